@@ -1,0 +1,70 @@
+package types
+
+import "slices"
+
+// Common returns the type in which an expression combines a and b, by Trino's rules, or nil.
+func Common(a, b *Type) *Type {
+	if a.Kind > b.Kind {
+		a, b = b, a
+	}
+	switch {
+	case a.Kind == Unknown:
+		return b
+	case a.Equal(b) && a.Digits == b.Digits:
+		return a
+	case a.IsExact() && b.Kind == Decimal:
+		a = a.AsDecimal()
+		scale := max(a.Scale, b.Scale)
+		return DecimalOf(max(a.Precision-a.Scale, b.Precision-b.Scale)+scale, scale)
+	case a.IsNumber() && b.IsNumber():
+		return b
+	case a.IsTime() && b.IsTime():
+		return &Type{Kind: Timestamp, Instant: a.Instant || b.Instant}
+	case a.IsText() && b.Kind == Char:
+		return &Type{Kind: Char, Length: longer(a, b)}
+	case a.IsText() && b.IsText():
+		return &Type{Kind: Varchar, Length: longer(a, b)}
+	case a.Kind == List && b.Kind == List:
+		if element := Common(a.Fields[0].Type, b.Fields[0].Type); element != nil {
+			return ListOf(element)
+		}
+	}
+	return nil
+}
+
+func longer(a, b *Type) int {
+	if a.Length == 0 || b.Length == 0 {
+		return 0
+	}
+	return max(a.Length, b.Length)
+}
+
+// Widen returns the type of a column that is a in one file and b in another, or nil.
+// It differs from Common where that would lose data: text stays varchar, and a real beside
+// an exact number becomes a double.
+func Widen(a, b *Type) *Type {
+	switch {
+	case a.Equal(b):
+		return a
+	case a.IsText() && b.IsText() && a.Kind != b.Kind:
+		return &Type{Kind: Varchar, Length: longer(a, b)}
+	case a.IsNumber() && b.IsNumber() && (a.IsFloat() || b.IsFloat()):
+		return Of(Double)
+	case a.Layout() != Nested:
+		return Common(a, b)
+	case a.Kind != b.Kind || a.Kind != Struct && len(a.Fields) != len(b.Fields):
+		return nil
+	}
+	fields := slices.Clone(a.Fields)
+	for at, field := range b.Fields {
+		if a.Kind == Struct {
+			at = FindField(a.Fields, field.Name)
+		}
+		if at < 0 {
+			fields = append(fields, field)
+		} else if fields[at].Type = Widen(fields[at].Type, field.Type); fields[at].Type == nil {
+			return nil
+		}
+	}
+	return &Type{Kind: a.Kind, Fields: fields}
+}

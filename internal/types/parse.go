@@ -1,0 +1,64 @@
+package types
+
+import (
+	"errors"
+	"math/big"
+	"strconv"
+	"strings"
+
+	"github.com/minisql/minisql/internal/fault"
+)
+
+// Parse reads text as a value of type t, as CAST does. A decimal is rounded to t's scale.
+func Parse(text string, t *Type) (Value, error) {
+	var v Value
+	var ok bool
+	switch trimmed := strings.TrimSpace(text); {
+	case t.Kind == Boolean:
+		b, err := strconv.ParseBool(strings.ToLower(trimmed))
+		v.Int, ok = Bool(b), err == nil
+	case t.IsInteger():
+		n, err := strconv.ParseInt(trimmed, 10, 64)
+		v.Int, ok = n, err == nil && t.Holds(n)
+	case t.IsFloat():
+		f, err := strconv.ParseFloat(trimmed, t.FloatBits())
+		// Go also reads hexadecimal floats and digits with underscores.
+		v.Float, ok = f, (err == nil || errors.Is(err, strconv.ErrRange)) && !strings.ContainsAny(trimmed, "xX_")
+	case t.Kind == Decimal:
+		v.Wide, ok = parseAtScale(trimmed, t.Scale)
+		ok = ok && v.Wide.HasDigits(t.Precision)
+	case t.Kind == Date:
+		v.Int, ok = ParseDate(trimmed)
+	case t.Kind == Timestamp:
+		v.Wide, ok = ParseTimestamp(trimmed)
+	case t.Layout() == Bytes:
+		return Value{Text: text}, nil
+	}
+	if !ok {
+		return v, fault.New(fault.ErrValue, "'%s' is not a valid %s", fault.Shorten(text), t)
+	}
+	return v, nil
+}
+
+// parseAtScale reads a number with any count of digits and an optional exponent.
+func parseAtScale(text string, scale int) (Int128, bool) {
+	if x, t, ok := ParseDecimal(text); ok {
+		return x.Rescale(scale - t.Scale)
+	}
+	const longest = 1000
+	mantissa, exponent, scientific := strings.Cut(strings.ToLower(text), "e")
+	whole, fraction, _ := strings.Cut(mantissa, ".")
+	if len(text) > longest || !AllDigits(fraction) {
+		return Int128{}, false
+	}
+	n, ok := new(big.Int).SetString(whole+fraction, 10)
+	shift, err := strconv.ParseInt(exponent, 10, 12)
+	if !ok || scientific && err != nil {
+		return Int128{}, false
+	}
+	by := int(shift) + scale - len(fraction)
+	if by < 0 {
+		return FromBig(BigDivRound(n, BigPow10(-by)))
+	}
+	return FromBig(n.Mul(n, BigPow10(by)))
+}

@@ -1,0 +1,65 @@
+package types
+
+import (
+	"strings"
+	"time"
+)
+
+// SecondsPerDay is the length of a day; there are no leap seconds.
+const SecondsPerDay = 86400
+
+// Time returns a timestamp: the seconds of its wall clock since 1970 in Hi, the nanoseconds in Lo.
+// Apart they cover years 1 to 9999, and they order like any other Int128.
+func Time(seconds, nanos int64) Int128 {
+	carry := FloorDiv(nanos, 1e9)
+	return Int128{Hi: seconds + carry, Lo: uint64(nanos - carry*1e9)}
+}
+
+// FromTime returns the timestamp that t is in UTC.
+func FromTime(t time.Time) Int128 { return Time(t.Unix(), int64(t.Nanosecond())) }
+
+// Time returns the timestamp x as a time in UTC.
+func (x Int128) Time() time.Time { return time.Unix(x.Hi, int64(x.Lo)).UTC() }
+
+// Midnight returns the start, in UTC, of a day counted from 1970.
+func Midnight(days int64) time.Time { return time.Unix(days*SecondsPerDay, 0).UTC() }
+
+// Day returns the day, counted from 1970, in which t falls in UTC.
+func Day(t time.Time) int64 { return FloorDiv(t.Unix(), SecondsPerDay) }
+
+// FloorDiv divides by a positive b and rounds down.
+func FloorDiv(a, b int64) int64 {
+	if a%b < 0 {
+		return a/b - 1
+	}
+	return a / b
+}
+
+// AppendDate appends a date as 2024-02-29.
+func AppendDate(dst []byte, days int64) []byte {
+	return Midnight(days).AppendFormat(dst, time.DateOnly)
+}
+
+// AppendTimestamp appends a timestamp as 2024-02-29 12:00:00.0005, with no trailing zeros.
+func AppendTimestamp(dst []byte, x Int128) []byte {
+	return x.Time().AppendFormat(dst, "2006-01-02 15:04:05.999999999")
+}
+
+// ParseDate reads year-month-day.
+func ParseDate(text string) (int64, bool) {
+	t, err := time.Parse("2006-1-2", text)
+	return Day(t), err == nil
+}
+
+// ParseTimestamp reads a date with an optional time of day. A time with an offset is moved to UTC.
+func ParseTimestamp(text string) (Int128, bool) {
+	text = strings.Replace(strings.TrimSuffix(text, " UTC"), "T", " ", 1)
+	for _, layout := range [...]string{
+		"2006-1-2 15:4:5", "2006-1-2", "2006-1-2 15:4", "2006-1-2 15:4:5Z07:00", "2006-1-2 15:4:5 Z07:00",
+	} {
+		if t, err := time.Parse(layout, text); err == nil {
+			return FromTime(t), true
+		}
+	}
+	return Int128{}, false
+}

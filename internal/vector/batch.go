@@ -1,0 +1,54 @@
+package vector
+
+import "github.com/minisql/minisql/internal/types"
+
+// BatchRows is the usual size of a batch: small enough for its columns to stay in a core's cache.
+const BatchRows = 4096
+
+// Batch is some rows, held as a vector for each column.
+type Batch struct {
+	Len     int
+	Columns []*Vector
+}
+
+// NewBatch returns an empty batch with columns of the given types.
+func NewBatch(columns []*types.Type) *Batch {
+	b := &Batch{Columns: make([]*Vector, len(columns))}
+	for i, t := range columns {
+		b.Columns[i] = New(t)
+	}
+	return b
+}
+
+// Clear empties b and keeps its buffers.
+func (b *Batch) Clear() {
+	b.Len = 0
+	for _, column := range b.Columns {
+		column.Reset(column.Type)
+	}
+}
+
+// AppendRange copies rows from to to-1 of src. Columns of src past b's own are left out.
+func (b *Batch) AppendRange(src *Batch, from, to int) {
+	b.Len += to - from
+	for i, column := range b.Columns {
+		column.AppendRange(src.Columns[i], from, to)
+	}
+}
+
+// Take makes b hold the given rows of src.
+func (b *Batch) Take(src *Batch, rows []int32) {
+	b.Len = len(rows)
+	for i, column := range b.Columns {
+		column.Take(src.Columns[i], rows)
+	}
+}
+
+// Size returns the bytes that b's rows take.
+func (b *Batch) Size() int {
+	size := 0
+	for _, column := range b.Columns {
+		size += column.Size()
+	}
+	return size
+}

@@ -1,0 +1,76 @@
+package vector
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/binary"
+
+	"github.com/minisql/minisql/internal/types"
+)
+
+// Compare orders row i of a and row j of b, which have one type. NULL is greatest.
+func Compare(a *Vector, i int, b *Vector, j int) int {
+	if aNull, bNull := a.IsNull(i), b.IsNull(j); aNull || bNull {
+		return cmp.Compare(types.Bool(aNull), types.Bool(bNull))
+	}
+	switch a.Type.Kind {
+	case types.Real, types.Double:
+		return types.CompareFloats(a.Floats[i], b.Floats[j])
+	case types.Decimal, types.Timestamp:
+		return a.Wides[i].Compare(b.Wides[j])
+	case types.Char:
+		return types.CompareChars(a.Bytes(i), b.Bytes(j))
+	case types.Varchar, types.Binary:
+		return bytes.Compare(a.Bytes(i), b.Bytes(j))
+	case types.Struct, types.Union:
+		return compareChildren(a, i, b, j)
+	case types.List, types.Map:
+		aLen, bLen := a.Offsets[i+1]-a.Offsets[i], b.Offsets[j+1]-b.Offsets[j]
+		for k := range min(aLen, bLen) {
+			if order := compareChildren(a, a.Offsets[i]+k, b, b.Offsets[j]+k); order != 0 {
+				return order
+			}
+		}
+		return cmp.Compare(aLen, bLen)
+	default:
+		return cmp.Compare(a.Ints[i], b.Ints[j])
+	}
+}
+
+func compareChildren(a *Vector, i int, b *Vector, j int) int {
+	for c, child := range a.Children {
+		if order := Compare(child, i, b.Children[c], j); order != 0 {
+			return order
+		}
+	}
+	return 0
+}
+
+// AppendKey appends bytes that are equal for two rows exactly if GROUP BY puts them together.
+func (v *Vector) AppendKey(dst []byte, i int) []byte {
+	if v.IsNull(i) {
+		return append(dst, 0)
+	}
+	dst = append(dst, 1)
+	from, to := i, i+1
+	switch layout := v.Type.Layout(); {
+	case layout == types.Bytes:
+		text := v.Bytes(i)
+		return append(binary.AppendUvarint(dst, uint64(len(text))), text...)
+	case layout == types.Floats:
+		return binary.LittleEndian.AppendUint64(dst, types.FloatKey(v.Floats[i]))
+	case layout == types.Wides:
+		return binary.LittleEndian.AppendUint64(binary.AppendVarint(dst, v.Wides[i].Hi), v.Wides[i].Lo)
+	case v.usesInts():
+		dst = binary.LittleEndian.AppendUint64(dst, uint64(v.Ints[i]))
+	case v.usesOffsets():
+		from, to = v.Offsets[i], v.Offsets[i+1]
+		dst = binary.AppendUvarint(dst, uint64(to-from))
+	}
+	for _, child := range v.Children {
+		for row := from; row < to; row++ {
+			dst = child.AppendKey(dst, row)
+		}
+	}
+	return dst
+}
