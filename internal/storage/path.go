@@ -1,0 +1,48 @@
+package storage
+
+import (
+	"path/filepath"
+	"strings"
+
+	"github.com/minisql/minisql/internal/fault"
+)
+
+const s3Scheme = "s3://"
+
+// IsRemote reports whether path is on an object store.
+func IsRemote(path string) bool { return strings.HasPrefix(path, s3Scheme) }
+
+// Resolve turns a location as a user wrote it into a path. A relative one starts at the current folder.
+func Resolve(location string) (string, error) {
+	scheme, rest, isURL := strings.Cut(location, "://")
+	if !isURL || strings.Contains(scheme, "/") {
+		return filepath.Abs(location)
+	}
+	switch strings.ToLower(scheme) {
+	case "s3", "s3a":
+		if rest == "" || rest[0] == '/' {
+			return "", fault.New(fault.ErrInvalid, "%q names no bucket", location)
+		}
+		return s3Scheme + strings.TrimRight(rest, "/"), nil
+	case "file":
+		return filepath.Abs(rest)
+	default:
+		return "", fault.New(fault.ErrUnsupported, "%s:// is not supported; use a local folder, s3:// or s3a://", scheme)
+	}
+}
+
+// Join adds a relative path to a folder. It cleans nothing, since any text can be part of an object's key.
+func Join(dir, name string) string {
+	if name == "" || dir == "" {
+		return dir + name
+	}
+	return strings.TrimSuffix(dir, "/") + "/" + name
+}
+
+// Within returns path relative to dir, and whether it is dir or lies below it.
+func Within(dir, path string) (string, bool) {
+	if path == dir {
+		return "", true
+	}
+	return strings.CutPrefix(path, strings.TrimSuffix(dir, "/")+"/")
+}

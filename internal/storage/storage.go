@@ -1,0 +1,106 @@
+// Package storage lists, reads and writes files, on local disks and on S3.
+//
+// A path is absolute and slash-separated, or an s3:// URL. Every error names its path.
+// One for a missing file or folder is an fs.ErrNotExist.
+package storage
+
+import (
+	"context"
+	"errors"
+	"time"
+)
+
+// ErrConflict is the answer of Swap to a writer that another one has overtaken.
+var ErrConflict = errors.New("another writer got there first")
+
+// Store is a place that holds files. It is safe for concurrent use.
+type Store interface {
+	// List returns the entries of a folder, ordered by name.
+	List(ctx context.Context, dir string, options ListOptions) ([]Entry, error)
+	// Stat describes a file.
+	Stat(ctx context.Context, path string) (Entry, error)
+	// Open opens a file for ranged reads under ctx. If want is not zero and the file is missing
+	// or has another identity, Open or a read fails with fault.ErrChanged.
+	Open(ctx context.Context, path string, want Identity) (File, error)
+	// ReadFile returns a whole file, and the version to give to Swap.
+	ReadFile(ctx context.Context, path string) (data []byte, version string, err error)
+	// Map maps a file into memory. A store that cannot returns errors.ErrUnsupported.
+	Map(path string) (data []byte, unmap func() error, err error)
+
+	// WriteFile makes a whole file appear at once and durably, with the folders above it.
+	WriteFile(ctx context.Context, path string, data []byte) error
+	// Lock waits until no other writer holds dir. A store with conditional writes need not wait.
+	Lock(ctx context.Context, dir string) (unlock func(), err error)
+	// Swap is WriteFile for a writer that holds the lock. It fails with ErrConflict unless the
+	// file still has the given version; the empty version is that of a missing file.
+	Swap(ctx context.Context, path string, data []byte, version string) error
+	// Remove deletes a file or an empty folder. A missing one is no error.
+	Remove(ctx context.Context, path string) error
+}
+
+// File is an open file. It is for one goroutine at a time.
+type File interface {
+	// ReadAt fills p from the given offset, or fails.
+	ReadAt(p []byte, offset int64) error
+	// Check fails with fault.ErrChanged if the reads so far may not all be of the version opened.
+	Check() error
+	Close()
+}
+
+// Prefetcher is a File for which each read is a request, so that it pays to announce reads.
+type Prefetcher interface {
+	// Prefetch loads ranges with few, parallel requests, and holds them for ReadAt.
+	Prefetch(ranges []Range) error
+	// Release lets go of what Prefetch holds.
+	Release()
+}
+
+// Range is a part of a file.
+type Range struct{ Offset, Length int64 }
+
+// End returns the offset just past r.
+func (r Range) End() int64 { return r.Offset + r.Length }
+
+// ListOptions let a store skip work, or do more of it in one request.
+type ListOptions struct {
+	Skip        func(name string) bool // names to leave out unexamined
+	FoldersOnly bool                   // files may be left out
+	Deep        bool                   // every folder below will be listed too
+}
+
+// Entry is a file or a folder. Symbolic links are followed.
+type Entry struct {
+	Name string
+	Dir  bool
+	Identity
+	Device uint64 // with Inode, tells when links lead back to a folder
+	// Children is the listing of a folder, if it came at no extra cost.
+	Children []Entry
+}
+
+// Identity tells one version of a file from every other. Size and ModTime alone do not:
+// copy tools keep both.
+type Identity struct {
+	Size                int64
+	ModTime, ChangeTime int64 // nanoseconds since 1970
+	Inode               uint64
+	ETag                string
+}
+
+// Same reports whether two identities are those of the same version.
+func (id Identity) Same(other Identity) bool {
+	if id.ETag != "" {
+		return id.ETag == other.ETag && id.Size == other.Size
+	}
+	return id == other
+}
+
+// Unsettled returns how much longer a write could leave the identity as it is, because
+// the file system's clock has not yet ticked past the last one.
+func (id Identity) Unsettled() time.Duration {
+	tick := 20 * time.Millisecond
+	if id.ChangeTime%int64(time.Second) == 0 {
+		tick = 2 * time.Second
+	}
+	return max(0, min(tick, time.Until(time.Unix(0, id.ChangeTime).Add(tick))))
+}
