@@ -1,0 +1,90 @@
+package orc
+
+import (
+	"github.com/minisql/minisql/internal/fault"
+	"github.com/minisql/minisql/internal/vector"
+)
+
+type structDecoder []decoder
+
+func (d structDecoder) read(v *vector.Vector, n int) {
+	v.Extend(n)
+	for i, field := range d {
+		field.read(v.Children[i], n)
+	}
+}
+
+func (d structDecoder) skip(n int) {
+	for _, field := range d {
+		field.skip(n)
+	}
+}
+
+// listDecoder reads lists, and maps as lists of a key and a value.
+type listDecoder struct {
+	lengths  lengthDecoder
+	children []decoder
+	reader   *ColumnReader
+}
+
+func (d *listDecoder) read(v *vector.Vector, n int) {
+	elements := d.lengths.appendEnds(v, n)
+	// In steps, so that a forged length fails on the data that it lacks before much is allocated.
+	for left := elements; left > 0; left -= vector.BatchRows {
+		if d.reader.err() == nil && v.Children[0].Len > maxElements {
+			d.lengths.ints.in.fail(fault.New(fault.ErrLimit, "lists or maps are over the limit of %d elements in a batch of rows", maxElements))
+		}
+		if d.reader.err() != nil {
+			emptyRows(v, n)
+			return
+		}
+		for i, child := range d.children {
+			child.read(v.Children[i], min(left, vector.BatchRows))
+		}
+	}
+}
+
+func (d *listDecoder) skip(n int) { structDecoder(d.children).skip(d.lengths.skip(n)) }
+
+type unionDecoder struct {
+	tags     *byteDecoder
+	variants []decoder
+	gaps     []bool
+}
+
+func (d *unionDecoder) nextTag() int {
+	tag := int(d.tags.next())
+	if tag >= len(d.variants) {
+		d.tags.in.fail(corrupt("a union has the unknown tag %d", tag))
+		return 0
+	}
+	return tag
+}
+
+func (d *unionDecoder) read(v *vector.Vector, n int) {
+	tags := extendInts(v, n)
+	for i := range tags {
+		tags[i] = int64(d.nextTag())
+	}
+	d.gaps = vector.Resize(d.gaps, n)
+	for variant, values := range d.variants {
+		count := 0
+		for i, tag := range tags {
+			if d.gaps[i] = tag != int64(variant); !d.gaps[i] {
+				count++
+			}
+		}
+		values.read(v.Children[variant], count)
+		v.Children[variant].Spread(v.Len-n, d.gaps)
+	}
+}
+
+func (d *unionDecoder) skip(n int) {
+	var counts [256]int
+	for ; n > 0 && d.tags.in.err == nil; n-- {
+		counts[d.nextTag()]++
+	}
+	for variant, values := range d.variants {
+		values.skip(counts[variant])
+	}
+}

@@ -1,0 +1,246 @@
+package orc
+
+import (
+	"encoding/binary"
+
+	"github.com/minisql/minisql/internal/fault"
+	"github.com/minisql/minisql/internal/storage"
+	"github.com/minisql/minisql/internal/vector"
+)
+
+// Source is the bytes of a file. If it is also a storage.Prefetcher, it is told of reads to come.
+type Source interface {
+	// ReadAt fills p from the given offset, or fails.
+	ReadAt(p []byte, offset int64) error
+}
+
+// memory is a Source of bytes that are already read.
+type memory []byte
+
+func (m memory) ReadAt(p []byte, offset int64) error {
+	copy(p, m[offset:])
+	return nil
+}
+
+const (
+	chunkHeader = 3
+	plainChunk  = 64 << 10 // how much of an uncompressed stream is read at a time
+	leastRead   = 4 << 10
+)
+
+// stream gives the decompressed bytes of one ORC stream. It reads and decompresses a chunk only
+// when a byte of it is asked for.
+//
+// The first failure stays in err, and reads give zeros from then on. So decoders check once a run.
+type stream struct {
+	source Source
+	compression
+	extent storage.Range
+	err    error
+
+	data      []byte // the current chunk
+	at        int    // the next byte of data
+	dataStart int64  // where the current chunk starts in the stream
+	next      int64  // where the next one does
+
+	window      []byte // stored bytes, from windowStart in the stream
+	windowStart int64
+	expanded    []byte
+	joined      []byte
+}
+
+func (s *stream) reset(source Source, c compression, extent storage.Range) {
+	*s = stream{
+		source: source, compression: c, extent: extent,
+		window: s.window[:0], expanded: s.expanded, joined: s.joined,
+	}
+}
+
+func (s *stream) fail(err error) {
+	if s.err == nil {
+		s.err = err
+	}
+	s.data, s.at = nil, 0
+}
+
+// stored returns n stored bytes. It reads a little more, so that the next chunk's header comes along.
+func (s *stream) stored(offset int64, n int) []byte {
+	if offset+int64(n) > s.extent.Length {
+		s.fail(corrupt("a stream ends too early"))
+		return nil
+	}
+	if at := offset - s.windowStart; at >= 0 && at+int64(n) <= int64(len(s.window)) {
+		return s.window[at:][:n]
+	}
+	size := min(int64(max(n+chunkHeader+chunkPrefix, leastRead)), s.extent.Length-offset)
+	s.window, s.windowStart = vector.Resize(s.window[:0], int(size)), offset
+	if err := s.source.ReadAt(s.window, s.extent.Offset+offset); err != nil {
+		s.fail(err)
+		return nil
+	}
+	return s.window[:n]
+}
+
+// header returns the stored size of the next chunk, and whether it is stored uncompressed.
+func (s *stream) header() (size int, original bool) {
+	raw := s.stored(s.next, chunkHeader)
+	if raw == nil {
+		return 0, true
+	}
+	word := int(raw[0]) | int(raw[1])<<8 | int(raw[2])<<16
+	return word >> 1, word&1 == 1
+}
+
+// load moves to the next chunk that has any bytes, and reports whether it could.
+func (s *stream) load() bool {
+	for s.data, s.at = nil, 0; len(s.data) == 0 && s.err == nil; {
+		s.loadChunk()
+	}
+	return s.err == nil
+}
+
+func (s *stream) loadChunk() {
+	s.dataStart = s.next
+	size, original := int(max(1, min(plainChunk, s.extent.Length-s.next))), true
+	if s.codec != codecNone {
+		size, original = s.header()
+		s.next += chunkHeader
+	}
+	if s.err != nil {
+		return
+	}
+	s.data = s.stored(s.next, size)
+	s.next += int64(size)
+	if original || s.err != nil {
+		return
+	}
+	var err error
+	if s.expanded, err = s.expand(s.expanded, s.data); err != nil {
+		s.fail(err)
+	}
+	s.data = s.expanded
+}
+
+func (s *stream) byte() byte {
+	if s.at == len(s.data) && !s.load() {
+		return 0
+	}
+	s.at++
+	return s.data[s.at-1]
+}
+
+// take returns the next n bytes, valid until the next call. n is small: at most a run.
+func (s *stream) take(n int) []byte {
+	if n <= len(s.data)-s.at {
+		s.at += n
+		return s.data[s.at-n : s.at]
+	}
+	s.joined = vector.Resize(s.appendTo(s.joined[:0], n), n)
+	if s.err != nil {
+		clear(s.joined)
+	}
+	return s.joined
+}
+
+// appendTo appends the next n bytes, or fewer if it fails.
+func (s *stream) appendTo(dst []byte, n int) []byte {
+	for n > 0 && (s.at < len(s.data) || s.load()) {
+		step := min(n, len(s.data)-s.at)
+		dst = append(dst, s.data[s.at:s.at+step]...)
+		s.at, n = s.at+step, n-step
+	}
+	return dst
+}
+
+// readAll returns the whole stream, which holds metadata.
+func (s *stream) readAll() ([]byte, error) {
+	var all []byte
+	for s.next < s.extent.Length && s.err == nil {
+		s.loadChunk()
+		if len(all)+len(s.data) > maxTailSize {
+			return nil, errTailTooLarge
+		}
+		all = append(all, s.data...)
+	}
+	return all, s.err
+}
+
+var errTailTooLarge = fault.New(fault.ErrLimit, "the file's tail or other metadata is over the limit of %d MiB", maxTailSize>>20)
+
+func (s *stream) uvarint() uint64 {
+	if value, n := binary.Uvarint(s.data[s.at:]); n > 0 {
+		s.at += n
+		return value
+	}
+	var value uint64
+	for shift := 0; shift < 64; shift += 7 {
+		b := s.byte()
+		if value |= uint64(b&0x7f) << shift; b < 0x80 {
+			return value
+		}
+	}
+	s.fail(corrupt("a number is longer than 64 bits"))
+	return 0
+}
+
+// skip passes n bytes. It does not decompress a chunk that states its size and is passed whole.
+func (s *stream) skip(n int) {
+	for s.err == nil {
+		step := min(n, len(s.data)-s.at)
+		if s.at, n = s.at+step, n-step; n == 0 {
+			return
+		}
+		s.data, s.at = nil, 0
+		if s.codec == codecNone {
+			if s.next += int64(n); s.next > s.extent.Length {
+				s.fail(corrupt("a stream ends too early"))
+			}
+			return
+		}
+		size, original := s.header()
+		expanded, known := size, original
+		if !original {
+			expanded, known = s.expandedSize(s.stored(s.next+chunkHeader, min(size, chunkPrefix)))
+		}
+		if known && expanded <= n {
+			s.next, n = s.next+chunkHeader+int64(size), n-expanded
+		} else {
+			s.loadChunk()
+		}
+	}
+}
+
+// seek moves to a position from a row index, and then extra bytes further.
+func (s *stream) seek(p *positions, extra int) {
+	start, within := p.next(), int64(0)
+	if s.codec != codecNone {
+		within = p.next()
+	}
+	switch {
+	case start > s.extent.Length || within > maxBlockSize:
+		s.fail(corrupt("a row index points outside its stream"))
+	case s.codec == codecNone && start >= s.dataStart && start-s.dataStart < int64(len(s.data)):
+		s.at = int(start - s.dataStart)
+	case s.codec != codecNone && start == s.dataStart && s.data != nil:
+		s.at = 0
+	default:
+		s.data, s.at, s.next = nil, 0, start
+	}
+	s.skip(int(within) + extra)
+}
+
+// positions is a row index entry: for each stream of a column in turn, where a row group starts.
+type positions struct {
+	rest  []uint64
+	short bool
+}
+
+func (p *positions) next() int64 {
+	if len(p.rest) == 0 {
+		p.short = true
+		return 0
+	}
+	value := int64(min(p.rest[0], 1<<56))
+	p.rest = p.rest[1:]
+	return value
+}
