@@ -1,0 +1,120 @@
+package parse
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/minisql/minisql/internal/fault"
+)
+
+// cursor steps through a statement's tokens. After the first failure, which stays in err, it is at the end.
+type cursor struct {
+	text   string
+	tokens []token
+	at     int
+	err    error
+
+	parameters  []Literal
+	parameterAt []int // the position among tokens of each ?
+}
+
+func (c *cursor) ahead(n int) token { return c.tokens[min(c.at+n, len(c.tokens)-1)] }
+
+func (c *cursor) peek() token { return c.ahead(0) }
+
+func (c *cursor) atEnd() bool { return c.peek().kind == tokenEnd }
+
+func (c *cursor) next() token {
+	t := c.peek()
+	c.at = min(c.at+1, len(c.tokens)-1)
+	return t
+}
+
+func (c *cursor) source(t token) string { return c.text[t.start:t.end] }
+
+// since returns the place from the start of t to the last token read.
+func (c *cursor) since(t token) fault.Span {
+	return fault.Span{Start: int(t.start), End: int(max(t.end, c.tokens[max(c.at-1, 0)].end))}
+}
+
+// content returns a token's text without its quotes.
+func (c *cursor) content(t token) string {
+	text := c.source(t)
+	if t.kind != tokenString && t.kind != tokenQuotedName {
+		return text
+	}
+	return strings.ReplaceAll(text[1:len(text)-1], text[:1]+text[:1], text[:1])
+}
+
+// is reports whether t is one of the given keywords or signs.
+func (c *cursor) is(t token, words ...string) bool {
+	if t.kind != tokenWord && t.kind != tokenSign {
+		return false
+	}
+	text := c.source(t)
+	return slices.ContainsFunc(words, func(word string) bool { return len(word) == len(text) && strings.EqualFold(word, text) })
+}
+
+// accept reads the given sequence of keywords or signs, if it comes next.
+func (c *cursor) accept(words ...string) bool {
+	for i, word := range words {
+		if !c.is(c.ahead(i), word) {
+			return false
+		}
+	}
+	c.at += len(words)
+	return true
+}
+
+func (c *cursor) expect(words ...string) {
+	for _, word := range words {
+		if !c.accept(word) {
+			c.expected(word)
+		}
+	}
+}
+
+func (c *cursor) fail(span fault.Span, kind error, format string, args ...any) {
+	c.failWith(fault.At(span, kind, format, args...))
+}
+
+func (c *cursor) failWith(err error) {
+	if c.err == nil {
+		c.err = err
+	}
+	c.at = len(c.tokens) - 1
+}
+
+func (c *cursor) unsupported(span fault.Span, what string) {
+	c.fail(span, fault.ErrUnsupported, "%s is not supported", what)
+}
+
+// expected fails at the next token.
+func (c *cursor) expected(what string, near ...string) {
+	t := c.peek()
+	if t.kind == tokenEnd {
+		c.fail(t.span(), fault.ErrSyntax, "expected %s, but the statement ends", what)
+		return
+	}
+	word := c.source(t)
+	c.fail(t.span(), fault.ErrSyntax, `expected %s, found "%s"%s`, what, fault.Shorten(word), fault.Suggest(word, near))
+}
+
+func isName(t token) bool { return t.kind == tokenWord || t.kind == tokenQuotedName }
+
+func (c *cursor) name(what string) Name {
+	if !isName(c.peek()) {
+		c.expected(what)
+	}
+	t := c.next()
+	return Name{c.content(t), t.span()}
+}
+
+func (c *cursor) path(what string) Path {
+	path := Path{c.name(what)}
+	for c.is(c.peek(), ".") && isName(c.ahead(1)) {
+		c.next()
+		path = append(path, c.name(what))
+	}
+	return path
+}

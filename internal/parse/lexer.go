@@ -1,0 +1,157 @@
+package parse
+
+import (
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/minisql/minisql/internal/fault"
+)
+
+type tokenKind uint8
+
+const (
+	tokenEnd tokenKind = iota
+	tokenWord
+	tokenQuotedName
+	tokenString
+	tokenNumber
+	tokenSign
+)
+
+type token struct {
+	kind       tokenKind
+	start, end int32
+}
+
+func (t token) span() fault.Span { return fault.Span{Start: int(t.start), End: int(t.end)} }
+
+const byteOrderMark = '\ufeff'
+
+func isSpace(r rune) bool { return unicode.IsSpace(r) || r == byteOrderMark }
+
+func isDigit(c byte) bool { return c >= '0' && c <= '9' }
+
+func isWordPart(r rune) bool {
+	return r == '_' || unicode.IsLetter(r) || unicode.IsDigit(r) || unicode.IsMark(r)
+}
+
+// lengthWhile returns the length of the start of text whose characters all pass.
+func lengthWhile(text string, pass func(rune) bool) int {
+	for i, r := range text {
+		if !pass(r) {
+			return i
+		}
+	}
+	return len(text)
+}
+
+// lex drops comments and white space. The last token is a tokenEnd.
+func lex(text string) ([]token, error) {
+	if len(text) > MaxStatementSize {
+		return nil, ErrTooLong
+	}
+	tokens := make([]token, 0, 16+len(text)/8)
+	for at := 0; ; {
+		at += lengthWhile(text[at:], isSpace)
+		if at == len(text) {
+			return append(tokens, token{tokenEnd, int32(at), int32(at)}), nil
+		}
+		kind, length, problem := scan(text[at:])
+		if problem != "" {
+			return nil, fault.At(fault.Span{Start: at, End: at + length}, fault.ErrSyntax, "%s", problem)
+		}
+		if kind != tokenEnd {
+			tokens = append(tokens, token{kind, int32(at), int32(at + length)})
+		}
+		at += length
+	}
+}
+
+// ErrTooLong refuses a statement past MaxStatementSize.
+var ErrTooLong = fault.New(fault.ErrLimit, "the statement is over the limit of %d MiB", MaxStatementSize>>20)
+
+const notUTF8 = "the text is not valid UTF-8; save the script as UTF-8"
+
+// scan measures the token at the start of text. A comment has the kind tokenEnd.
+func scan(text string) (kind tokenKind, length int, problem string) {
+	first, size := utf8.DecodeRuneInString(text)
+	switch {
+	case first == '\'' || first == '"':
+		return scanQuoted(text)
+	case isDigit(text[0]) || first == '.' && len(text) > 1 && isDigit(text[1]):
+		return scanNumber(text)
+	case isWordPart(first):
+		return tokenWord, lengthWhile(text, isWordPart), ""
+	case strings.HasPrefix(text, "--"):
+		return tokenEnd, lengthWhile(text, func(r rune) bool { return r != '\n' && r != '\r' }), ""
+	case strings.HasPrefix(text, "/*"):
+		if end := strings.Index(text[2:], "*/"); end >= 0 {
+			return tokenEnd, end + 4, ""
+		}
+		return tokenEnd, 2, "the comment is never closed"
+	case first == '`':
+		return tokenEnd, 1, "backquotes are not supported; put a name in double quotes"
+	case strings.ContainsRune("‘’“”", first):
+		return tokenEnd, size, "this is a typographic quote; use ' for text and \" for a name"
+	case first == utf8.RuneError && size == 1:
+		return tokenEnd, size, notUTF8
+	}
+	switch text[:min(2, len(text))] {
+	case "<=", ">=", "<>", "!=", "||":
+		return tokenSign, 2, ""
+	}
+	if !strings.ContainsRune("()[],.;?+-*/%=<>", first) {
+		return tokenEnd, size, "unexpected character"
+	}
+	return tokenSign, 1, ""
+}
+
+func scanQuoted(text string) (tokenKind, int, string) {
+	kind, quote := tokenString, text[0]
+	if quote == '"' {
+		kind = tokenQuotedName
+	}
+	for end := 1; ; end++ {
+		next := strings.IndexByte(text[end:], quote)
+		if next < 0 {
+			return kind, len(text), "the quote is never closed"
+		}
+		if end += next + 1; end < len(text) && text[end] == quote {
+			continue
+		}
+		switch {
+		case !utf8.ValidString(text[:end]):
+			return kind, end, notUTF8
+		case kind == tokenQuotedName && end == 2:
+			return kind, end, "a name cannot be empty"
+		}
+		return kind, end, ""
+	}
+}
+
+func scanNumber(text string) (tokenKind, int, string) {
+	digits := func(at int) int {
+		for at < len(text) && isDigit(text[at]) {
+			at++
+		}
+		return at
+	}
+	end := digits(0)
+	if end < len(text) && text[end] == '.' {
+		end = digits(end + 1)
+	}
+	if end+1 < len(text) && text[end]|0x20 == 'e' {
+		exponent := end + 1
+		if text[exponent] == '+' || text[exponent] == '-' {
+			exponent++
+		}
+		if digits(exponent) > exponent {
+			end = digits(exponent)
+		}
+	}
+	if rest := lengthWhile(text[end:], isWordPart); rest > 0 {
+		return tokenNumber, end + rest, "this is not a number; put a name that starts with a digit in double quotes"
+	}
+	return tokenNumber, end, ""
+}

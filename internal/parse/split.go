@@ -1,0 +1,102 @@
+package parse
+
+import (
+	"strings"
+	"unicode/utf8"
+)
+
+// Piece is one statement of a script, from its first word to just before its semicolon.
+type Piece struct {
+	Text string
+	// Line and Column are where it starts in the script, counted from 1.
+	Line, Column int
+}
+
+// Splitter cuts a script into statements as its lines arrive. It drops blank statements and
+// the comments between statements. The zero value is at the start of a script.
+type Splitter struct {
+	pending strings.Builder
+	start   Piece
+	line    int
+	closer  string // what ends the quote or comment that is open
+}
+
+// Pending reports whether a statement or a comment has begun and not ended.
+func (s *Splitter) Pending() bool { return s.pending.Len() > 0 || s.closer != "" }
+
+// Line takes the next line, without its line ending, and returns the statements that it completes.
+func (s *Splitter) Line(line string) (done []Piece, err error) {
+	s.line++
+	column := 1
+	for line != "" {
+		length, significant := s.step(line)
+		switch {
+		case significant && line[0] == ';':
+			done = append(done, s.take()...)
+		case s.pending.Len() == 0 && significant:
+			s.start = Piece{Line: s.line, Column: column}
+			fallthrough
+		case s.pending.Len() > 0:
+			s.pending.WriteString(line[:length])
+		}
+		if s.pending.Len() > MaxStatementSize {
+			return done, ErrTooLong
+		}
+		column, line = column+utf8.RuneCountInString(line[:length]), line[length:]
+	}
+	if s.pending.Len() > 0 {
+		s.pending.WriteByte('\n')
+	}
+	return done, nil
+}
+
+// step measures the start of line: a semicolon, other SQL, or something that can start no statement.
+func (s *Splitter) step(line string) (length int, significant bool) {
+	switch {
+	case s.closer != "":
+		end := strings.Index(line, s.closer)
+		if end < 0 {
+			return len(line), false
+		}
+		length, s.closer = end+len(s.closer), ""
+		return length, false
+	case strings.HasPrefix(line, "--"):
+		return lengthWhile(line, func(r rune) bool { return r != '\r' }), false
+	case strings.HasPrefix(line, "/*"):
+		s.closer = "*/"
+		return 2, false
+	case line[0] == '\'' || line[0] == '"':
+		s.closer = line[:1]
+		return 1, true
+	case line[0] == ';':
+		return 1, true
+	}
+	if spaces := lengthWhile(line, isSpace); spaces > 0 {
+		return spaces, false
+	}
+	if next := strings.IndexAny(line[1:], `;'"-/`); next >= 0 {
+		return 1 + next, true
+	}
+	return len(line), true
+}
+
+// Finish returns the last statement, if it lacks its semicolon, and starts a new script.
+func (s *Splitter) Finish() []Piece {
+	if s.pending.Len() == 0 && s.closer != "" {
+		// An open comment may have swallowed statements, so the parser gets to report it.
+		s.start = Piece{Line: s.line, Column: 1}
+		s.pending.WriteString("/*")
+	}
+	last := s.take()
+	*s = Splitter{}
+	return last
+}
+
+func (s *Splitter) take() []Piece {
+	if s.pending.Len() == 0 {
+		return nil
+	}
+	s.start.Text = strings.TrimRightFunc(s.pending.String(), isSpace)
+	s.pending.Reset()
+	return []Piece{s.start}
+}

@@ -1,0 +1,220 @@
+package parse
+
+import (
+	"strings"
+
+	"github.com/minisql/minisql/internal/fault"
+	"github.com/minisql/minisql/internal/types"
+)
+
+// Parse reads one statement, with a value for each ? in it. Errors have a span in text.
+func Parse(text string, parameters []Literal) (Statement, error) {
+	c, err := newCursor(text)
+	if err != nil {
+		return nil, err
+	}
+	if len(parameters) != len(c.parameterAt) {
+		var span fault.Span
+		if len(parameters) < len(c.parameterAt) {
+			span = c.tokens[c.parameterAt[len(parameters)]].span()
+		}
+		return nil, fault.At(span, fault.ErrInvalid, "the statement has %d parameters, but %d values were given",
+			len(c.parameterAt), len(parameters))
+	}
+	c.parameters = parameters
+	statement := c.statement()
+	return statement, c.finish()
+}
+
+// Check reads a statement whose parameters have no values yet, and returns their number.
+func Check(text string) (parameters int, err error) {
+	c, err := newCursor(text)
+	if err != nil {
+		return 0, err
+	}
+	for range c.parameterAt {
+		c.parameters = append(c.parameters, Literal{Type: types.Of(types.Varchar), Value: types.Value{Null: true}})
+	}
+	c.statement()
+	return len(c.parameters), c.finish()
+}
+
+// Expression reads the Text of a Condition.
+func Expression(text string) (*Expr, error) {
+	c, err := newCursor(text)
+	if err != nil {
+		return nil, err
+	}
+	if len(c.parameterAt) > 0 {
+		return nil, fault.New(fault.ErrSyntax, "a stored condition has a parameter")
+	}
+	condition := c.condition()
+	if err := c.finish(); err != nil {
+		return nil, err
+	}
+	return condition.Expr, nil
+}
+
+func newCursor(text string) (*cursor, error) {
+	tokens, err := lex(text)
+	if err != nil {
+		return nil, err
+	}
+	c := &cursor{text: text, tokens: tokens}
+	for last := len(tokens) - 2; last >= 0 && c.is(tokens[last], ";"); last-- {
+		tokens[last].kind, tokens[last].end = tokenEnd, tokens[last].start
+		c.tokens = tokens[:last+1]
+	}
+	for at, t := range c.tokens {
+		switch {
+		case t.kind != tokenSign:
+		case text[t.start] == '?':
+			c.parameterAt = append(c.parameterAt, at)
+		case text[t.start] == ';':
+			return nil, fault.At(t.span(), fault.ErrSyntax, "only one statement can run at a time")
+		}
+	}
+	return c, nil
+}
+
+func (c *cursor) finish() error {
+	if !c.atEnd() {
+		c.expected("the end of the statement")
+	}
+	return c.err
+}
+
+var statementWords = []string{"SELECT", "EXPLAIN", "SHOW", "DESCRIBE", "USE", "SET", "RESET", "CREATE", "UPDATE", "DROP", "ALTER"}
+
+func (c *cursor) statement() Statement {
+	first := c.peek()
+	switch {
+	case c.is(first, "SELECT", "(", "WITH", "VALUES"):
+		return c.query()
+	case c.accept("EXPLAIN"):
+		return c.explain()
+	case c.accept("SHOW"):
+		return c.show()
+	case c.accept("DESCRIBE") || c.accept("DESC"):
+		return &Show{Subject: Columns, From: c.table()}
+	case c.accept("USE"):
+		return &Use{c.path("a schema")}
+	case c.accept("SET"):
+		c.expect("SESSION")
+		return &SetSession{Property: c.property()}
+	case c.accept("RESET"):
+		c.expect("SESSION")
+		return &SetSession{Property: Property{Key: c.name("a property")}, Reset: true}
+	case c.accept("BUILD", "SHARD"):
+		return &BuildShard{c.quoted("a shard in quotes")}
+	case c.is(first, "CREATE", "UPDATE", "DROP", "ALTER") && c.is(c.ahead(1), "INDEX"):
+		return c.indexStatement()
+	case c.is(first, "CREATE", "DROP", "ALTER"):
+		what := strings.ToUpper(c.source(c.next()) + " " + c.source(c.next()))
+		c.fail(c.since(first), fault.ErrUnsupported, "%s is not supported: minisql writes only indexes", fault.Shorten(what))
+	case c.is(first, "INSERT", "UPDATE", "DELETE", "MERGE", "TRUNCATE", "REPLACE", "LOAD", "GRANT", "REVOKE", "CALL",
+		"ANALYZE", "BEGIN", "START", "COMMIT", "ROLLBACK", "PREPARE", "EXECUTE", "MSCK"):
+		c.fail(first.span(), fault.ErrUnsupported, "%s is not supported: minisql only reads tables", strings.ToUpper(c.source(first)))
+	default:
+		c.expected("a statement", statementWords...)
+	}
+	return nil
+}
+
+func (c *cursor) explain() *Explain {
+	e := &Explain{Analyze: c.accept("ANALYZE")}
+	if !e.Analyze && c.accept("(", "FORMAT") {
+		if e.JSON = c.accept("JSON"); !e.JSON {
+			c.expect("TEXT")
+		}
+		c.expect(")")
+	}
+	e.Query = c.query()
+	return e
+}
+
+func (c *cursor) show() Statement {
+	s := new(Show)
+	from := func() bool { return c.accept("FROM") || c.accept("IN") }
+	switch {
+	case c.accept("INDEX") || c.accept("INDEXES"):
+		if c.atEnd() {
+			return &ShowIndex{}
+		}
+		return &ShowIndex{c.name("an index's name")}
+	case c.accept("SPLITS"):
+		c.expect("FOR")
+		return &ShowSplits{c.query()}
+	case c.accept("SHARDS"):
+		return c.showShards()
+	case c.accept("CATALOGS"):
+		s.Subject = Catalogs
+	case c.accept("SCHEMAS") || c.accept("DATABASES"):
+		if s.Subject = Schemas; from() {
+			c.expect("hive")
+		}
+	case c.accept("TABLES"):
+		if s.Subject = Tables; from() {
+			path := c.path("a schema")
+			s.From = &Table{Path: path, Span: path.Span()}
+		}
+	case c.accept("COLUMNS"):
+		from()
+		s.Subject, s.From = Columns, c.table()
+	case c.accept("PARTITIONS"):
+		from()
+		return &Show{Subject: Partitions, From: c.table()}
+	case c.accept("FUNCTIONS"):
+		s.Subject = Functions
+	case c.accept("SESSION"):
+		s.Subject = Session
+	default:
+		subjects := []string{"SCHEMAS", "TABLES", "COLUMNS", "PARTITIONS", "INDEX", "SPLITS", "FUNCTIONS", "SESSION"}
+		c.expected("one of "+strings.Join(subjects, ", "), subjects...)
+	}
+	if c.accept("LIKE") {
+		pattern := c.quoted("a pattern in quotes")
+		s.Like = &Literal{types.Of(types.Varchar), types.Value{Text: pattern.Text}, pattern.Span}
+	}
+	return s
+}
+
+// quoted reads a string, or a parameter that is one.
+func (c *cursor) quoted(what string) Name {
+	start := c.at
+	l, ok := c.literal()
+	if c.err == nil && (!ok || l.Type.Kind != types.Varchar) {
+		c.at = start
+		c.expected(what)
+	}
+	return Name{l.Value.Text, l.Span}
+}
+
+func (c *cursor) table() *Table {
+	if isName(c.peek()) {
+		path := c.path("a table")
+		return &Table{Path: path, Span: path.Span()}
+	}
+	location := c.quoted("a table")
+	return &Table{Location: location.Text, Span: location.Span}
+}
+
+// property reads key = value, each of which may be quoted or bare.
+func (c *cursor) property() Property {
+	key := c.propertyPart("a property")
+	c.expect("=")
+	return Property{key, c.propertyPart("a value")}
+}
+
+func (c *cursor) propertyPart(what string) Name {
+	if isName(c.peek()) {
+		path := c.path(what)
+		return Name{path.String(), path.Span()}
+	}
+	l, ok := c.literal()
+	if !ok {
+		c.expected(what)
+		return Name{}
+	}
+	return Name{string(types.AppendText(nil, l.Type, l.Value)), l.Span}
+}
