@@ -1,0 +1,148 @@
+package expr
+
+import (
+	"math"
+	"strings"
+
+	"github.com/minisql/minisql/internal/fault"
+	"github.com/minisql/minisql/internal/types"
+	"github.com/minisql/minisql/internal/vector"
+)
+
+// promotion names a conversion to a wider type that the context implies.
+const promotion = "promote"
+
+// promote converts e to a type that types.Common gave for its own.
+func promote(e *Expr, to *types.Type) *Expr { return promoteWith(e, to, false) }
+
+// promoteToCompare is promote, except that a decimal too large for the type becomes the largest
+// there is. Only one side of a comparison is scaled up, so the result is still right.
+func promoteToCompare(e *Expr, to *types.Type) *Expr { return promoteWith(e, to, true) }
+
+func promoteWith(e *Expr, to *types.Type, saturate bool) *Expr {
+	if e.Type.Equal(to) || e.Type.Kind == to.Kind && e.Type.IsText() {
+		return e
+	}
+	widenArg := func(out *vector.Vector, args []*vector.Vector) error { return widen(out, args[0], saturate) }
+	return fold(&Expr{Op: OpCall, Name: promotion, Args: []*Expr{e}, Span: e.Span, Type: to, kernel: widenArg})
+}
+
+// Widen fills the empty vector out with the values of in, whose type widens to that of out.
+func Widen(out, in *vector.Vector) error { return widen(out, in, false) }
+
+func widen(out, in *vector.Vector, saturate bool) error {
+	from, to := in.Type, out.Type
+	switch {
+	case from.Kind == types.Unknown:
+		out.Fill(to, types.Value{Null: true}, in.Len)
+	case to.Layout() == types.Nested:
+		return widenNested(out, in)
+	case from.Layout() == to.Layout() && from.Scale == to.Scale && (to.Kind != types.Char || from.Kind == types.Char):
+		out.AppendRange(in, 0, in.Len)
+	default:
+		for i := range in.Len {
+			value, fits := promoteValue(in.Value(i), from, to)
+			if !saturate && (!fits || to.Kind == types.Decimal && !value.Wide.HasDigits(types.MaxPrecision)) {
+				return overflow(to)
+			}
+			out.AppendValue(value)
+		}
+	}
+	return nil
+}
+
+// promoteValue saturates a decimal that does not fit.
+func promoteValue(v types.Value, from, to *types.Type) (types.Value, bool) {
+	promoted, fits := types.Promote(v, from, to)
+	if !fits {
+		if promoted.Wide = (types.Int128{Hi: math.MaxInt64}); v.Int < 0 || v.Wide.Hi < 0 {
+			promoted.Wide = promoted.Wide.Neg()
+		}
+	}
+	return promoted, fits
+}
+
+func widenNested(out, in *vector.Vector) error {
+	out.Extend(in.Len)
+	out.Nulls = append(out.Nulls, in.Nulls...)
+	out.Offsets = append(out.Offsets[:0], in.Offsets...)
+	copy(out.Ints, in.Ints)
+	for i, field := range out.Type.Fields {
+		source := i
+		if out.Type.Kind == types.Struct {
+			source = types.FindField(in.Type.Fields, field.Name)
+		}
+		if source < 0 {
+			out.Children[i].Fill(field.Type, types.Value{Null: true}, in.Len)
+		} else if err := Widen(out.Children[i], in.Children[source]); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// isQuoted reports whether a constant of type t is read as a value of the type beside it.
+func isQuoted(t, beside *types.Type) bool {
+	return t.Kind == types.Varchar && (beside.IsNumber() || beside.IsTime() || beside.Kind == types.Boolean)
+}
+
+// readAs reads quoted text as the type beside it. A decimal keeps all its digits, so none is lost to rounding.
+func readAs(v types.Value, beside *types.Type) (*types.Type, types.Value, error) {
+	if v.Null {
+		return beside, v, nil
+	}
+	if beside.Kind == types.Decimal {
+		x, t, ok := types.ParseDecimal(strings.TrimSpace(v.Text))
+		if !ok {
+			return nil, v, fault.New(fault.ErrValue, "'%s' is not a valid decimal", fault.Shorten(v.Text))
+		}
+		return t, types.Value{Wide: x}, nil
+	}
+	value, err := types.Parse(v.Text, beside)
+	return beside, value, err
+}
+
+// adapt gives e the meaning that it has beside a value of another type.
+func adapt(e *Expr, beside *types.Type) (*Expr, error) {
+	switch {
+	case e.Op == OpConstant && isQuoted(e.Type, beside):
+		t, value, err := readAs(e.Value, beside)
+		return Constant(t, value, e.Span), fault.Place(err, e.Span)
+	case e.Type.Digits && beside.IsNumber():
+		return Cast(e, types.DecimalOf(types.MaxPrecision, 0), false, e.Span)
+	default:
+		return e, nil
+	}
+}
+
+// unify adapts the arguments to each other and returns their common type.
+func (c *call) unify() (*types.Type, error) {
+	beside := types.Of(types.Unknown)
+	for _, arg := range c.args {
+		if arg.Type.Kind != types.Unknown && arg.Type.Kind != types.Varchar {
+			beside = arg.Type
+			break
+		}
+	}
+	common := types.Of(types.Unknown)
+	for i, arg := range c.args {
+		var err error
+		if c.args[i], err = adapt(arg, beside); err != nil {
+			return nil, err
+		}
+		if common = types.Common(common, c.args[i].Type); common == nil {
+			c.args[i] = arg
+			return nil, c.mismatch()
+		}
+	}
+	return common, nil
+}
+
+// promoteAll converts the arguments to their common type and returns it.
+func (c *call) promoteAll() (*types.Type, error) {
+	common, err := c.unify()
+	for i := 0; err == nil && i < len(c.args); i++ {
+		c.args[i] = promote(c.args[i], common)
+	}
+	return common, err
+}

@@ -1,0 +1,221 @@
+package expr
+
+import (
+	"github.com/minisql/minisql/internal/fault"
+	"github.com/minisql/minisql/internal/types"
+	"github.com/minisql/minisql/internal/vector"
+)
+
+// Evaluator holds the buffers with which one goroutine evaluates expressions.
+// Its results are valid until Reset. The zero value is ready for use.
+//
+// A selection is the ascending rows of a batch that are wanted; nil is all of them. Only a column
+// reference looks at it, and gathers those rows, so every kernel runs over whole vectors.
+type Evaluator struct {
+	vectors    []*vector.Vector
+	selections [][]int32
+	inUse      usage
+	verdicts   map[*Expr]*dictionaryVerdict
+}
+
+type usage struct{ vectors, selections int }
+
+// Reset lets the buffers of earlier results be used again.
+func (ev *Evaluator) Reset() { ev.inUse = usage{} }
+
+func (ev *Evaluator) newVector(t *types.Type) *vector.Vector {
+	if ev.inUse.vectors == len(ev.vectors) {
+		ev.vectors = append(ev.vectors, new(vector.Vector))
+	}
+	v := ev.vectors[ev.inUse.vectors]
+	ev.inUse.vectors++
+	v.Reset(t)
+	return v
+}
+
+// newSelection returns n arbitrary rows. It is never nil.
+func (ev *Evaluator) newSelection(n int) []int32 {
+	if ev.inUse.selections == len(ev.selections) {
+		ev.selections = append(ev.selections, []int32{})
+	}
+	slot := &ev.selections[ev.inUse.selections]
+	ev.inUse.selections++
+	*slot = vector.Resize(*slot, n)
+	return *slot
+}
+
+// copyOf returns a selection that the caller may change.
+func (ev *Evaluator) copyOf(b *vector.Batch, rows []int32) []int32 {
+	own := ev.newSelection(count(b, rows))
+	if copy(own, rows); rows == nil {
+		for i := range own {
+			own[i] = int32(i)
+		}
+	}
+	return own
+}
+
+func count(b *vector.Batch, rows []int32) int {
+	if rows == nil {
+		return b.Len
+	}
+	return len(rows)
+}
+
+// Eval returns the value of e in each row of b. The result may be one of b's own columns.
+func (ev *Evaluator) Eval(e *Expr, b *vector.Batch) (*vector.Vector, error) {
+	return ev.eval(e, b, nil)
+}
+
+func (ev *Evaluator) eval(e *Expr, b *vector.Batch, rows []int32) (*vector.Vector, error) {
+	if e.Op == OpColumn && count(b, rows) == b.Len {
+		return b.Columns[e.Column], nil
+	}
+	out := ev.newVector(e.Type)
+	defer func(before usage) { ev.inUse = before }(ev.inUse)
+	switch e.Op {
+	case OpColumn:
+		out.Take(b.Columns[e.Column], rows)
+		return out, nil
+	case OpConstant:
+		out.Fill(e.Type, e.Value, count(b, rows))
+		return out, nil
+	case OpTest:
+		return out, ev.evalTest(out, e, b, rows)
+	case OpAnd, OpOr:
+		return out, ev.evalLogic(out, e, b, rows)
+	case OpCase, OpCoalesce:
+		return out, ev.evalChoice(out, e, b, rows)
+	}
+	args := make([]*vector.Vector, len(e.Args))
+	for i, arg := range e.Args {
+		var err error
+		if args[i], err = ev.eval(arg, b, rows); err != nil {
+			return nil, err
+		}
+	}
+	if err := e.kernel(out, args); err != nil {
+		return nil, fault.Place(err, e.Span)
+	}
+	return out, nil
+}
+
+func (ev *Evaluator) evalTest(out *vector.Vector, e *Expr, b *vector.Batch, rows []int32) error {
+	operand, err := ev.eval(e.Args[0], b, rows)
+	if err != nil {
+		return err
+	}
+	out.Extend(operand.Len)
+	clear(out.Ints)
+	for _, hit := range ev.test(e, operand) {
+		out.Ints[hit] = 1
+	}
+	if out.Nulls = append(out.Nulls, operand.Nulls...); e.HasNull {
+		nulls := out.NullFlags()
+		for i, found := range out.Ints {
+			nulls[i] = found == 0
+		}
+	}
+	return nil
+}
+
+// dictionaryVerdict is the result of a test on each entry of a dictionary.
+type dictionaryVerdict struct {
+	dictionary *vector.Vector
+	passes     []uint8
+}
+
+// test returns the positions in v for which the test e is true.
+func (ev *Evaluator) test(e *Expr, v *vector.Vector) []int32 {
+	hits := ev.newSelection(v.Len)
+	n := 0
+	if v.Dict == nil {
+		n = e.match(v, hits)
+	} else {
+		passes := ev.verdict(e, v.Dict)
+		for i, code := range v.Ints {
+			hits[n] = int32(i)
+			n += int(passes[code])
+		}
+	}
+	if len(v.Nulls) == 0 {
+		return hits[:n]
+	}
+	kept := hits[:0]
+	for _, hit := range hits[:n] {
+		if !v.Nulls[hit] {
+			kept = append(kept, hit)
+		}
+	}
+	return kept
+}
+
+func (ev *Evaluator) verdict(e *Expr, dictionary *vector.Vector) []uint8 {
+	known := ev.verdicts[e]
+	if known == nil {
+		if ev.verdicts == nil {
+			ev.verdicts = map[*Expr]*dictionaryVerdict{}
+		}
+		known = new(dictionaryVerdict)
+		ev.verdicts[e] = known
+	}
+	if known.dictionary != dictionary {
+		known.dictionary, known.passes = dictionary, vector.Resize(known.passes, dictionary.Len)
+		clear(known.passes)
+		hits := ev.newSelection(dictionary.Len)
+		for _, hit := range hits[:e.match(dictionary, hits)] {
+			known.passes[hit] = 1
+		}
+	}
+	return known.passes
+}
+
+// Select returns the rows of b for which e is true, ascending and never nil.
+func (ev *Evaluator) Select(e *Expr, b *vector.Batch) ([]int32, error) { return ev.filter(e, b, nil) }
+
+func (ev *Evaluator) filter(e *Expr, b *vector.Batch, rows []int32) ([]int32, error) {
+	if e.Op == OpAnd {
+		return ev.filterAnd(e, b, rows)
+	}
+	operand := e
+	if e.Op == OpTest {
+		operand = e.Args[0]
+	}
+	v, err := ev.eval(operand, b, rows)
+	if err != nil {
+		return nil, err
+	}
+	var hits []int32
+	if e.Op == OpTest {
+		hits = ev.test(e, v)
+	} else {
+		hits = ev.newSelection(v.Len)[:0]
+		for i, value := range v.Ints {
+			if value != 0 && !v.IsNull(i) {
+				hits = append(hits, int32(i))
+			}
+		}
+	}
+	if rows != nil {
+		for i, hit := range hits {
+			hits[i] = rows[hit]
+		}
+	}
+	return hits, nil
+}
+
+func (ev *Evaluator) filterAnd(e *Expr, b *vector.Batch, rows []int32) ([]int32, error) {
+	kept := ev.newSelection(count(b, rows))
+	before := ev.inUse
+	for _, term := range e.Args {
+		hits, err := ev.filter(term, b, rows)
+		if err != nil {
+			return nil, err
+		}
+		rows, ev.inUse = kept[:copy(kept, hits)], before
+		if len(rows) == 0 {
+			break
+		}
+	}
+	return rows, nil
+}

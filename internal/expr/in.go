@@ -1,0 +1,137 @@
+package expr
+
+import (
+	"iter"
+	"slices"
+
+	"github.com/minisql/minisql/internal/fault"
+	"github.com/minisql/minisql/internal/types"
+)
+
+// Member is a constant in the list of an IN.
+type Member struct {
+	Type  *types.Type
+	Value types.Value
+	Span  fault.Span
+}
+
+// In returns value IN (members). It ranges over members twice.
+func In(value *Expr, members iter.Seq[Member], span fault.Span) (*Expr, error) {
+	value, common, size, err := typeOfIn(value, members, span)
+	if err != nil {
+		return nil, err
+	}
+	if size == 0 {
+		return Constant(boolean, types.Value{}, span), nil
+	}
+	own := value.Type
+	narrow := common.IsExact() && own.IsExact() || own.Kind == types.Date
+	if !narrow {
+		value = promoteToCompare(value, common)
+	}
+	values, hasNull := make([]types.Value, 0, size), false
+	for m := range members {
+		m, _ = m.beside(own)
+		match := types.MatchOne
+		switch {
+		case m.Value.Null:
+			hasNull, match = true, types.MatchNone
+		case narrow:
+			m.Value, match = types.Narrow(m.Value, m.Type, own)
+		default:
+			m.Value, _ = promoteValue(m.Value, m.Type, common)
+		}
+		if match == types.MatchOne && !isNaN(common, m.Value) {
+			values = append(values, m.Value)
+		}
+	}
+	return membership(value, values, hasNull, span), nil
+}
+
+func (m Member) beside(t *types.Type) (_ Member, err error) {
+	if isQuoted(m.Type, t) {
+		m.Type, m.Value, err = readAs(m.Value, t)
+	}
+	return m, fault.Place(err, m.Span)
+}
+
+// typeOfIn returns value adapted to the members, the type in which they are compared, and their number.
+func typeOfIn(value *Expr, members iter.Seq[Member], span fault.Span) (_ *Expr, common *types.Type, size int, err error) {
+	for m := range members {
+		if m.Type.Kind != types.Unknown && m.Type.Kind != types.Varchar {
+			if value, err = adapt(value, m.Type); err != nil {
+				return nil, nil, 0, err
+			}
+			break
+		}
+	}
+	if common = value.Type; common.Layout() == types.Nested {
+		return nil, nil, 0, fault.At(span, fault.ErrUnsupported, "IN is not supported for values of type %s", common.Kind)
+	}
+	for m := range members {
+		if m, err = m.beside(value.Type); err != nil {
+			return nil, nil, 0, err
+		}
+		if common = types.Common(common, m.Type); common == nil {
+			return nil, nil, 0, fault.At(m.Span, fault.ErrInvalid, "cannot look for %s among values of type %s", value.Type, m.Type)
+		}
+		size++
+	}
+	return value, common, size, nil
+}
+
+func membership(operand *Expr, values []types.Value, hasNull bool, span fault.Span) *Expr {
+	compare := func(a, b types.Value) int { return types.Compare(operand.Type, a, b) }
+	slices.SortFunc(values, compare)
+	values = slices.CompactFunc(values, func(a, b types.Value) bool { return compare(a, b) == 0 })
+	return fold(&Expr{
+		Op: OpTest, Name: "in", Type: boolean, Args: []*Expr{operand}, Span: span,
+		Values: values, HasNull: hasNull, match: matchAmong(operand.Type, values),
+	})
+}
+
+// test compares an operand with one constant of its type or, for "in", with any number.
+func test(name string, operand *Expr, span fault.Span, values ...types.Value) *Expr {
+	if name == "in" {
+		return membership(operand, values, false, span)
+	}
+	return fold(&Expr{
+		Op: OpTest, Name: name, Type: boolean, Args: []*Expr{operand}, Span: span,
+		Values: values, match: matchCompared(operand.Type, outcomesOf(name), values[0]),
+	})
+}
+
+// mergeEqualities turns the terms of an OR that test one column for equality into one IN.
+func mergeEqualities(terms []*Expr) []*Expr {
+	type subject struct {
+		column int
+		as     types.Kind
+		scale  int
+	}
+	var merged []*Expr
+	place, members := map[subject]int{}, map[int][]*Expr{}
+	for _, term := range terms {
+		if term.Op != OpTest || term.Name != "=" && term.Name != "in" || term.Args[0].Operand().Op != OpColumn {
+			merged = append(merged, term)
+			continue
+		}
+		operand := term.Args[0]
+		key := subject{operand.Operand().Column, operand.Type.Kind, operand.Type.Scale}
+		if _, seen := place[key]; !seen {
+			place[key], merged = len(merged), append(merged, term)
+		}
+		members[place[key]] = append(members[place[key]], term)
+	}
+	for at, tests := range members {
+		if len(tests) == 1 {
+			continue
+		}
+		var values []types.Value
+		hasNull := false
+		for _, t := range tests {
+			values, hasNull = append(values, t.Values...), hasNull || t.HasNull
+		}
+		merged[at] = membership(tests[0].Args[0], values, hasNull, tests[0].Span)
+	}
+	return merged
+}

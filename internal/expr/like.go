@@ -1,0 +1,200 @@
+package expr
+
+import (
+	"bytes"
+	"regexp"
+	"slices"
+	"unicode/utf8"
+
+	"github.com/minisql/minisql/internal/fault"
+	"github.com/minisql/minisql/internal/types"
+	"github.com/minisql/minisql/internal/vector"
+)
+
+// likePattern is the parts of a LIKE pattern between its % signs.
+type likePattern []likePart
+
+// likePart is the literal pieces of a part, with one _ between each two.
+type likePart [][]byte
+
+func compileLike(pattern, escape []byte, hasEscape bool) (likePattern, error) {
+	if hasEscape && utf8.RuneCount(escape) != 1 {
+		return nil, fault.New(fault.ErrValue, "ESCAPE needs exactly one character")
+	}
+	p := likePattern{{nil}}
+	for len(pattern) > 0 {
+		part := &p[len(p)-1]
+		escaped := hasEscape && bytes.HasPrefix(pattern, escape)
+		if escaped {
+			pattern = pattern[len(escape):]
+			if len(pattern) == 0 || pattern[0] != '%' && pattern[0] != '_' && !bytes.HasPrefix(pattern, escape) {
+				return nil, fault.New(fault.ErrValue, "the escape character must be followed by %%, _ or itself")
+			}
+		}
+		_, size := utf8.DecodeRune(pattern)
+		switch {
+		case !escaped && pattern[0] == '%':
+			p = append(p, likePart{nil})
+		case !escaped && pattern[0] == '_':
+			*part = append(*part, nil)
+		default:
+			(*part)[len(*part)-1] = append((*part)[len(*part)-1], pattern[:size]...)
+		}
+		pattern = pattern[size:]
+	}
+	return p, nil
+}
+
+// cutPrefix returns what follows the part at the start of text.
+func (p likePart) cutPrefix(text []byte) (rest []byte, ok bool) {
+	for i, piece := range p {
+		if i > 0 {
+			_, size := utf8.DecodeRune(text)
+			if text = text[size:]; size == 0 {
+				return nil, false
+			}
+		}
+		if text, ok = bytes.CutPrefix(text, piece); !ok {
+			return nil, false
+		}
+	}
+	return text, true
+}
+
+func (p likePart) isSuffix(text []byte) (ok bool) {
+	for i, piece := range slices.Backward(p) {
+		if text, ok = bytes.CutSuffix(text, piece); !ok || i == 0 {
+			break
+		}
+		_, size := utf8.DecodeLastRune(text)
+		if text = text[:len(text)-size]; size == 0 {
+			return false
+		}
+	}
+	return ok
+}
+
+// cutFirst returns what follows the first occurrence of the part in text.
+func (p likePart) cutFirst(text []byte) ([]byte, bool) {
+	for {
+		at := bytes.Index(text, p[0])
+		if at < 0 {
+			return nil, false
+		}
+		if rest, ok := p.cutPrefix(text[at:]); ok || at == len(text) {
+			return rest, ok
+		}
+		_, size := utf8.DecodeRune(text[at:])
+		text = text[at+size:]
+	}
+}
+
+// matches needs no backtracking: the earliest occurrence of each middle part leaves the most for the rest.
+func (p likePattern) matches(text []byte) bool {
+	text, ok := p[0].cutPrefix(text)
+	if !ok || len(p) == 1 {
+		return ok && len(text) == 0
+	}
+	for _, part := range p[1 : len(p)-1] {
+		if text, ok = part.cutFirst(text); !ok {
+			return false
+		}
+	}
+	return p[len(p)-1].isSuffix(text)
+}
+
+// matcher searches all the rows' bytes at once for the longest piece of a pattern that can be
+// anywhere, and tries the whole pattern only on the rows that have it.
+func (p likePattern) matcher() matcher {
+	var needle []byte
+	for _, part := range p[1:max(1, len(p)-1)] {
+		for _, piece := range part {
+			if len(piece) > len(needle) {
+				needle = piece
+			}
+		}
+	}
+	if len(needle) == 0 {
+		return matchWhere(func(v *vector.Vector, i int) bool { return p.matches(v.Bytes(i)) })
+	}
+	return func(v *vector.Vector, hits []int32) (n int) {
+		for row := 0; row < v.Len; row++ {
+			at := index(v.Data[v.Offsets[row]:], needle)
+			if at < 0 {
+				break
+			}
+			for at += v.Offsets[row]; v.Offsets[row+1] <= at; {
+				row++
+			}
+			if p.matches(v.Bytes(row)) {
+				hits[n] = int32(row)
+				n++
+			}
+		}
+		return n
+	}
+}
+
+func bindLike(c *call) (*Expr, error) {
+	if !c.takes(1, aText, aText, aText) {
+		return nil, c.mismatch()
+	}
+	return c.returnsPatternTest(func(parts [][]byte) (textPattern, error) {
+		return compileLike(parts[0], parts[len(parts)-1], len(parts) == 2)
+	})
+}
+
+type regexpPattern struct{ *regexp.Regexp }
+
+func (p regexpPattern) matches(text []byte) bool { return p.Match(text) }
+
+func (p regexpPattern) matcher() matcher {
+	return matchWhere(func(v *vector.Vector, i int) bool { return p.Match(v.Bytes(i)) })
+}
+
+func bindRegexpLike(c *call) (*Expr, error) {
+	if !c.takes(0, aText, aText) {
+		return nil, c.mismatch()
+	}
+	return c.returnsPatternTest(func(parts [][]byte) (textPattern, error) {
+		compiled, err := regexp.Compile(string(parts[0]))
+		if err != nil {
+			return nil, fault.New(fault.ErrValue, "%v", err)
+		}
+		return regexpPattern{compiled}, nil
+	})
+}
+
+type textPattern interface {
+	matches(text []byte) bool
+	matcher() matcher
+}
+
+// returnsPatternTest tests the first argument against the pattern that the others make up.
+func (c *call) returnsPatternTest(compile func(parts [][]byte) (textPattern, error)) (*Expr, error) {
+	var values []types.Value
+	var parts [][]byte
+	for _, arg := range c.args[1:] {
+		if arg.Op == OpConstant && !arg.Value.Null {
+			values, parts = append(values, arg.Value), append(parts, []byte(arg.Value.Text))
+		}
+	}
+	if len(parts) == len(c.args)-1 {
+		pattern, err := compile(parts)
+		if err != nil {
+			return nil, fault.Place(err, c.args[1].Span)
+		}
+		return fold(&Expr{Op: OpTest, Name: c.name, Type: boolean, Args: c.args[:1], Span: c.span, Values: values, match: pattern.matcher()}), nil
+	}
+	return c.returns(boolean, perRow(func(out *vector.Vector, args []*vector.Vector, i int) error {
+		var parts [][]byte
+		for _, arg := range args[1:] {
+			parts = append(parts, arg.Bytes(i))
+		}
+		pattern, err := compile(parts)
+		if err == nil {
+			out.AppendInt(types.Bool(pattern.matches(args[0].Bytes(i))))
+		}
+		return err
+	}))
+}

@@ -1,0 +1,142 @@
+package expr
+
+import (
+	"cmp"
+	"strings"
+	"time"
+
+	"github.com/minisql/minisql/internal/fault"
+	"github.com/minisql/minisql/internal/types"
+	"github.com/minisql/minisql/internal/vector"
+)
+
+const millisPerDay = 1000 * types.SecondsPerDay
+
+func timeAt(v *vector.Vector, i int) time.Time {
+	if v.Type.Kind == types.Date {
+		return types.Midnight(v.Ints[i])
+	}
+	return v.Wides[i].Time()
+}
+
+func appendTime(out *vector.Vector, t time.Time) error {
+	if !types.Of(types.Date).Holds(types.Day(t)) {
+		return overflow(out.Type)
+	}
+	if out.Type.Kind == types.Date {
+		out.AppendInt(types.Day(t))
+	} else {
+		out.AppendWide(types.FromTime(t))
+	}
+	return nil
+}
+
+func bindTimeArithmetic(c *call) (*Expr, error) {
+	a, b := c.args[0].Type, c.args[1].Type
+	if c.name == "+" && a.IsInterval() && b.IsTime() || c.name == "*" && b.IsInterval() {
+		c.args[0], c.args[1], a, b = c.args[1], c.args[0], b, a
+	}
+	additive := c.name == "+" || c.name == "-"
+	switch {
+	case a.Kind == types.Unknown:
+		return nullOf(b, c.span), nil
+	case b.Kind == types.Unknown:
+		return nullOf(a, c.span), nil
+	case additive && a.IsTime() && b.IsInterval():
+		return c.returns(a, perRow(shiftTime(types.Bool(c.name == "+")*2-1)))
+	case additive && a.IsInterval() && a.Kind == b.Kind, (c.name == "*" || c.name == "/") && a.IsInterval() && b.IsInteger():
+		return c.returns(a, integerArithmetic(c.name[0]))
+	case c.name == "-":
+		if t, err := c.unify(); err != nil || !t.IsTime() {
+			return nil, cmp.Or(err, c.mismatch())
+		}
+		return c.returns(types.Of(types.IntervalDay), perRow(timeBetween))
+	default:
+		return nil, c.mismatch()
+	}
+}
+
+func shiftTime(sign int64) rowFunc {
+	return func(out *vector.Vector, args []*vector.Vector, i int) error {
+		t, amount := timeAt(args[0], i), sign*args[1].Ints[i]
+		switch {
+		case args[1].Type.Kind == types.IntervalMonth:
+			// A day that the new month lacks becomes its last.
+			shifted := t.AddDate(0, int(amount), 0)
+			if shifted.Day() != t.Day() {
+				shifted = shifted.AddDate(0, 0, -shifted.Day())
+			}
+			return appendTime(out, shifted)
+		case out.Type.Kind == types.Date && amount%millisPerDay != 0:
+			return fault.New(fault.ErrValue, "cannot add hours, minutes or seconds to a date")
+		default:
+			return appendTime(out, time.Unix(t.Unix()+amount/1000, int64(t.Nanosecond())+amount%1000*1e6).UTC())
+		}
+	}
+}
+
+func timeBetween(out *vector.Vector, args []*vector.Vector, i int) error {
+	a, b := timeAt(args[0], i), timeAt(args[1], i)
+	out.AppendInt((a.Unix()-b.Unix())*1000 + types.FloorDiv(int64(a.Nanosecond()-b.Nanosecond())+500_000, 1e6))
+	return nil
+}
+
+// timeField binds a function that gives one field of a date or a timestamp.
+func timeField(field func(time.Time) int) func(*call) (*Expr, error) {
+	return simple(bigint, func(out *vector.Vector, args []*vector.Vector, i int) error {
+		out.AppendInt(int64(field(timeAt(args[0], i))))
+		return nil
+	}, 0, aTime)
+}
+
+func month(t time.Time) int { return int(t.Month()) }
+
+func quarter(t time.Time) int { return (month(t) + 2) / 3 }
+
+// dayOfWeek counts from Monday, which is 1.
+func dayOfWeek(t time.Time) int { return (int(t.Weekday())+6)%7 + 1 }
+
+func bindDateTrunc(c *call) (*Expr, error) {
+	if !c.takes(0, aText, aTime) {
+		return nil, c.mismatch()
+	}
+	return c.returns(c.args[1].Type, perRow(func(out *vector.Vector, args []*vector.Vector, i int) error {
+		unit := string(args[0].Bytes(i))
+		truncated, known := truncate(timeAt(args[1], i), strings.ToLower(unit), out.Type.Kind == types.Timestamp)
+		if !known {
+			return fault.New(fault.ErrValue, "'%s' is not a unit of a %s", fault.Shorten(unit), out.Type.Kind)
+		}
+		return appendTime(out, truncated)
+	}))
+}
+
+var clockUnits = map[string]time.Duration{
+	"millisecond": time.Millisecond, "second": time.Second, "minute": time.Minute, "hour": time.Hour,
+}
+
+func truncate(t time.Time, unit string, hasClock bool) (time.Time, bool) {
+	y, m, d := t.Date()
+	switch unit {
+	case "year":
+		m, d = time.January, 1
+	case "quarter":
+		m, d = time.Month(3*quarter(t)-2), 1
+	case "month":
+		d = 1
+	case "week":
+		d -= dayOfWeek(t) - 1
+	case "day":
+	default:
+		return t.Truncate(clockUnits[unit]), hasClock && clockUnits[unit] != 0
+	}
+	return time.Date(y, m, d, 0, 0, 0, 0, time.UTC), true
+}
+
+// bindCurrentDate gives the date on this machine's calendar.
+func bindCurrentDate(c *call) (*Expr, error) {
+	if !c.takes(0) {
+		return nil, c.mismatch()
+	}
+	today, _ := truncate(time.Now(), "day", false)
+	return Constant(types.Of(types.Date), types.Value{Int: types.Day(today)}, c.span), nil
+}
