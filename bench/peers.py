@@ -1,0 +1,127 @@
+"""Time queries on one peer, warm, and write its times and answers as JSON. Runs in that peer's environment."""
+
+import argparse
+import concurrent.futures
+import contextlib
+import dataclasses
+import json
+import os
+import pathlib
+import statistics
+import time
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any
+
+import engines
+from workload import EMAIL_PART, PHONE, QUERIES, Timing, canonical, peer_table
+
+# A peer answers a query, by name, with the keys of one turn.
+Peer = Callable[[str, int], Iterable[Iterable[object]]]
+
+# The JVMs need several statements to compile their hot paths.
+WARM_TURNS, TIMED_TURNS = 8, 7
+USERS_COLUMNS = (
+    "id bigint, phone bigint, name varchar, email varchar, city varchar, signup date,"
+    " balance decimal(12,2), score double, active boolean, regionkey integer"
+)
+
+
+def sql_peer(peer: str, scale: float, run: Callable[[str], Any], prefix: str = "") -> Peer:
+    return lambda name, turn: run(QUERIES[name].sql(turn, scale, prefix + peer_table(peer, QUERIES[name])))
+
+
+@contextlib.contextmanager
+def orc_cpp(tables: list[pathlib.Path], scale: float) -> Iterator[Peer]:
+    """Apache ORC's C++ reader: through pyarrow on all cores for scans, through pyorc for its Bloom filters."""
+    import pyarrow.compute as pc
+    import pyarrow.orc
+    import pyorc
+
+    files = {table.name: sorted(table.glob("*/*")) for table in tables}
+
+    def count(column: str, test: Callable[[Any], Any]) -> list[list[object]]:
+        def count_file(path: pathlib.Path) -> int:
+            return int(pc.sum(test(pyarrow.orc.ORCFile(str(path)).read([column])[column])).as_py())
+
+        return [[sum(pool.map(count_file, files["users"]))]]
+
+    def lookup(key: int) -> list[list[object]]:
+        where = pyorc.PredicateColumn(pyorc.TypeKind.LONG, "id") == key
+        rows = []
+        for path in files["users_bf"]:
+            region = path.parent.name.removeprefix("regionkey=")
+            with path.open("rb") as file:
+                rows += [[*row, region] for row in pyorc.Reader(file, predicate=where) if row[0] == key]
+        return rows
+
+    work: dict[str, Callable[[int], list[list[object]]]] = {
+        "point_id": lambda turn: lookup(*QUERIES["point_id"].keys(turn, scale)),
+        "scan_int": lambda _: count("phone", lambda column: pc.equal(column, PHONE)),
+        "scan_text": lambda _: count("email", lambda column: pc.match_substring(column, EMAIL_PART)),
+    }
+    with concurrent.futures.ThreadPoolExecutor(os.cpu_count()) as pool:
+        yield lambda name, turn: work[name](turn)
+
+
+@contextlib.contextmanager
+def duckdb(tables: list[pathlib.Path], scale: float) -> Iterator[Peer]:
+    """DuckDB on the Parquet copy: what a user gets after converting the lake."""
+    import duckdb
+
+    with duckdb.connect() as db:
+        for table in tables:
+            db.read_parquet(f"{table}/*/*", hive_partitioning=True).create_view(table.name)
+        yield sql_peer("duckdb", scale, lambda sql: db.sql(sql).fetchall())
+
+
+@contextlib.contextmanager
+def spark(tables: list[pathlib.Path], scale: float) -> Iterator[Peer]:
+    with engines.spark() as session:
+        for table in tables:
+            session.read.orc(str(table)).createOrReplaceTempView(table.name)
+        yield sql_peer("spark", scale, lambda sql: session.sql(sql).collect())
+
+
+@contextlib.contextmanager
+def trino(tables: list[pathlib.Path], scale: float) -> Iterator[Peer]:
+    with engines.trino() as run:
+        run("CREATE SCHEMA hive.bench")
+        for table in tables:
+            location = f"file://{table}".replace("'", "''")
+            run(
+                f"CREATE TABLE hive.bench.{table.name} ({USERS_COLUMNS})"
+                f" WITH (format = 'ORC', external_location = '{location}', partitioned_by = ARRAY['regionkey'])"
+            )
+            run(f"CALL hive.system.sync_partition_metadata('bench', '{table.name}', 'ADD')")
+        yield sql_peer("trino", scale, run, prefix="hive.bench.")
+
+
+PEERS = {"orc_cpp": orc_cpp, "duckdb": duckdb, "spark": spark, "trino": trino}
+
+
+def measure(peer: Peer, name: str) -> Timing:
+    times, answers = [], []
+    for turn in range(WARM_TURNS + TIMED_TURNS):
+        start = time.perf_counter()
+        rows = peer(name, turn)
+        times.append((time.perf_counter() - start) * 1000)
+        answers.append(canonical(rows))
+    return Timing(statistics.median(times[WARM_TURNS:]), answers)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("peer", choices=PEERS)
+    parser.add_argument("lake", type=pathlib.Path)
+    parser.add_argument("scale", type=float)
+    parser.add_argument("output", type=pathlib.Path)
+    parser.add_argument("queries", nargs="+", choices=QUERIES)
+    args = parser.parse_args()
+    tables = sorted({args.lake / "bench.db" / peer_table(args.peer, QUERIES[name]) for name in args.queries})
+    with PEERS[args.peer](tables, args.scale) as peer:
+        timings = {name: dataclasses.asdict(measure(peer, name)) for name in args.queries}
+    args.output.write_text(json.dumps(timings))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,41 @@
+"""Wall time and peak memory of whole processes."""
+
+import dataclasses
+import os
+import shlex
+import subprocess
+import tempfile
+import time
+
+from workload import BenchError
+
+
+@dataclasses.dataclass(frozen=True)
+class Usage:
+    ms: float
+    peak_mb: float
+    lines: int
+
+
+def wall_ms(command: list[str]) -> float:
+    """Time from spawn to exit, with the output discarded. posix_spawn keeps Python's own share to a minimum."""
+    discard = [(os.POSIX_SPAWN_OPEN, 1, os.devnull, os.O_WRONLY, 0)]
+    environment = dict(os.environb)
+    start = time.perf_counter()
+    _, status = os.waitpid(os.posix_spawnp(command[0], command, environment, file_actions=discard), 0)
+    elapsed = time.perf_counter() - start
+    if status != 0:
+        raise BenchError(f"failed: {shlex.join(command)}")
+    return elapsed * 1000
+
+
+def usage(command: list[str]) -> Usage:
+    """Run a command into a pipe. GNU time starts it, since a direct child would inherit Python's peak memory."""
+    with tempfile.NamedTemporaryFile("r") as report:
+        start = time.perf_counter()
+        with subprocess.Popen(["time", "-f", "%M", "-o", report.name, *command], stdout=subprocess.PIPE) as child:
+            lines = int(subprocess.check_output(["wc", "-l"], stdin=child.stdout))
+        elapsed = time.perf_counter() - start
+        if child.returncode != 0:
+            raise BenchError(f"failed: {shlex.join(command)}")
+        return Usage(elapsed * 1000, int(report.read()) * 1024 / 1e6, lines)

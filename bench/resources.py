@@ -1,0 +1,64 @@
+"""The tables that need no peer: memory, threads, concurrent lookups and the index."""
+
+import json
+import statistics
+import subprocess
+
+import report
+from minisql import Minisql
+from workload import QUERIES, row_count
+from workspace import Workspace
+
+LOOKUP_MB, EXPORT_MB, BUILD_MB = 64, 256, 512
+THREAD_GAIN = 1.7
+GOROUTINES, CONCURRENT_LOOKUPS = 16, 8000
+ABSENT_KEYS, PRESENT_KEYS = 5000, 1000
+STRIPES_KEPT, ROW_GROUPS_PER_HIT = 0.0013, 2
+
+
+def print_memory(db: Minisql) -> None:
+    peaks = [
+        ("a lookup", db.query_usage("point_id").peak_mb, LOOKUP_MB),
+        ("`SELECT *` of the whole table into a pipe", db.export().peak_mb, EXPORT_MB),
+        ("CREATE INDEX on `users (email)`", db.build_usage("email").peak_mb, BUILD_MB),
+    ]
+    rows = [[work, report.mb(peak), report.mb(limit), report.verdict(peak <= limit)] for work, peak, limit in peaks]
+    report.table("Peak resident memory", ["Work", "Peak", "At most", "Result"], rows)
+
+
+def print_threads(db: Minisql) -> None:
+    rows = []
+    for name in ("scan_int", "scan_text"):
+        one, two = (db.running(name, f"--threads={threads}").ms for threads in (1, 2))
+        gain = [report.times(one / two), f"{THREAD_GAIN}×", report.verdict(one / two >= THREAD_GAIN)]
+        rows.append([f"`{name}`", report.ms(one), report.ms(two), *gain])
+    report.table("Threads", ["Work", "One thread", "Two threads", "Gain", "At least", "Result"], rows)
+
+
+def print_goroutines(workspace: Workspace, db: Minisql) -> None:
+    program = str(workspace.build("./bench/lookups"))
+    keys = [key for turn in range(CONCURRENT_LOOKUPS) for key in QUERIES["point_id"].keys(turn, db.scale)]
+    command = [program, f"-warehouse={db.lake}", f"-index-dir={db.index_dir}", f"-goroutines={GOROUTINES}"]
+    result = json.loads(subprocess.check_output(command, input=json.dumps(keys), text=True))
+    row = [str(GOROUTINES), report.figure(result["per_second"]), *map(report.ms, (result["p50_ms"], result["p99_ms"]))]
+    report.table(
+        "Concurrent lookups on one engine", ["Goroutines", "Lookups a second", "Median", "99th percentile"], [row]
+    )
+
+
+def print_index(db: Minisql) -> None:
+    figures = []
+    for variant, row_groups, most_bits in (("without", False, 16), ("with", True, 24)):
+        alone = db.without_indexes()
+        alone.create_index("users", "id", f'WITH ("bloom.rowGroups" = {str(row_groups).lower()})')
+        size = sum(path.stat().st_size for path in alone.index_dir.rglob("*") if path.is_file())
+        misses = [result.stats for result in alone.run("absent_id", range(ABSENT_KEYS))]
+        kept = sum(stats["stripes_read"] for stats in misses) / sum(stats["stripes"] for stats in misses)
+        figures += [
+            (f"bits a key on disk, {variant} row-group filters", size * 8 / row_count("users", db.scale), most_bits),
+            (f"share of stripes read for {ABSENT_KEYS:,} absent keys, {variant} row-group filters", kept, STRIPES_KEPT),
+        ]
+    groups = statistics.mean(result.stats["row_groups_read"] for result in db.run("point_id", range(PRESENT_KEYS)))
+    figures.append((f"row groups read for a hit, mean of {PRESENT_KEYS:,}", groups, ROW_GROUPS_PER_HIT))
+    rows = [[name, report.figure(value), f"{most:g}", report.verdict(value <= most)] for name, value, most in figures]
+    report.table("The index on `users (id)`", ["Figure", "Measured", "At most", "Result"], rows)
