@@ -13,13 +13,14 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 import engines
-from workload import EMAIL_PART, PHONE, QUERIES, Timing, canonical, peer_table
+from workload import EMAIL_PART, PHONE, QUERIES, Answer, Timing, canonical, peer_table
 
 # A peer answers a query, by name, with the keys of one turn.
 Peer = Callable[[str, int], Iterable[Iterable[object]]]
 
-# The JVMs need several statements to compile their hot paths.
-WARM_TURNS, TIMED_TURNS = 8, 7
+# A JVM is several times slower until some dozens of statements have had its hot paths compiled.
+WARM_STATEMENTS = {"orc_cpp": 6, "duckdb": 6, "spark": 60, "trino": 60}
+TIMED_TURNS = 9
 USERS_COLUMNS = (
     "id bigint, phone bigint, name varchar, email varchar, city varchar, signup date,"
     " balance decimal(12,2), score double, active boolean, regionkey integer"
@@ -99,14 +100,17 @@ def trino(tables: list[pathlib.Path], scale: float) -> Iterator[Peer]:
 PEERS = {"orc_cpp": orc_cpp, "duckdb": duckdb, "spark": spark, "trino": trino}
 
 
-def measure(peer: Peer, name: str) -> Timing:
-    times, answers = [], []
-    for turn in range(WARM_TURNS + TIMED_TURNS):
-        start = time.perf_counter()
-        rows = peer(name, turn)
-        times.append((time.perf_counter() - start) * 1000)
-        answers.append(canonical(rows))
-    return Timing(statistics.median(times[WARM_TURNS:]), answers)
+def measure(peer: Peer, names: list[str], warm_turns: int) -> dict[str, Timing]:
+    """The queries alternate, so that none of them meets a colder peer than the others."""
+    times: dict[str, list[float]] = {name: [] for name in names}
+    answers: dict[str, list[Answer]] = {name: [] for name in names}
+    for turn in range(warm_turns + TIMED_TURNS):
+        for name in names:
+            start = time.perf_counter()
+            rows = peer(name, turn)
+            times[name].append((time.perf_counter() - start) * 1000)
+            answers[name].append(canonical(rows))
+    return {name: Timing(statistics.median(times[name][warm_turns:]), answers[name]) for name in names}
 
 
 def main() -> None:
@@ -119,8 +123,8 @@ def main() -> None:
     args = parser.parse_args()
     tables = sorted({args.lake / "bench.db" / peer_table(args.peer, QUERIES[name]) for name in args.queries})
     with PEERS[args.peer](tables, args.scale) as peer:
-        timings = {name: dataclasses.asdict(measure(peer, name)) for name in args.queries}
-    args.output.write_text(json.dumps(timings))
+        timings = measure(peer, args.queries, WARM_STATEMENTS[args.peer] // len(args.queries))
+    args.output.write_text(json.dumps(timings, default=dataclasses.asdict))
 
 
 if __name__ == "__main__":

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 FILES = {"users": 40, "events": 10_000}
 ROWS_PER_FILE = {"users": 500_000, "events": 500}
 KEY_MULTIPLIER = 2654435761
-PHONE = 5551234567
+PHONE = 2721275916  # the first user's, so that a scan which finds nothing gives a wrong answer
 EMAIL_PART = "776@"
 
 # A prime step visits every row before it repeats one, and sends successive keys to different files.
