@@ -69,10 +69,14 @@ def write_formulas(
     path: str, columns: list[Column], count: int, stripe_rows: int, group_rows: int, **options: Any
 ) -> None:
     schema = "struct<n:int," + ",".join(f"{name}:{kind}" for name, kind, _ in columns) + ">"
-    rows = [
-        (n, *(None if n % 19 == at else value(n * 1237 % count) for at, (_, _, value) in enumerate(columns, start=1)))
-        for n in range(count)
-    ]
+
+    def cell(n: int, position: int) -> object:
+        _, kind, value = columns[position - 1]
+        # After a NULL union, ORC C++ writes wrong values for the rest of the stripe.
+        is_null = n == count - 1 if kind.startswith("uniontype") else n % 19 == position
+        return None if is_null else value(n * 1237 % count)
+
+    rows = [(n, *(cell(n, position + 1) for position in range(len(columns)))) for n in range(count)]
     write(path, schema, rows, stripe_rows, group_rows, **options)
 
 
