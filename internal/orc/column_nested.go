@@ -2,6 +2,7 @@ package orc
 
 import (
 	"github.com/minisql/minisql/internal/fault"
+	"github.com/minisql/minisql/internal/types"
 	"github.com/minisql/minisql/internal/vector"
 )
 
@@ -24,15 +25,29 @@ func (d structDecoder) skip(n int) {
 type listDecoder struct {
 	lengths  lengthDecoder
 	children []decoder
+	width    int64
 	reader   *ColumnReader
+}
+
+var errTooManyElements = fault.New(fault.ErrLimit,
+	"the lists or maps in a batch of rows are over the limit of %d values, plus four for each byte of the stripe", maxElements)
+
+// width returns how many values each element of c brings, without the elements of lists in it.
+func width(c *Column) (values int64) {
+	for _, child := range c.Children {
+		if values++; child.Type.Kind == types.Struct || child.Type.Kind == types.Union {
+			values += width(child)
+		}
+	}
+	return values
 }
 
 func (d *listDecoder) read(v *vector.Vector, n int) {
 	elements := d.lengths.appendEnds(v, n)
 	// In steps, so that a forged length fails on the data that it lacks before much is allocated.
 	for left := elements; left > 0; left -= vector.BatchRows {
-		if d.reader.err() == nil && v.Children[0].Len > maxElements {
-			d.lengths.ints.in.fail(fault.New(fault.ErrLimit, "lists or maps are over the limit of %d elements in a batch of rows", maxElements))
+		if d.reader.room -= int64(min(left, vector.BatchRows)) * d.width; d.reader.room < 0 {
+			d.lengths.ints.in.fail(errTooManyElements)
 		}
 		if d.reader.err() != nil {
 			emptyRows(v, n)

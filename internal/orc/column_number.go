@@ -56,7 +56,7 @@ func (d integerDecoder) skip(n int) { d.ints.skip(n) }
 // So a lookup decompresses just the chunk that holds its value.
 type lazyStream struct {
 	in      *stream
-	target  []uint64 // the position of a pending seek
+	target  positions // the position of a pending seek
 	pending int
 }
 
@@ -71,7 +71,8 @@ func (l *lazyStream) skip(n int) { l.pending += n }
 
 func (l *lazyStream) ready() *stream {
 	if len(l.target) > 0 {
-		l.in.seek(&positions{rest: l.target}, l.pending)
+		target := l.target
+		l.in.seek(&target, l.pending)
 	} else if l.pending > 0 {
 		l.in.skip(l.pending)
 	}

@@ -6,7 +6,7 @@
 //	"ORC" stripe... metadata footer postscript length-of-postscript
 //	stripe = index streams, data streams, stripe footer
 //
-// The reader has a layer for each: ReadTail, Reader.OpenStripe, stream (compression chunks),
+// The reader has a layer for each: ReadTail, Stripe.Open, stream (compression chunks),
 // the run-length decoders, and a decoder for each column type.
 //
 // No length in a file is trusted. Buffers grow as data arrives, or after a check against the
@@ -20,7 +20,7 @@ const (
 	maxTypeDepth = 100
 	maxColumns   = 1 << 20
 	maxBlockSize = 1 << 23 // the most that a chunk header can express
-	maxElements  = 1 << 24 // in the lists or maps of one read
+	maxElements  = 1 << 24 // in the lists or maps of one read, and four more for each byte of the stripe
 )
 
 func corrupt(format string, args ...any) error {

@@ -74,21 +74,17 @@ func (p *part) appendRanges(ranges []storage.Range, index []indexEntry, groups [
 }
 
 // streamOffsets returns where a row group starts in each of the part's streams.
+// Without a usable entry, as after the last group, that is the stream's end.
 func (p *part) streamOffsets(index []indexEntry, group int) []int64 {
 	offsets := make([]int64, len(p.tracks))
-	var entry positions
+	var entry []uint64
 	if group < len(index) {
-		entry = index[group].positions(nil)
+		entry = index[group].appendPositions(nil)
 	}
+	usable := len(entry) == p.positionCount()
 	for i, track := range p.tracks {
-		if offsets[i] = entry.next(); entry.short {
-			offsets[i] = track.in.extent.Length
-		}
-		if track.in.codec != codecNone {
-			entry.next()
-		}
-		for range track.runPositions {
-			entry.next()
+		if offsets[i] = track.in.extent.Length; usable {
+			offsets[i], entry = int64(min(entry[0], uint64(offsets[i]))), entry[track.positionCount():]
 		}
 	}
 	return offsets

@@ -45,6 +45,10 @@ func (m *message) signed() int64 { return protowire.DecodeZigZag(m.value) }
 
 // appendRepeated appends the numbers of a repeated field, packed or not.
 func (m *message) appendRepeated(numbers []uint64) []uint64 {
+	// A number takes eight times as much room here as it may in the file, and no list is longer than this.
+	if m.broken = m.broken || len(numbers)+len(m.bytes) > 8*maxColumns; m.broken {
+		return numbers
+	}
 	if m.bytes == nil {
 		return append(numbers, m.value)
 	}

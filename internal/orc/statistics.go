@@ -122,6 +122,10 @@ func (t *Tail) valueRange(typ *types.Type, f *rangeFields, count int64) (low, hi
 		return types.Value{Int: types.Bool(trues[0] == uint64(count))}, types.Value{Int: types.Bool(trues[0] > 0)}, true
 	case types.Real, types.Double:
 		low.Float, high.Float = math.Float64frombits(least.value), math.Float64frombits(most.value)
+		if typ.Kind == types.Real {
+			// C++ takes the range of the doubles that it is given, and rounds only the values.
+			low.Float, high.Float = float64(float32(low.Float)), float64(float32(high.Float))
+		}
 		// A NaN is left out of the range, or spoils it, but shows in the sum.
 		// Trino and Presto keep no sum; they write no range when there is a NaN.
 		noNaN := f.present[3] && !math.IsNaN(math.Float64frombits(f.field[3].value)) ||
@@ -163,7 +167,7 @@ func (f *rangeFields) textBound(exact, bound int) (string, bool) {
 
 func (w writer) hasSoundTimestampRanges() bool {
 	if w.id != writerCpp {
-		return w.version >= 6
+		return w.version >= 6 && (w.id == writerJava || w.id == writerTrino)
 	}
 	// C++ 1.7.0 to 1.7.4 ignored the writer's zone, and the first of them did not name themselves.
 	release, _, _ := strings.Cut(w.software, "-")

@@ -1,6 +1,7 @@
 package orc
 
 import (
+	"bytes"
 	"encoding/binary"
 
 	"github.com/minisql/minisql/internal/fault"
@@ -154,15 +155,19 @@ func (s *stream) appendTo(dst []byte, n int) []byte {
 
 // readAll returns the whole stream, which holds metadata.
 func (s *stream) readAll() ([]byte, error) {
-	var all []byte
-	for s.next < s.extent.Length && s.err == nil {
+	// One buffer that grows would leave several times the limit behind as garbage.
+	var chunks [][]byte
+	for total := 0; s.next < s.extent.Length && s.err == nil; {
 		s.loadChunk()
-		if len(all)+len(s.data) > maxTailSize {
+		if total += len(s.data); total > maxTailSize {
 			return nil, errTailTooLarge
 		}
-		all = append(all, s.data...)
+		chunks = append(chunks, bytes.Clone(s.data))
 	}
-	return all, s.err
+	if len(chunks) == 1 {
+		return chunks[0], s.err
+	}
+	return bytes.Join(chunks, nil), s.err
 }
 
 var errTailTooLarge = fault.New(fault.ErrLimit, "the file's tail or other metadata is over the limit of %d MiB", maxTailSize>>20)
@@ -230,17 +235,10 @@ func (s *stream) seek(p *positions, extra int) {
 }
 
 // positions is a row index entry: for each stream of a column in turn, where a row group starts.
-type positions struct {
-	rest  []uint64
-	short bool
-}
+type positions []uint64
 
 func (p *positions) next() int64 {
-	if len(p.rest) == 0 {
-		p.short = true
-		return 0
-	}
-	value := int64(min(p.rest[0], 1<<56))
-	p.rest = p.rest[1:]
+	value := int64(min((*p)[0], 1<<56))
+	*p = (*p)[1:]
 	return value
 }

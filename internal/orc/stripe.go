@@ -166,13 +166,13 @@ func (s *Stripe) rowIndex(id int) ([]indexEntry, error) {
 	return c.index, m.done("row index")
 }
 
-func (e indexEntry) positions(buffer []uint64) positions {
+func (e indexEntry) appendPositions(buffer []uint64) []uint64 {
 	for m := (message{rest: e.encoded}); m.next(); {
 		if m.number == 1 {
 			buffer = m.appendRepeated(buffer)
 		}
 	}
-	return positions{rest: buffer}
+	return buffer
 }
 
 // GroupBounds returns what the statistics say of a column in one row group.

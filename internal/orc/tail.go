@@ -2,6 +2,7 @@ package orc
 
 import (
 	"bytes"
+	"fmt"
 	"strings"
 	"sync"
 
@@ -155,7 +156,8 @@ func (p postscript) check(source Source, before int64) error {
 	case p.footerSize+p.metadataSize > before:
 		return corrupt("its tail is longer than the file; it may be cut short")
 	case len(p.format) > 0 && p.format[0] != 0:
-		return fault.New(fault.ErrUnsupported, "ORC format version %v is not supported", p.format)
+		return fault.New(fault.ErrUnsupported, "ORC format version %s is not supported",
+			strings.ReplaceAll(strings.Trim(fmt.Sprint(p.format), "[]"), " ", "."))
 	case p.codec == codecBrotli:
 		return fault.New(fault.ErrUnsupported, "%s compression is not supported", codecNames[p.codec])
 	case p.codec > codecBrotli:

@@ -1,0 +1,92 @@
+package orc
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/minisql/minisql/internal/fault"
+	"github.com/minisql/minisql/internal/orc/orctest"
+	"github.com/minisql/minisql/internal/types"
+)
+
+// It walks back from the reform, a day at a time, with the Julian lengths of the months.
+func TestFromJulianKeepsYearMonthAndDay(t *testing.T) {
+	year, month, day := 1582, 10, 4
+	for number := int64(gregorianStart - 1); year > -5; number-- {
+		gotYear, gotMonth, gotDay := types.Midnight(fromJulian(number)).Date()
+		want := [3]int{year, month, day}
+		if month == 2 && day == 29 && year%100 == 0 && year%400 != 0 {
+			want = [3]int{year, 3, 1}
+		}
+		if got := [3]int{gotYear, int(gotMonth), gotDay}; got != want {
+			t.Fatalf("day %d: got %v, want %v", number, got, want)
+		}
+		if day--; day == 0 {
+			if month--; month == 0 {
+				year, month = year-1, 12
+			}
+			if day = []int{31, 28, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31}[month-1]; month == 2 && year%4 == 0 {
+				day++
+			}
+		}
+	}
+}
+
+func TestFooterChoosesTheCalendar(t *testing.T) {
+	const unknown, julian, proleptic = 0, 1, 2
+	for _, test := range []struct {
+		writer, calendar int
+		day              string
+	}{
+		{writerJava, julian, "1582-10-04"}, {writerJava, unknown, "1582-10-04"}, {writerJava, proleptic, "1582-10-14"},
+		{writerCpp, julian, "1582-10-04"}, {writerCpp, unknown, "1582-10-14"},
+	} {
+		for kind, clock := range map[types.Kind]string{types.Date: "", types.Timestamp: " 23:59:59.25"} {
+			file := oneColumn(types.Of(kind), "1582-10-14"+clock, "1582-10-15"+clock)
+			file.Footer = orctest.Message{}.Int(9, test.writer).Int(11, test.calendar)
+			f := mustOpen(t, file.Bytes())
+			f.expect(t, f.column("x"), 2, nil, []string{test.day + clock, "1582-10-15" + clock})
+		}
+	}
+}
+
+func TestTimestampsKeepTheWritersClock(t *testing.T) {
+	want := []string{"1969-12-31 23:59:58.5", "1985-07-01 12:00:00", "2015-01-01 00:00:00", "2024-07-04 01:02:03.000456"}
+	for _, city := range strings.Fields("los_angeles kolkata sydney") {
+		f := mustOpen(t, fixture(t, "orc/zone_"+city+".orc"))
+		f.expect(t, f.column("clock"), 4, nil, want)
+		f.expect(t, f.column("instant"), 4, nil, want)
+	}
+}
+
+// The stored seconds count from 2015 in the writer's zone. So the clock moves from what it would be
+// in UTC only by the difference between the offset then and the offset at the start of 2015.
+func TestWriterZones(t *testing.T) {
+	for _, test := range []struct{ zone, inUTC, want string }{
+		{"", "0001-01-01 00:00:00.000000001", "0001-01-01 00:00:00.000000001"},
+		{"UTC", "9999-12-31 23:59:59.999999999", "9999-12-31 23:59:59.999999999"},
+		{"GMT", "1969-12-31 23:59:58.001", "1969-12-31 23:59:58.001"},
+		{"GMT+08:00", "2020-07-01 12:00:00", "2020-07-01 12:00:00"},
+		{"GMT-03:30", "2020-07-01 12:00:00", "2020-07-01 12:00:00"},
+		{"US/Pacific", "2020-07-01 12:00:00", "2020-07-01 13:00:00"},
+		{"PST", "2500-07-01 12:00:00", "2500-07-01 13:00:00"},
+		{"America/Los_Angeles", "1850-07-01 12:00:00", "1850-07-01 12:00:00"},
+		{"Australia/Sydney", "1850-07-01 12:00:00", "1850-07-01 11:00:00"},
+		{"Europe/Moscow", "2012-01-01 12:00:00", "2012-01-01 13:00:00"},
+		{"Europe/Istanbul", "1850-01-01 12:00:00", "1850-01-01 13:00:00"},
+	} {
+		file := oneColumn(types.Of(types.Timestamp), test.inUTC)
+		file.StripeFooter = orctest.Message{}.Bytes(3, []byte(test.zone))
+		f := mustOpen(t, file.Bytes())
+		f.expect(t, f.column("x"), 1, nil, []string{test.want})
+	}
+}
+
+func TestUnknownZoneIsRefused(t *testing.T) {
+	for _, zone := range []string{"Mars/Olympus", "Local", "../UTC"} {
+		file := oneColumn(types.Of(types.Timestamp), "2020-01-01")
+		file.StripeFooter = orctest.Message{}.Bytes(3, []byte(zone))
+		_, err := readAll(file.Bytes())
+		expectError(t, err, fault.ErrUnsupported, zone)
+	}
+}
