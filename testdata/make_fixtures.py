@@ -81,7 +81,7 @@ def write_formulas(
 
 
 def write_animals() -> None:
-    names = "Ant Crab Whale  Ape Monkey Tiger  Bear Lion Zebra  Cat Otter Wolf".split()
+    names = ["Ant", "Crab", "Whale", "Ape", "Monkey", "Tiger", "Bear", "Lion", "Zebra", "Cat", "Otter", "Wolf"]
     write(
         "warehouse/database.db/animals/000000_0",
         "struct<name:string>",
