@@ -1,4 +1,5 @@
+//go:build !amd64 || purego
+
 package orc
 
-// unpackBulk unpacks a multiple of eight numbers from the start of dst and returns how many.
 func unpackBulk([]int64, []byte, int, bool) int { return 0 }
