@@ -77,7 +77,7 @@ func (Local) Open(_ context.Context, path string, want Identity) (File, error) {
 	if err != nil {
 		return nil, err
 	}
-	file := &localFile{handle, want}
+	file := &localFile{handle: handle, want: want}
 	if err := file.Check(); err != nil {
 		file.Close()
 		return nil, err
@@ -88,11 +88,12 @@ func (Local) Open(_ context.Context, path string, want Identity) (File, error) {
 type localFile struct {
 	handle *os.File
 	want   Identity
+	read   int64
 }
 
 func (f *localFile) ReadAt(p []byte, offset int64) error {
-	_, err := f.handle.ReadAt(p, offset)
-	if errors.Is(err, io.EOF) {
+	n, err := f.handle.ReadAt(p, offset)
+	if f.read += int64(n); errors.Is(err, io.EOF) {
 		return changed(f.handle.Name())
 	}
 	return localError(err, f.handle.Name())
@@ -116,6 +117,8 @@ func (f *localFile) Check() error {
 	}
 	return nil
 }
+
+func (f *localFile) BytesRead() int64 { return f.read }
 
 func (f *localFile) Close() { _ = f.handle.Close() }
 

@@ -9,6 +9,9 @@ import (
 
 const s3Scheme = "s3://"
 
+// RemoteParallelism is how many requests to keep in flight, to hide an object store's latency.
+const RemoteParallelism = 16
+
 // IsRemote reports whether path is on an object store.
 func IsRemote(path string) bool { return strings.HasPrefix(path, s3Scheme) }
 

@@ -44,6 +44,8 @@ type File interface {
 	ReadAt(p []byte, offset int64) error
 	// Check fails with fault.ErrChanged if the reads so far may not all be of the version opened.
 	Check() error
+	// BytesRead returns how much has been read from the store.
+	BytesRead() int64
 	Close()
 }
 

@@ -1,0 +1,176 @@
+// Package catalog presents Hive-layout folders as tables. There is no metastore: names come from
+// folders, partition columns from key=value folders, and the other columns from the files' tails.
+//
+// It is a part of the engine's implementation. Programs should use package engine.
+package catalog
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io/fs"
+	"slices"
+	"strings"
+	"sync"
+	"syscall"
+
+	"github.com/minisql/minisql/internal/fault"
+	"github.com/minisql/minisql/internal/storage"
+)
+
+const (
+	defaultSchema = "default"
+	schemaSuffix  = ".db"
+)
+
+// Catalog finds the tables of one warehouse. It is safe for concurrent use.
+type Catalog struct {
+	store     storage.Store
+	warehouse string
+	threads   int
+
+	tails   tailCache
+	schemas sync.Map // *orc.Schema by its encoded form, so that files with one schema share a pointer
+}
+
+// New returns the catalog of the warehouse at a resolved path.
+func New(store storage.Store, warehouse string, threads int) *Catalog {
+	return &Catalog{store: store, warehouse: warehouse, threads: threads}
+}
+
+func isHidden(name string) bool {
+	return name == "" || name[0] == '_' || name[0] == '.' || strings.HasSuffix(name, "_$folder$")
+}
+
+func isMissing(err error) bool {
+	return errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR)
+}
+
+// folders returns the names of the folders in dir that could be schemas or tables.
+func (c *Catalog) folders(ctx context.Context, dir string) (names []string, err error) {
+	entries, err := c.store.List(ctx, dir, storage.ListOptions{Skip: isHidden, FoldersOnly: true})
+	for _, entry := range entries {
+		if entry.Dir && !strings.Contains(entry.Name, "=") {
+			names = append(names, entry.Name)
+		}
+	}
+	return names, err
+}
+
+// named returns the name that equals wanted or, failing that, differs only in letter case.
+func named(names []string, wanted string) (string, bool) {
+	if slices.Contains(names, wanted) {
+		return wanted, true
+	}
+	at := slices.IndexFunc(names, func(name string) bool { return strings.EqualFold(name, wanted) })
+	if at < 0 {
+		return "", false
+	}
+	return names[at], true
+}
+
+func cutSchemaSuffix(folder string) (string, bool) {
+	if at := len(folder) - len(schemaSuffix); at > 0 && strings.EqualFold(folder[at:], schemaSuffix) {
+		return folder[:at], true
+	}
+	return folder, false
+}
+
+// Schemas returns the names of the schemas: default, each *.db folder, and each other folder that has tables.
+func (c *Catalog) Schemas(ctx context.Context) ([]string, error) {
+	top, err := c.folders(ctx, c.warehouse)
+	if err != nil {
+		return nil, err
+	}
+	schemas := []string{defaultSchema}
+	for _, folder := range top {
+		name, isSchema := cutSchemaSuffix(folder)
+		if !isSchema {
+			tables, err := c.folders(ctx, storage.Join(c.warehouse, folder))
+			if err != nil && !errors.Is(err, fs.ErrPermission) {
+				return nil, err
+			}
+			isSchema = len(tables) > 0
+		}
+		if isSchema {
+			schemas = append(schemas, name)
+		}
+	}
+	slices.Sort(schemas)
+	return slices.Compact(schemas), nil
+}
+
+// tablesIn returns the tables of a schema, those that win a tie first. top is the warehouse's folders.
+func (c *Catalog) tablesIn(ctx context.Context, top []string, schema string) (tables []Location, err error) {
+	var dirs []string
+	for _, candidate := range []string{schema + schemaSuffix, schema} {
+		if folder, found := named(top, candidate); found {
+			dirs = append(dirs, folder)
+		}
+	}
+	if strings.EqualFold(schema, defaultSchema) {
+		dirs = append(dirs, "")
+	}
+	if len(dirs) == 0 {
+		known := []string{defaultSchema}
+		for _, folder := range top {
+			name, _ := cutSchemaSuffix(folder)
+			known = append(known, name)
+		}
+		return nil, fault.New(fault.ErrNotFound, "unknown schema %q in %s%s", schema, c.warehouse, fault.Suggest(schema, known))
+	}
+	for _, dir := range dirs {
+		names, owner := top, defaultSchema
+		if dir != "" {
+			owner, _ = cutSchemaSuffix(dir)
+			if names, err = c.folders(ctx, storage.Join(c.warehouse, dir)); err != nil {
+				return nil, err
+			}
+		}
+		for _, name := range names {
+			if _, isSchema := cutSchemaSuffix(name); dir != "" || !isSchema {
+				tables = append(tables, c.locate(owner, dir, name))
+			}
+		}
+	}
+	return tables, nil
+}
+
+// tablesInAll returns the tables of every *.db folder.
+func (c *Catalog) tablesInAll(ctx context.Context, top []string) (tables []Location, err error) {
+	for _, folder := range top {
+		schema, isSchema := cutSchemaSuffix(folder)
+		if !isSchema {
+			continue
+		}
+		names, err := c.folders(ctx, storage.Join(c.warehouse, folder))
+		if err != nil {
+			return nil, err
+		}
+		for _, name := range names {
+			tables = append(tables, c.locate(schema, folder, name))
+		}
+	}
+	return tables, nil
+}
+
+// Tables returns the names of a schema's tables. With no schema, they are those of default or,
+// if it has none, those of all schemas, each with its schema's name.
+func (c *Catalog) Tables(ctx context.Context, schema string) (names []string, err error) {
+	top, err := c.folders(ctx, c.warehouse)
+	if err != nil {
+		return nil, err
+	}
+	tables, err := c.tablesIn(ctx, top, cmp.Or(schema, defaultSchema))
+	for _, table := range tables {
+		names = append(names, table.table)
+	}
+	if err == nil && schema == "" && len(names) == 0 {
+		tables, err = c.tablesInAll(ctx, top)
+		for _, table := range tables {
+			names = append(names, strings.TrimPrefix(table.Name, catalogName+"."))
+		}
+	}
+	slices.Sort(names)
+	return slices.Compact(names), err
+}

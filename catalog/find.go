@@ -1,0 +1,128 @@
+package catalog
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/minisql/minisql/internal/fault"
+	"github.com/minisql/minisql/internal/storage"
+)
+
+const catalogName = "hive"
+
+// Location is where a table is.
+type Location struct {
+	Name string // hive.schema.table, or the path in quotes
+	Path string
+
+	table string
+}
+
+func (c *Catalog) locate(schema, dir, table string) Location {
+	return Location{catalogName + "." + schema + "." + table, storage.Join(storage.Join(c.warehouse, dir), table), table}
+}
+
+// WithoutCatalog drops the catalog from a name that has the given number of parts after it.
+func WithoutCatalog(name []string, parts int) ([]string, error) {
+	switch {
+	case len(name) <= parts:
+		return name, nil
+	case len(name) > parts+1:
+		return nil, fault.New(fault.ErrInvalid, "the name has too many parts")
+	case !strings.EqualFold(name[0], catalogName):
+		return nil, fault.New(fault.ErrNotFound, "unknown catalog %q; the only one is %s", name[0], catalogName)
+	}
+	return name[1:], nil
+}
+
+// Find lists the table with the given name. current is the current schema, if one is chosen.
+func (c *Catalog) Find(ctx context.Context, name []string, current string, filter Filter) (*Table, error) {
+	name, err := WithoutCatalog(name, 2)
+	if err != nil {
+		return nil, err
+	}
+	schema, table := current, name[len(name)-1]
+	if len(name) == 2 {
+		schema = name[0]
+	}
+	// Most names are their folders' names, and trying that first saves listing the warehouse.
+	if guess := schema + table; schema != "" && guess == strings.ToLower(guess) && !strings.Contains(guess, "/") && !isHidden(table) {
+		if t, err := c.List(ctx, c.locate(schema, schema+schemaSuffix, table), filter); !errors.Is(err, fault.ErrNotFound) {
+			return t, err
+		}
+	}
+	location, err := c.search(ctx, schema, table)
+	if err != nil {
+		return nil, err
+	}
+	return c.List(ctx, location, filter)
+}
+
+func (c *Catalog) search(ctx context.Context, schema, table string) (Location, error) {
+	top, err := c.folders(ctx, c.warehouse)
+	if err != nil {
+		return Location{}, err
+	}
+	tables, err := c.tablesIn(ctx, top, cmp.Or(schema, defaultSchema))
+	if err != nil {
+		return Location{}, err
+	}
+	if name, found := named(tableNames(tables), table); found {
+		return tables[slices.Index(tableNames(tables), name)], nil
+	}
+	if schema == "" {
+		others, err := c.tablesInAll(ctx, top)
+		if err != nil {
+			return Location{}, err
+		}
+		tables = append(tables, others...)
+	}
+	var matches []Location
+	var names []string
+	for _, candidate := range tables {
+		if strings.EqualFold(candidate.table, table) {
+			matches, names = append(matches, candidate), append(names, candidate.Name)
+		}
+	}
+	switch len(matches) {
+	case 0:
+		return Location{}, fault.New(fault.ErrNotFound, "unknown table %q in %s%s",
+			table, cmp.Or(schema, c.warehouse), fault.Suggest(table, tableNames(tables)))
+	case 1:
+		return matches[0], nil
+	default:
+		return Location{}, fault.New(fault.ErrInvalid, "the table %q is ambiguous: it may be %s", table, strings.Join(names, " or "))
+	}
+}
+
+func tableNames(tables []Location) []string {
+	names := make([]string, len(tables))
+	for i, location := range tables {
+		names[i] = location.table
+	}
+	return names
+}
+
+// FindPath lists a folder or a single file as a table. A relative path is looked for in the
+// current folder, and then in the warehouse.
+func (c *Catalog) FindPath(ctx context.Context, written string, filter Filter) (*Table, error) {
+	if written == "" {
+		return nil, fault.New(fault.ErrInvalid, "the path is empty")
+	}
+	first, err := storage.Resolve(written)
+	if err != nil {
+		return nil, err
+	}
+	t, err := c.List(ctx, Location{Name: "'" + first + "'", Path: first}, filter)
+	if errors.Is(err, fault.ErrNotFound) && filepath.IsLocal(written) && !strings.Contains(written, "://") {
+		second := storage.Join(c.warehouse, filepath.Clean(written))
+		if t, err := c.List(ctx, Location{Name: "'" + second + "'", Path: second}, filter); !errors.Is(err, fault.ErrNotFound) {
+			return t, err
+		}
+	}
+	return t, err
+}

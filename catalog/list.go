@@ -1,0 +1,211 @@
+package catalog
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/minisql/minisql/internal/fault"
+	"github.com/minisql/minisql/internal/storage"
+	"github.com/minisql/minisql/internal/types"
+)
+
+// folder is a folder of the table, on the way down.
+type folder struct {
+	path      string
+	entry     storage.Entry // its Children are the listing, once it is made
+	parent    *folder
+	partition *Partition
+
+	files []File
+}
+
+// walk lists a table level by level, because a key's type depends on all its values, and the
+// filter can be applied only once the type is known.
+type walk struct {
+	*Catalog
+	table  *Table
+	filter Filter
+	keys   keySet
+	// prunedBy are the partition columns as they were whenever the filter ruled something out.
+	prunedBy [][]types.Field
+}
+
+// List lists the table at a location, without the partitions that filter, if there is one, rules out.
+// If nothing is there, the error is a fault.ErrNotFound.
+func (c *Catalog) List(ctx context.Context, location Location, filter Filter) (*Table, error) {
+	w := &walk{Catalog: c, table: &Table{Location: location}, filter: filter}
+	root := &folder{partition: new(Partition)}
+	err := w.list(ctx, root)
+	if isMissing(err) {
+		err = w.statRoot(ctx, root)
+	}
+	for level := []*folder{root}; len(level) > 0 && err == nil; {
+		level, err = w.descend(ctx, level)
+	}
+	if err != nil {
+		return nil, err
+	}
+	t := w.table
+	t.Keys = w.keys.typed(t.Partitions)
+	// In an irregular tree, a deeper folder can change the type of a key that has already pruned.
+	if slices.ContainsFunc(w.prunedBy, func(keys []types.Field) bool { return !slices.Equal(keys, t.Keys[:len(keys)]) }) {
+		if t, err = c.List(ctx, location, nil); err != nil {
+			return nil, err
+		}
+	}
+	slices.SortFunc(t.Files, byPath)
+	slices.SortFunc(t.Partitions, func(a, b *Partition) int { return strings.Compare(a.Path+"/", b.Path+"/") })
+	return t.Pruned(filter)
+}
+
+// statRoot takes a single file as the table.
+func (w *walk) statRoot(ctx context.Context, root *folder) error {
+	entry, err := w.store.Stat(ctx, w.table.Path)
+	if isMissing(err) {
+		return fault.InFile(fault.New(fault.ErrNotFound, "no such folder or file"), w.table.Path)
+	}
+	root.files = []File{{Identity: entry.Identity, Partition: root.partition}}
+	return err
+}
+
+// list reads a folder, unless its listing came with its parent's, and notes its files.
+func (w *walk) list(ctx context.Context, f *folder) (err error) {
+	if f.entry.Children == nil {
+		options := storage.ListOptions{Skip: isHidden, FoldersOnly: f.partition.excluded, Deep: w.filter == nil}
+		if f.entry.Children, err = w.store.List(ctx, storage.Join(w.table.Path, f.path), options); err != nil {
+			return err
+		}
+	}
+	if f.partition.excluded {
+		return nil
+	}
+	f.files = make([]File, 0, len(f.entry.Children))
+	for i := range f.entry.Children {
+		if e := &f.entry.Children[i]; !e.Dir && e.Size > 0 {
+			f.files = append(f.files, File{Path: storage.Join(f.path, e.Name), Identity: e.Identity, Partition: f.partition})
+		}
+	}
+	return nil
+}
+
+func (w *walk) listAll(ctx context.Context, folders []*folder) error {
+	return w.inParallel(ctx, w.table.Path, len(folders), func(i int) error {
+		err := w.list(ctx, folders[i])
+		if isMissing(err) {
+			return nil // dropped since its parent was listed
+		}
+		return err
+	})
+}
+
+// descend takes a level whose kept folders are listed, and returns the next one in the same state.
+func (w *walk) descend(ctx context.Context, level []*folder) (next []*folder, err error) {
+	var excluded []*folder
+	hasDeeperKeys := false
+	for _, f := range level {
+		if f.partition.excluded {
+			excluded = append(excluded, f)
+			continue
+		}
+		w.collect(f)
+		hasDeeperKeys = hasDeeperKeys || slices.ContainsFunc(f.entry.Children, func(e storage.Entry) bool {
+			return e.Dir && strings.Contains(e.Name, "=")
+		})
+	}
+	// An excluded folder matters only for the types of the keys below it.
+	if hasDeeperKeys {
+		err = w.listAll(ctx, excluded)
+	}
+	for _, f := range level {
+		if err == nil && (hasDeeperKeys || !f.partition.excluded) {
+			next, err = w.appendSubfolders(next, f)
+		}
+	}
+	if err != nil {
+		return nil, err
+	}
+	if err := w.prune(next); err != nil {
+		return nil, err
+	}
+	return next, w.listAll(ctx, slices.DeleteFunc(slices.Clone(next), func(f *folder) bool { return f.partition.excluded }))
+}
+
+func (w *walk) collect(f *folder) {
+	if len(f.files) > 0 && !f.partition.hasFiles {
+		f.partition.hasFiles = true
+		w.table.Partitions = append(w.table.Partitions, f.partition)
+	}
+	for i := range f.files {
+		w.table.Files = append(w.table.Files, &f.files[i])
+	}
+}
+
+func (w *walk) appendSubfolders(next []*folder, parent *folder) ([]*folder, error) {
+	for _, entry := range parent.entry.Children {
+		if !entry.Dir {
+			continue
+		}
+		f := &folder{path: storage.Join(parent.path, entry.Name), entry: entry, parent: parent, partition: parent.partition}
+		if err := w.check(f); err != nil {
+			return nil, fault.InFile(err, storage.Join(w.table.Path, f.path))
+		}
+		next = append(next, f)
+	}
+	return next, nil
+}
+
+// check refuses a folder that cannot be read rightly, and gives a key=value folder its partition.
+func (w *walk) check(f *folder) error {
+	if isTransactional(f.entry.Name) && !f.partition.excluded {
+		return errTransactional
+	}
+	for above := f.parent; above != nil; above = above.parent {
+		if f.entry.Inode != 0 && above.entry.Inode == f.entry.Inode && above.entry.Device == f.entry.Device {
+			return storage.ErrLinkLoop
+		}
+	}
+	p, isPair := w.keys.add(f.entry.Name)
+	if !isPair {
+		return nil
+	}
+	outer := f.partition
+	if slices.ContainsFunc(outer.pairs, func(other pair) bool { return other.key == p.key }) {
+		return fault.New(fault.ErrUnsupported, "the partition key %q appears twice in the path", w.keys.keys[p.key].Name)
+	}
+	f.partition = &Partition{Path: f.path, pairs: append(slices.Clip(outer.pairs), p), excluded: outer.excluded}
+	return nil
+}
+
+var errTransactional = fault.New(fault.ErrUnsupported, "transactional (ACID) tables are not supported")
+
+// isTransactional knows Hive's base_N, delta_N_N and delete_delta_N_N, with any suffix.
+func isTransactional(name string) bool {
+	kind, rest, _ := strings.Cut(strings.TrimPrefix(name, "delete_"), "_")
+	number, more, _ := strings.Cut(rest, "_")
+	return number != "" && types.AllDigits(number) && (kind == "base" || kind == "delta" && more != "")
+}
+
+// prune excludes the new partitions that the filter rules out by the keys known so far.
+func (w *walk) prune(level []*folder) error {
+	var fresh []*Partition
+	for _, f := range level {
+		if p := f.partition; p != f.parent.partition && !p.excluded && len(p.pairs) == len(w.keys.keys) {
+			fresh = append(fresh, p)
+		}
+	}
+	if w.filter == nil || len(fresh) == 0 {
+		return nil
+	}
+	keys := w.keys.typed(fresh)
+	keep, err := w.filter(keys, fresh, false)
+	for i, kept := range keep {
+		if fresh[i].excluded = !kept; !kept {
+			w.table.Excluded++
+		}
+	}
+	if slices.Contains(keep, false) {
+		w.prunedBy = append(w.prunedBy, keys)
+	}
+	return err
+}

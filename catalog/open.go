@@ -1,0 +1,150 @@
+package catalog
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/minisql/minisql/internal/fault"
+	"github.com/minisql/minisql/internal/orc"
+	"github.com/minisql/minisql/internal/stats"
+	"github.com/minisql/minisql/internal/storage"
+	"github.com/minisql/minisql/internal/types"
+)
+
+// Read opens a file and calls read with it and its tail. It fails with fault.ErrChanged unless all
+// that was read is of the version that was listed. Errors name the file.
+func (c *Catalog) Read(ctx context.Context, t *Table, f *File, read func(storage.File, *orc.Tail) error) error {
+	path, counters := t.PathOf(f), stats.From(ctx)
+	settled := f.Unsettled() == 0
+	file, err := c.store.Open(ctx, path, f.Identity)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	if !f.counted.Swap(true) {
+		counters.FilesOpened.Add(1)
+	}
+	tail := c.tails.get(path, f.Identity)
+	if tail == nil {
+		if tail, err = orc.ReadTail(file, f.Size); err == nil && settled && file.Check() == nil {
+			c.tails.put(path, f.Identity, tail)
+		}
+	}
+	if err == nil {
+		err = read(file, tail)
+	}
+	counters.BytesRead.Add(file.BytesRead())
+	if ctx.Err() != nil {
+		return ctx.Err()
+	}
+	// A change explains any damage that was seen.
+	return fault.InFile(cmp.Or(file.Check(), err), path)
+}
+
+// Tail returns a file's tail, without opening the file if it is at hand.
+func (c *Catalog) Tail(ctx context.Context, t *Table, f *File) (tail *orc.Tail, err error) {
+	if tail = c.tails.get(t.PathOf(f), f.Identity); tail == nil {
+		err = c.Read(ctx, t, f, func(_ storage.File, read *orc.Tail) error {
+			tail = read
+			return nil
+		})
+	}
+	return tail, err
+}
+
+// Describe fills in the layout of each file that lacks one.
+func (c *Catalog) Describe(ctx context.Context, t *Table) error {
+	var unknown []*File
+	for _, f := range t.Files {
+		if f.Schema == nil {
+			unknown = append(unknown, f)
+		}
+	}
+	return c.inParallel(ctx, t.Path, len(unknown), func(i int) error {
+		f := unknown[i]
+		tail, err := c.Tail(ctx, t, f)
+		if err != nil {
+			return err
+		}
+		f.Stripes, f.Stride = tail.Stripes, tail.Stride
+		if f.Schema, err = c.ParseSchema(tail.EncodedSchema); err == nil && tail.EncodedSchema == "" && f.Rows() > 0 {
+			err = fault.New(fault.ErrCorrupt, "damaged ORC file: it has rows but no schema")
+		}
+		return fault.InFile(err, t.PathOf(f))
+	})
+}
+
+// noColumns is the schema of an empty file that declares no types.
+var noColumns = &orc.Schema{Root: &orc.Column{Type: &types.Type{Kind: types.Struct}}}
+
+var transactionalColumns = []string{"operation", "originalTransaction", "bucket", "rowId", "currentTransaction", "row"}
+
+// ParseSchema returns the one shared schema with the given encoded form.
+func (c *Catalog) ParseSchema(encoded string) (*orc.Schema, error) {
+	if encoded == "" {
+		return noColumns, nil
+	}
+	if known, ok := c.schemas.Load(encoded); ok {
+		return known.(*orc.Schema), nil
+	}
+	schema, err := orc.ParseSchema(strings.Clone(encoded))
+	if err != nil {
+		return nil, err
+	}
+	if slices.EqualFunc(types.Names(schema.Root.Type.Fields), transactionalColumns, strings.EqualFold) {
+		return nil, errTransactional
+	}
+	shared, _ := c.schemas.LoadOrStore(schema.Encoded, schema)
+	return shared.(*orc.Schema), nil
+}
+
+// tailCache keeps parsed tails across statements. An entry serves only the identity that it was read under.
+type tailCache struct {
+	mutex  sync.RWMutex
+	byPath map[string]cachedTail
+	size   int
+}
+
+type cachedTail struct {
+	identity storage.Identity
+	tail     *orc.Tail
+}
+
+const tailCacheSize = 32 << 20
+
+func (c *tailCache) get(path string, identity storage.Identity) *orc.Tail {
+	c.mutex.RLock()
+	defer c.mutex.RUnlock()
+	if cached := c.byPath[path]; cached.identity.Same(identity) {
+		return cached.tail
+	}
+	return nil
+}
+
+func (c *tailCache) put(path string, identity storage.Identity, tail *orc.Tail) {
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	if c.byPath == nil {
+		c.byPath = map[string]cachedTail{}
+	}
+	c.drop(path)
+	c.byPath[path] = cachedTail{identity, tail}
+	c.size += tail.Size()
+	// A map's order is random, which suits scans better than dropping the oldest.
+	for victim := range c.byPath {
+		if c.size <= tailCacheSize {
+			break
+		}
+		c.drop(victim)
+	}
+}
+
+func (c *tailCache) drop(path string) {
+	if cached, ok := c.byPath[path]; ok {
+		c.size -= cached.tail.Size()
+		delete(c.byPath, path)
+	}
+}

@@ -1,0 +1,110 @@
+package catalog
+
+import (
+	"context"
+	"slices"
+	"strings"
+	"sync/atomic"
+
+	"github.com/minisql/minisql/internal/orc"
+	"github.com/minisql/minisql/internal/storage"
+	"github.com/minisql/minisql/internal/types"
+)
+
+// Table is one listing of a table, made for one statement.
+type Table struct {
+	Location
+	Keys []types.Field // the partition columns
+	// Partitions and Files are those that the filter kept, in path order.
+	Partitions []*Partition
+	Files      []*File
+	// Excluded is the number of partition folders that the filter ruled out.
+	Excluded int
+}
+
+// Partition is a folder with a value for each partition column.
+type Partition struct {
+	Path   string // relative to the table
+	Values []types.Value
+
+	pairs    []pair
+	excluded bool
+	hasFiles bool
+}
+
+// File is a data file.
+type File struct {
+	Path string // relative to the table; empty if the table is this file
+	storage.Identity
+	Partition *Partition
+	// Layout is filled in from an index that knows it, or else by Describe.
+	Layout
+
+	counted atomic.Bool
+}
+
+// Layout is what planning needs to know from a file's tail.
+type Layout struct {
+	Schema  *orc.Schema
+	Stripes []orc.StripeInfo
+	Stride  int64
+}
+
+// Rows returns the number of rows in the file.
+func (l Layout) Rows() (rows int64) {
+	for _, stripe := range l.Stripes {
+		rows += stripe.Rows
+	}
+	return rows
+}
+
+// PathOf returns the full path of one of the table's files.
+func (t *Table) PathOf(f *File) string { return storage.Join(t.Path, f.Path) }
+
+// Filter picks partitions by the values of some or, if final, all partition columns.
+// Before it is final, it must keep every partition that the other columns could make match.
+type Filter func(keys []types.Field, partitions []*Partition, final bool) (keep []bool, err error)
+
+// Pruned returns a table with only the partitions that filter keeps.
+func (t *Table) Pruned(filter Filter) (*Table, error) {
+	if filter == nil {
+		return t, nil
+	}
+	keep, err := filter(t.Keys, t.Partitions, true)
+	if err != nil || !slices.Contains(keep, false) {
+		return t, err
+	}
+	pruned := &Table{Location: t.Location, Keys: t.Keys, Excluded: t.Excluded}
+	kept := map[*Partition]bool{}
+	for i, partition := range t.Partitions {
+		if kept[partition] = keep[i]; keep[i] {
+			pruned.Partitions = append(pruned.Partitions, partition)
+		} else {
+			pruned.Excluded++
+		}
+	}
+	for _, file := range t.Files {
+		if kept[file.Partition] {
+			pruned.Files = append(pruned.Files, file)
+		}
+	}
+	return pruned, nil
+}
+
+// Unpruned lists all of a table again, for the sake of its schema. What is known of t's files
+// carries over, and the other files do not count as opened by the statement.
+func (c *Catalog) Unpruned(ctx context.Context, t *Table) (*Table, error) {
+	all, err := c.List(ctx, t.Location, nil)
+	if err != nil {
+		return nil, err
+	}
+	for _, file := range all.Files {
+		at, found := slices.BinarySearchFunc(t.Files, file, byPath)
+		if file.counted.Store(!found || t.Files[at].counted.Load()); found && t.Files[at].Same(file.Identity) {
+			file.Layout = t.Files[at].Layout
+		}
+	}
+	return all, nil
+}
+
+func byPath(a, b *File) int { return strings.Compare(a.Path, b.Path) }

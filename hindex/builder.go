@@ -1,0 +1,87 @@
+package hindex
+
+import (
+	"github.com/minisql/minisql/internal/hashset"
+	"github.com/minisql/minisql/internal/vector"
+)
+
+// rowGroupFPP can be loose, because it is asked only about the stripes that passed.
+const rowGroupFPP = 0.02
+
+// Filters are the filters of one stripe, in memory.
+type Filters struct {
+	keys   int64
+	stripe bitmap
+	column int    // which of stripe's filters it is
+	groups bitmap // a filter for each row group; of width 0 if there are none
+}
+
+func (f Filters) size() int { return f.stripe.pages*f.stripe.rows/8 + f.groups.size() }
+
+// Builder makes the filters of one stripe after another. It is for one goroutine.
+type Builder struct {
+	properties Properties
+	keys       []Key // the distinct keys of each row group in turn
+	groupEnds  []int
+	seen       hashset.Words
+}
+
+// NewBuilder returns a builder that is ready for the first row group of a stripe.
+func NewBuilder(properties Properties) *Builder {
+	b := &Builder{properties: properties}
+	b.seen.Reset(vector.BatchRows)
+	return b
+}
+
+// Add takes in values of the current row group.
+func (b *Builder) Add(v *vector.Vector) {
+	for i := range v.Len {
+		if v.IsNull(i) {
+			continue
+		}
+		if key := keyAt(v, i); b.seen.Add(uint64(key)) {
+			b.keys = append(b.keys, key)
+		}
+	}
+}
+
+// EndGroup ends a row group.
+func (b *Builder) EndGroup() {
+	b.groupEnds = append(b.groupEnds, len(b.keys))
+	b.seen.Reset(len(b.group(len(b.groupEnds) - 1)))
+}
+
+func (b *Builder) group(i int) []Key {
+	if i == 0 {
+		return b.keys[:b.groupEnds[0]]
+	}
+	return b.keys[b.groupEnds[i-1]:b.groupEnds[i]]
+}
+
+// EndStripe returns the filters of the row groups so far, and starts on the next stripe.
+func (b *Builder) EndStripe() (filters Filters) {
+	largest := 0
+	for i := range b.groupEnds {
+		largest = max(largest, len(b.group(i)))
+	}
+	if b.properties.RowGroups && len(b.groupEnds) > 1 {
+		filters.groups = newBitmap(shapeFor(largest, rowGroupFPP, false), len(b.groupEnds))
+		for i := range b.groupEnds {
+			paste(filters.groups, i, newFilter(filters.groups.shape, b.group(i)), 0, 1)
+		}
+	}
+	distinct := b.keys
+	if len(b.groupEnds) > 1 {
+		b.seen.Reset(min(len(b.keys), 1<<20))
+		distinct = b.keys[:0]
+		for _, key := range b.keys {
+			if b.seen.Add(uint64(key)) {
+				distinct = append(distinct, key)
+			}
+		}
+		b.seen.Reset(largest)
+	}
+	filters.stripe, filters.keys = newFilter(shapeFor(len(distinct), b.properties.FPP, true), distinct), int64(len(distinct))
+	b.keys, b.groupEnds = b.keys[:0], b.groupEnds[:0]
+	return filters
+}

@@ -1,0 +1,30 @@
+// Package hindex is the Bloom index and its store. It answers one question: which stripes and row
+// groups may hold a key. Every failure is an error, never a smaller answer.
+//
+// It is a part of the engine's implementation. Programs should use package engine.
+//
+// The files of an index folder are specified in docs/index-format.md:
+//
+//	indexes                            the registry, and the only file that is ever replaced
+//	ID.index/GENERATION-RANDOM.manifest  an index's definition and the contents of its segments
+//	ID.index/GENERATION-RANDOM.segment   the bit-sliced filters of some data files
+package hindex
+
+import (
+	"errors"
+	"io/fs"
+
+	"github.com/minisql/minisql/internal/fault"
+)
+
+// formatVersion covers the layout of every file, the key encoding and the hashing.
+const formatVersion = 1
+
+func damaged(path, what string) error {
+	return fault.InFile(fault.New(fault.ErrCorrupt, "damaged index file: %s", what), path)
+}
+
+// IsDamage reports whether err says that an index file is damaged or missing, which a rebuild mends.
+func IsDamage(err error) bool {
+	return errors.Is(err, fault.ErrCorrupt) || errors.Is(err, fs.ErrNotExist)
+}

@@ -1,0 +1,96 @@
+package hindex
+
+import (
+	"context"
+	"math"
+	"slices"
+	"strings"
+)
+
+// Index is one generation of an index, as its manifest describes it. It is safe for concurrent use.
+type Index struct {
+	*Entry
+	// Files are the files that it covers, in path order.
+	Files []*File
+
+	store    *Store
+	segments []*segment
+	size     int64
+}
+
+func encodeManifest(entry *Entry, segments []*segment) []byte {
+	out := newEncoder(manifestMagic)
+	entry.encode(out)
+	out.count(len(segments))
+	for _, s := range segments {
+		out.text(s.name)
+		out.count(s.size)
+		out.text(s.encoded)
+	}
+	return out.sealed()
+}
+
+func (s *Store) readManifest(ctx context.Context, id, name string) (*Index, error) {
+	path := s.path(id, name)
+	data, _, err := s.files.ReadFile(ctx, path)
+	if err != nil {
+		return nil, err
+	}
+	in, err := unseal(path, data, manifestMagic)
+	if err != nil {
+		return nil, err
+	}
+	ix := &Index{Entry: decodeEntry(in), store: s, size: int64(len(data))}
+	in.require(ix.id == id && ix.manifest == name)
+	for range in.count() {
+		segment := s.newSegment(id, in.text(), in.below(math.MaxInt64))
+		_, isOurs := generationOf(segment.name)
+		if segment.encoded = in.text(); !isOurs || segment.decode() != nil {
+			return nil, damaged(path, "it cannot be parsed")
+		}
+		ix.segments, ix.size = append(ix.segments, segment), ix.size+int64(segment.size)
+		ix.Files = segment.appendFiles(ix.Files)
+	}
+	slices.SortFunc(ix.Files, byPath)
+	return ix, in.finish(path)
+}
+
+func (s *segment) appendFiles(files []*File) []*File {
+	files = slices.Grow(files, len(s.files))
+	for i := range s.files {
+		files = append(files, &s.files[i])
+	}
+	return files
+}
+
+func byPath(a, b *File) int { return strings.Compare(a.Path, b.Path) }
+
+// Size returns the bytes that the index takes in its store, and the sum of its stripes' distinct keys.
+func (ix *Index) Size() (bytes, keys int64) {
+	for _, f := range ix.Files {
+		for _, filter := range f.filters {
+			keys += filter.keys
+		}
+	}
+	return ix.size, keys
+}
+
+// Verify reads every byte of an index from its store and checks it.
+func (s *Store) Verify(ctx context.Context, entry *Entry) (*Index, error) {
+	ix, err := s.readManifest(ctx, entry.id, entry.manifest)
+	if err != nil {
+		return nil, err
+	}
+	for _, segment := range ix.segments {
+		if _, err := segment.payload(ctx, s.files); err != nil {
+			return ix, err
+		}
+	}
+	return ix, ctx.Err()
+}
+
+func (ix *Index) close() {
+	for _, s := range ix.segments {
+		s.close()
+	}
+}

@@ -1,0 +1,129 @@
+package hindex
+
+import (
+	"encoding/binary"
+	"math"
+	"math/bits"
+
+	"github.com/bits-and-blooms/bloom/v3"
+)
+
+// shape is the size of a Bloom filter. A filter is cut into pages, and a key's bits all lie in one,
+// so that on an object store one ranged read answers a probe.
+type shape struct {
+	pages  int // a power of two
+	rows   int // bits in a page; a multiple of 64
+	hashes int
+}
+
+const (
+	leastStripeBits  = 1024 // smaller filters miss their rate
+	pageBitsPerHash  = 1024 // enough keys to a page that their uneven spread costs under 5% of the rate
+	classesPerOctave = 8
+)
+
+// shapeFor sizes a filter. With rounded, sizes are 9% apart, so that many filters share a shape.
+func shapeFor(keys int, fpp float64, rounded bool) shape {
+	const manyKeys = 1 << 20
+	_, hashes := bloom.EstimateParameters(manyKeys, fpp)
+	// The usual size assumes that the number of hashes can be a fraction; this is the one for a whole number.
+	size := max(1, -float64(hashes)*float64(keys)/math.Log1p(-math.Pow(fpp, 1/float64(hashes))))
+	if rounded {
+		size = math.Exp2(math.Ceil(math.Log2(max(size, leastStripeBits))*classesPerOctave) / classesPerOctave)
+	}
+	s := shape{pages: 1, hashes: int(hashes)}
+	for size/float64(2*s.pages) >= float64(pageBitsPerHash*s.hashes) {
+		s.pages *= 2
+	}
+	s.rows = 64 * int(math.Ceil(size/float64(s.pages)/64))
+	return s
+}
+
+// matrix is the place of width filters of one shape, stored transposed: in each page,
+// bit row*width+i is that row of filter i. So a probe reads one short run of bits for each hash.
+type matrix struct {
+	shape
+	width          int
+	offset, stride int // of the first page, and from one page to the next, in bytes
+}
+
+func (m matrix) pageSize() int { return m.rows / 8 * m.width }
+
+func (m matrix) size() int { return m.pages * m.pageSize() }
+
+func (m matrix) pageAt(page int) int { return m.offset + page*m.stride }
+
+// packed returns a matrix whose pages follow each other from offset.
+func packed(s shape, width, offset int) matrix {
+	m := matrix{shape: s, width: width, offset: offset}
+	m.stride = m.pageSize()
+	return m
+}
+
+// wordSlack is the room after a matrix that lets its last bits be reached with 64-bit loads and stores.
+const wordSlack = 8
+
+// bitmap is a matrix in memory. data has wordSlack.
+type bitmap struct {
+	matrix
+	data []byte
+}
+
+func newBitmap(s shape, width int) bitmap {
+	m := packed(s, width, 0)
+	return bitmap{m, make([]byte, m.size()+wordSlack)}
+}
+
+// newFilter builds one Bloom filter.
+func newFilter(s shape, keys []Key) bitmap {
+	perPage := s.rows / 64
+	words, pages := make([]uint64, s.pages*perPage), make([]*bloom.BloomFilter, s.pages)
+	for i := range pages {
+		pages[i] = bloom.From(words[i*perPage:][:perPage], uint(s.hashes))
+	}
+	for _, key := range keys {
+		raw := key.bytes()
+		pages[key.page(s.pages)].Add(raw[:])
+	}
+	filter := newBitmap(s, 1)
+	for i, word := range words {
+		binary.LittleEndian.PutUint64(filter.data[8*i:], word)
+	}
+	return filter
+}
+
+// bitsPerLoad is how many bits one 64-bit load gives at any offset.
+const bitsPerLoad = 56
+
+func loadBits(data []byte, at, n int) uint64 {
+	return binary.LittleEndian.Uint64(data[at>>3:]) >> (at & 7) & (1<<n - 1)
+}
+
+// paste copies n filters of src, starting at from, to the empty places of dst that start at to.
+func paste(dst bitmap, to int, src bitmap, from, n int) {
+	for page := range dst.pages {
+		target, source := dst.data[dst.pageAt(page):], src.data[src.pageAt(page):]
+		if src.width == 1 {
+			scatter(target, to, dst.width, source[:src.pageSize()])
+			continue
+		}
+		for done := 0; done < n; done += bitsPerLoad {
+			step := min(n-done, bitsPerLoad)
+			for row := range dst.rows {
+				at := row*dst.width + to + done
+				word := loadBits(source, row*src.width+from+done, step) << (at & 7)
+				binary.LittleEndian.PutUint64(target[at>>3:], binary.LittleEndian.Uint64(target[at>>3:])|word)
+			}
+		}
+	}
+}
+
+// scatter sets bit row*width+column of target for each bit row that is set in filter.
+func scatter(target []byte, column, width int, filter []byte) {
+	for i := 0; i < len(filter); i += 8 {
+		for word := binary.LittleEndian.Uint64(filter[i:]); word != 0; word &= word - 1 {
+			at := (8*i+bits.TrailingZeros64(word))*width + column
+			target[at>>3] |= 1 << (at & 7)
+		}
+	}
+}

@@ -1,0 +1,204 @@
+package hindex
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/minisql/minisql/internal/storage"
+)
+
+// Registry lists the indexes of a store at one moment. Replacing its file is what commits a change.
+type Registry struct {
+	Entries []*Entry // in order of name
+	// Damage is set if the file is damaged or missing, and Entries were recovered from the manifests.
+	Damage error
+
+	// retired are the IDs of dropped indexes. They are not used again, so their files are
+	// garbage to any writer, and a slow clean-up cannot hit a new index of the same name.
+	retired []string
+	// lost are the IDs of indexes whose manifests are damaged as well as the registry.
+	lost    []string
+	version string
+}
+
+// Find returns the index with the given name, or nil.
+func (r *Registry) Find(name string) *Entry {
+	return r.first(func(e *Entry) bool { return strings.EqualFold(e.Name, name) })
+}
+
+func (r *Registry) byID(id string) *Entry { return r.first(func(e *Entry) bool { return e.id == id }) }
+
+func (r *Registry) first(wanted func(*Entry) bool) *Entry {
+	if at := slices.IndexFunc(r.Entries, wanted); at >= 0 {
+		return r.Entries[at]
+	}
+	return nil
+}
+
+// Has reports whether entry is still the current generation of its index.
+func (r *Registry) Has(entry *Entry) bool {
+	current := r.byID(entry.id)
+	return current != nil && current.manifest == entry.manifest
+}
+
+// Exists reports whether anything was ever committed to the store.
+func (r *Registry) Exists() bool { return r.version != "" || r.Damage != nil }
+
+// IsLost reports whether an index of that name seems to have lost every copy of its definition.
+func (r *Registry) IsLost(name string) bool { return r.lostID(name) != "" }
+
+func (r *Registry) lostID(name string) string {
+	if at := slices.IndexFunc(r.lost, func(id string) bool { return strings.HasPrefix(id, stem(name)+"-") }); at >= 0 {
+		return r.lost[at]
+	}
+	return ""
+}
+
+// freeID returns the ID that a new index of that name gets. It stays the same until then, so
+// an interrupted build and the tasks of a distributed one find each other's segments.
+func (r *Registry) freeID(name string) string {
+	for n := 1; ; n++ {
+		if id := stem(name) + "-" + strconv.Itoa(n); r.byID(id) == nil && !slices.Contains(r.retired, id) && !slices.Contains(r.lost, id) {
+			return id
+		}
+	}
+}
+
+func (s *Store) registryPath() string { return storage.Join(s.dir, registryName) }
+
+// Registry reads the current list of indexes. It writes nothing and waits for no writer.
+func (s *Store) Registry(ctx context.Context) (*Registry, error) {
+	r, err := s.readRegistry(ctx)
+	if IsDamage(err) {
+		r, err = s.recover(ctx, r.version, err)
+	}
+	if err != nil {
+		return nil, err
+	}
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	if r != s.latest {
+		s.latest = r
+		s.retain(r.Entries)
+	}
+	return r, nil
+}
+
+func (s *Store) readRegistry(ctx context.Context) (*Registry, error) {
+	data, version, err := s.files.ReadFile(ctx, s.registryPath())
+	r := &Registry{version: version}
+	if err != nil {
+		return r, err
+	}
+	s.mutex.Lock()
+	latest := s.latest
+	s.mutex.Unlock()
+	if latest != nil && latest.Damage == nil && latest.version == version {
+		return latest, nil
+	}
+	in, err := unseal(s.registryPath(), data, registryMagic)
+	if err != nil {
+		return r, err
+	}
+	for range in.count() {
+		r.Entries = append(r.Entries, decodeEntry(in))
+	}
+	r.retired = in.texts()
+	return r, in.finish(s.registryPath())
+}
+
+// recover lists the newest sound manifest of each index. That cannot change an answer,
+// since a manifest is trusted only for the files whose identity it has.
+func (s *Store) recover(ctx context.Context, version string, damage error) (*Registry, error) {
+	r := &Registry{version: version}
+	ids, err := s.listIDs(ctx)
+	for i := 0; err == nil && i < len(ids); i++ {
+		err = s.recoverIndex(ctx, r, ids[i])
+	}
+	if err != nil || errors.Is(damage, fs.ErrNotExist) && len(r.Entries)+len(r.lost) == 0 {
+		return r, err
+	}
+	// The first index may have been committed since the registry was found missing.
+	if again, err := s.readRegistry(ctx); err == nil {
+		return again, nil
+	}
+	r.Damage = damage
+	slices.SortFunc(r.Entries, byName)
+	return r, nil
+}
+
+func (s *Store) recoverIndex(ctx context.Context, r *Registry, id string) error {
+	files, err := s.list(ctx, s.folder(id))
+	var newest *Entry
+	hasManifest := false
+	for _, file := range files {
+		if !strings.HasSuffix(file.Name, manifestSuffix) {
+			continue
+		}
+		ix, err := s.readManifest(ctx, id, file.Name)
+		if err != nil && !IsDamage(err) {
+			return err
+		}
+		if hasManifest = true; err == nil && (newest == nil || ix.generation > newest.generation) {
+			newest = ix.Entry
+		}
+	}
+	if newest != nil && r.Find(newest.Name) == nil {
+		r.Entries = append(r.Entries, newest)
+	} else if hasManifest {
+		r.lost = append(r.lost, id)
+	}
+	return err
+}
+
+func byName(a, b *Entry) int { return strings.Compare(a.Name, b.Name) }
+
+// list takes a missing folder for an empty one.
+func (s *Store) list(ctx context.Context, dir string) ([]storage.Entry, error) {
+	entries, err := s.files.List(ctx, dir, storage.ListOptions{})
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	}
+	return entries, err
+}
+
+func (s *Store) listIDs(ctx context.Context) (ids []string, err error) {
+	entries, err := s.list(ctx, s.dir)
+	for _, entry := range entries {
+		if id, ok := idOfFolder(entry); ok {
+			ids = append(ids, id)
+		}
+	}
+	return ids, err
+}
+
+// change replaces the registry with an edited copy of the current one. It starts again when a
+// writer without a lock gets in between; edit fails with storage.ErrConflict if that matters to it.
+func (s *Store) change(ctx context.Context, edit func(*Registry) error) (*Registry, error) {
+	for {
+		current, err := s.Registry(ctx)
+		if err != nil {
+			return nil, err
+		}
+		next := &Registry{Entries: slices.Clone(current.Entries), retired: slices.Clone(current.retired), lost: current.lost}
+		if err := edit(next); err != nil {
+			return nil, err
+		}
+		slices.SortFunc(next.Entries, byName)
+		out := newEncoder(registryMagic)
+		out.count(len(next.Entries))
+		for _, entry := range next.Entries {
+			entry.encode(out)
+		}
+		out.texts(next.retired)
+		if err := s.files.Swap(ctx, s.registryPath(), out.sealed(), current.version); err == nil {
+			return s.Registry(context.WithoutCancel(ctx))
+		} else if !errors.Is(err, storage.ErrConflict) || ctx.Err() != nil {
+			return nil, err
+		}
+	}
+}

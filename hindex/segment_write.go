@@ -1,0 +1,137 @@
+package hindex
+
+import (
+	"cmp"
+	"context"
+	"encoding/binary"
+	"slices"
+)
+
+// loadedFile is a file whose filters are in memory, fresh from a Builder or read back from a segment.
+type loadedFile struct {
+	File
+	loaded []Filters
+}
+
+// loadFiles reads back the filters of some of a segment's files.
+func (s *Store) loadFiles(ctx context.Context, from *segment, files []*File) ([]loadedFile, error) {
+	payload, err := from.payload(ctx, s.files)
+	if err != nil {
+		return nil, err
+	}
+	// The contents follow the matrices, and serve as their wordSlack.
+	result := make([]loadedFile, len(files))
+	for i, f := range files {
+		result[i] = loadedFile{*f, make([]Filters, len(f.filters))}
+		for stripe, filter := range f.filters {
+			loaded := Filters{keys: filter.keys, stripe: bitmap{from.classes[filter.class].matrix, payload}, column: filter.column}
+			if filter.groups != nil {
+				loaded.groups = bitmap{*filter.groups, payload}
+			}
+			result[i].loaded[stripe] = loaded
+		}
+	}
+	return result, nil
+}
+
+// layOut gives every filter its place, and returns the contents and the size of the header and the matrices.
+func layOut(files []loadedFile) (c contents, size int) {
+	widths := map[shape]int{}
+	for _, f := range files {
+		for _, filters := range f.loaded {
+			widths[filters.stripe.shape]++
+		}
+	}
+	for s, width := range widths {
+		c.classes = append(c.classes, class{matrix: matrix{shape: s, width: width}})
+	}
+	slices.SortFunc(c.classes, func(a, b class) int { return cmp.Or(a.pages-b.pages, a.rows-b.rows, a.hashes-b.hashes) })
+	size = interleave(c.classes, headerSize)
+
+	classOf, filled := map[shape]int{}, make([]int, len(c.classes))
+	for i, class := range c.classes {
+		classOf[class.shape] = i
+	}
+	for _, f := range files {
+		f.filters = make([]stripeFilter, len(f.loaded))
+		for stripe, filters := range f.loaded {
+			class := classOf[filters.stripe.shape]
+			f.filters[stripe] = stripeFilter{keys: filters.keys, class: class, column: filled[class]}
+			filled[class]++
+			if filters.groups.width > 0 {
+				groups := packed(filters.groups.shape, filters.groups.width, size)
+				f.filters[stripe].groups, size = &groups, size+groups.size()
+			}
+		}
+		c.files = append(c.files, f.File)
+	}
+	return c, size
+}
+
+// interleave stores classes with equally many pages page by page, so that one read serves them all.
+func interleave(classes []class, offset int) (end int) {
+	for len(classes) > 0 {
+		n, stride := 0, 0
+		for ; n < len(classes) && classes[n].pages == classes[0].pages; n++ {
+			classes[n].offset = offset + stride
+			stride += classes[n].pageSize()
+		}
+		for i := range n {
+			classes[i].stride = stride
+		}
+		offset, classes = offset+classes[0].pages*stride, classes[n:]
+	}
+	return offset
+}
+
+// run is neighbouring filters of one source, which are copied together.
+type run struct {
+	source      bitmap
+	from, to, n int
+}
+
+// fill copies the filters of files to their places in payload.
+func fill(payload []byte, c contents, files []loadedFile) {
+	runs := make([][]run, len(c.classes))
+	for i, f := range files {
+		for stripe, filters := range f.loaded {
+			place := c.files[i].filters[stripe]
+			if place.groups != nil {
+				copy(payload[place.groups.offset:], filters.groups.data[filters.groups.offset:][:filters.groups.size()])
+			}
+			if earlier := runs[place.class]; len(earlier) > 0 {
+				last := &earlier[len(earlier)-1]
+				if &last.source.data[0] == &filters.stripe.data[0] && last.from+last.n == filters.column {
+					last.n++
+					continue
+				}
+			}
+			runs[place.class] = append(runs[place.class], run{filters.stripe, filters.column, place.column, 1})
+		}
+	}
+	for i, class := range c.classes {
+		for _, r := range runs[i] {
+			paste(bitmap{class.matrix, payload}, r.to, r.source, r.from, r.n)
+		}
+	}
+}
+
+// writeSegment stores files as a new segment of the generation that entry is to have.
+func (s *Store) writeSegment(ctx context.Context, entry *Entry, files []loadedFile) (*segment, error) {
+	c, size := layOut(files)
+	c.recipe = entry.recipe()
+	encoded := c.encode()
+	total := size + len(encoded) + lengthSize
+	written := s.newSegment(entry.id, newFileName(entry.generation, segmentSuffix), storedSize(total))
+	written.encoded = encoded
+
+	payload := make([]byte, total, written.size)
+	copy(payload, newEncoder(segmentMagic).data)
+	fill(payload, c, files)
+	copy(payload[size:], encoded)
+	binary.LittleEndian.PutUint32(payload[total-lengthSize:], uint32(len(encoded)))
+	if err := written.decode(); err != nil {
+		return nil, err
+	}
+	return written, s.files.WriteFile(ctx, written.path, sealBlocks(payload, written.salt))
+}
