@@ -174,3 +174,8 @@ func (c *Catalog) Tables(ctx context.Context, schema string) (names []string, er
 	slices.Sort(names)
 	return slices.Compact(names), err
 }
+
+// IsSkipped reports whether a path, relative to a table, lies where the table's listing does not go.
+func IsSkipped(path string) bool {
+	return path != "" && slices.ContainsFunc(strings.Split(path, "/"), isHidden)
+}

@@ -23,6 +23,9 @@ type usage struct{ vectors, selections int }
 // Reset lets the buffers of earlier results be used again.
 func (ev *Evaluator) Reset() { ev.inUse = usage{} }
 
+// Forget drops what is known of expressions, before the evaluator serves another statement.
+func (ev *Evaluator) Forget() { ev.verdicts = nil }
+
 func (ev *Evaluator) newVector(t *types.Type) *vector.Vector {
 	if ev.inUse.vectors == len(ev.vectors) {
 		ev.vectors = append(ev.vectors, new(vector.Vector))
@@ -170,12 +173,10 @@ func (ev *Evaluator) verdict(e *Expr, dictionary *vector.Vector) []uint8 {
 	return known.passes
 }
 
-// Select returns the rows of b for which e is true, ascending and never nil.
-func (ev *Evaluator) Select(e *Expr, b *vector.Batch) ([]int32, error) { return ev.filter(e, b, nil) }
-
-func (ev *Evaluator) filter(e *Expr, b *vector.Batch, rows []int32) ([]int32, error) {
+// Select returns those of a selection's rows for which e is true. The result is never nil.
+func (ev *Evaluator) Select(e *Expr, b *vector.Batch, rows []int32) ([]int32, error) {
 	if e.Op == OpAnd {
-		return ev.filterAnd(e, b, rows)
+		return ev.selectAnd(e, b, rows)
 	}
 	operand := e
 	if e.Op == OpTest {
@@ -204,11 +205,11 @@ func (ev *Evaluator) filter(e *Expr, b *vector.Batch, rows []int32) ([]int32, er
 	return hits, nil
 }
 
-func (ev *Evaluator) filterAnd(e *Expr, b *vector.Batch, rows []int32) ([]int32, error) {
+func (ev *Evaluator) selectAnd(e *Expr, b *vector.Batch, rows []int32) ([]int32, error) {
 	kept := ev.newSelection(count(b, rows))
 	before := ev.inUse
 	for _, term := range e.Args {
-		hits, err := ev.filter(term, b, rows)
+		hits, err := ev.Select(term, b, rows)
 		if err != nil {
 			return nil, err
 		}

@@ -121,6 +121,23 @@ func (e *Expr) Equal(other *Expr) bool {
 		slices.Equal(e.Values, other.Values) && slices.EqualFunc(e.Args, other.Args, (*Expr).Equal)
 }
 
+// Conjuncts returns the terms of an AND, or else e itself, if there is one.
+func (e *Expr) Conjuncts() []*Expr {
+	switch {
+	case e == nil:
+		return nil
+	case e.Op == OpAnd:
+		return e.Args
+	default:
+		return []*Expr{e}
+	}
+}
+
+// Any reports whether e or an expression in it passes a test.
+func (e *Expr) Any(test func(*Expr) bool) bool {
+	return e != nil && (test(e) || slices.ContainsFunc(e.Args, func(arg *Expr) bool { return arg.Any(test) }))
+}
+
 // Operand returns e without a conversion that its context implied.
 func (e *Expr) Operand() *Expr {
 	if e.Op == OpCall && e.Name == promotion {

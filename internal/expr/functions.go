@@ -39,6 +39,11 @@ func FunctionNames() []string { return slices.Sorted(maps.Keys(functions())) }
 // Describe returns the function with one of those names.
 func Describe(name string) Function { return functions()[name] }
 
+// IsAggregate reports whether name is that of an aggregate function.
+func IsAggregate(name string) bool {
+	return operator(name) == nil && functions()[name].Kind == aggregate
+}
+
 // listFunctions is the one place where a function is added.
 func listFunctions() map[string]Function {
 	ceil := Function{scalar, "number", "the same", "rounds up", bindStep(1, math.Ceil)}

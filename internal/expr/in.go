@@ -1,7 +1,6 @@
 package expr
 
 import (
-	"iter"
 	"slices"
 
 	"github.com/minisql/minisql/internal/fault"
@@ -15,9 +14,9 @@ type Member struct {
 	Span  fault.Span
 }
 
-// In returns value IN (members). It ranges over members twice.
-func In(value *Expr, members iter.Seq[Member], span fault.Span) (*Expr, error) {
-	value, common, size, err := typeOfIn(value, members, span)
+// In returns value IN (member(0), ..., member(size-1)).
+func In(value *Expr, size int, member func(int) Member, span fault.Span) (*Expr, error) {
+	value, common, err := typeOfIn(value, size, member, span)
 	if err != nil {
 		return nil, err
 	}
@@ -30,8 +29,8 @@ func In(value *Expr, members iter.Seq[Member], span fault.Span) (*Expr, error) {
 		value = promoteToCompare(value, common)
 	}
 	values, hasNull := make([]types.Value, 0, size), false
-	for m := range members {
-		m, _ = m.beside(own)
+	for i := range size {
+		m, _ := member(i).beside(own)
 		match := types.MatchOne
 		switch {
 		case m.Value.Null:
@@ -55,29 +54,29 @@ func (m Member) beside(t *types.Type) (_ Member, err error) {
 	return m, fault.Place(err, m.Span)
 }
 
-// typeOfIn returns value adapted to the members, the type in which they are compared, and their number.
-func typeOfIn(value *Expr, members iter.Seq[Member], span fault.Span) (_ *Expr, common *types.Type, size int, err error) {
-	for m := range members {
-		if m.Type.Kind != types.Unknown && m.Type.Kind != types.Varchar {
+// typeOfIn returns value adapted to the members, and the type in which they are compared.
+func typeOfIn(value *Expr, size int, member func(int) Member, span fault.Span) (_ *Expr, common *types.Type, err error) {
+	for i := range size {
+		if m := member(i); m.Type.Kind != types.Unknown && m.Type.Kind != types.Varchar {
 			if value, err = adapt(value, m.Type); err != nil {
-				return nil, nil, 0, err
+				return nil, nil, err
 			}
 			break
 		}
 	}
 	if common = value.Type; common.Layout() == types.Nested {
-		return nil, nil, 0, fault.At(span, fault.ErrUnsupported, "IN is not supported for values of type %s", common.Kind)
+		return nil, nil, fault.At(span, fault.ErrUnsupported, "IN is not supported for values of type %s", common.Kind)
 	}
-	for m := range members {
-		if m, err = m.beside(value.Type); err != nil {
-			return nil, nil, 0, err
+	for i := range size {
+		m, err := member(i).beside(value.Type)
+		if err != nil {
+			return nil, nil, err
 		}
 		if common = types.Common(common, m.Type); common == nil {
-			return nil, nil, 0, fault.At(m.Span, fault.ErrInvalid, "cannot look for %s among values of type %s", value.Type, m.Type)
+			return nil, nil, fault.At(m.Span, fault.ErrInvalid, "cannot look for %s among values of type %s", value.Type, m.Type)
 		}
-		size++
 	}
-	return value, common, size, nil
+	return value, common, nil
 }
 
 func membership(operand *Expr, values []types.Value, hasNull bool, span fault.Span) *Expr {

@@ -46,6 +46,8 @@ type Literal struct {
 	Type  *types.Type
 	Value types.Value
 	Span  fault.Span
+	// Parameter keeps a value from being read as a position in GROUP BY or ORDER BY.
+	Parameter bool
 }
 
 // Kind is the form of an expression.
@@ -150,7 +152,7 @@ const (
 type Show struct {
 	Subject Subject
 	From    *Table
-	Like    *Literal
+	Like    *Name
 }
 
 // ShowSplits is SHOW SPLITS FOR.

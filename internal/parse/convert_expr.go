@@ -8,7 +8,7 @@ import (
 )
 
 func null(span fault.Span) *Expr {
-	return &Expr{Kind: Constant, Span: span, Literal: Literal{types.Of(types.Unknown), types.Value{Null: true}, span}}
+	return &Expr{Kind: Constant, Span: span, Literal: Literal{Type: types.Of(types.Unknown), Value: types.Value{Null: true}}}
 }
 
 func (b *bridge) nextOperator() (op operator) {

@@ -26,6 +26,7 @@ func (c *cursor) literal() (Literal, bool) {
 	case c.is(first, "?"):
 		number, _ := slices.BinarySearch(c.parameterAt, c.at)
 		l = c.parameters[number]
+		l.Parameter = true
 		c.next()
 	case c.accept("NULL"):
 		l = Literal{Type: types.Of(types.Unknown), Value: types.Value{Null: true}}

@@ -174,7 +174,7 @@ func (c *cursor) show() Statement {
 	}
 	if c.accept("LIKE") {
 		pattern := c.quoted("a pattern in quotes")
-		s.Like = &Literal{types.Of(types.Varchar), types.Value{Text: pattern.Text}, pattern.Span}
+		s.Like = &pattern
 	}
 	return s
 }

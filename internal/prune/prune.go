@@ -55,6 +55,30 @@ func Exactly(t *types.Type, v types.Value) Bounds {
 	return Bounds{NoNulls: true, Type: t, Min: v, Max: v}
 }
 
+// Join returns the And or the Or of what reduce makes of each item.
+func Join[T any](op Op, items []T, reduce func(T) *Predicate) *Predicate {
+	joined := &Predicate{Op: op}
+	for _, item := range items {
+		switch term := reduce(item); {
+		case term == nil && op == Or:
+			return nil
+		case term == nil:
+		case term.Op == op:
+			joined.Terms = append(joined.Terms, term.Terms...)
+		default:
+			joined.Terms = append(joined.Terms, term)
+		}
+	}
+	switch {
+	case len(joined.Terms) == 1:
+		return joined.Terms[0]
+	case len(joined.Terms) == 0 && op == And:
+		return nil
+	default:
+		return joined
+	}
+}
+
 // Leaves calls visit for each test of a column.
 func (p *Predicate) Leaves(visit func(*Predicate)) {
 	if p == nil {

@@ -38,7 +38,9 @@ func (b *Batch) AppendRange(src *Batch, from, to int) {
 
 // Take makes b hold the given rows of src.
 func (b *Batch) Take(src *Batch, rows []int32) {
-	b.Len = len(rows)
+	for b.Len = len(rows); len(b.Columns) < len(src.Columns); {
+		b.Columns = append(b.Columns, new(Vector))
+	}
 	for i, column := range b.Columns {
 		column.Take(src.Columns[i], rows)
 	}

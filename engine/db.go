@@ -1,0 +1,156 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"runtime"
+	"sync"
+	"sync/atomic"
+
+	"github.com/minisql/minisql/exec"
+	"github.com/minisql/minisql/internal/fault"
+	"github.com/minisql/minisql/internal/parse"
+	"github.com/minisql/minisql/internal/stats"
+	"github.com/minisql/minisql/internal/storage"
+)
+
+// Config configures an engine. The zero value reads the current folder.
+type Config struct {
+	// Warehouse is the root of the tables: a folder, or s3://bucket/prefix.
+	Warehouse string
+	// IndexDir is where indexes live. The default is .minisql in the warehouse. The first write creates it.
+	IndexDir string
+	// Schema is the current schema, as after USE.
+	Schema string
+	// NoIndex makes queries ignore every index.
+	NoIndex bool
+	// Threads is the most cores that one statement uses. The default is all.
+	Threads int
+	// MemoryLimit bounds, in bytes, the sorts and groupings of all statements together.
+	// The default is half of the memory available.
+	MemoryLimit int64
+	// OnWarning is told of trouble that does not change an answer, such as an index that is out of date.
+	// Calls to it and to OnProgress do not overlap, and must not run statements on the same engine.
+	OnWarning func(message string)
+	// OnProgress is told how far an index build has come.
+	OnProgress func(Progress)
+}
+
+// Progress is the state of an index build.
+type Progress struct {
+	Index string
+	// Done and Total count rows.
+	Done, Total int64
+}
+
+// Stats is the work that a statement has done: Files, FilesOpened, FilesUnindexed, Stripes,
+// StripesRead, RowGroupsRead, BytesRead, Requests, Rows and Elapsed.
+type Stats = stats.Stats
+
+// DB is an engine with a session. It is safe for concurrent use.
+type DB struct {
+	shared  *shared
+	session *exec.Session
+	owner   bool
+}
+
+// shared is what the sessions of one engine have in common.
+type shared struct {
+	engine *exec.Engine
+	config Config
+	closed atomic.Bool
+	// callbacks keeps calls to the functions in config from overlapping.
+	callbacks sync.Mutex
+}
+
+// Open returns an engine. It reads nothing yet, so a missing warehouse is an error of the first statement that needs it.
+func Open(config Config) (*DB, error) { return open(config, storage.Local{}) }
+
+func open(config Config, store storage.Store) (*DB, error) {
+	if config.Threads < 0 || config.MemoryLimit < 0 {
+		return nil, fault.New(ErrInvalid, "Threads and MemoryLimit cannot be negative")
+	}
+	warehouse, err := storage.Resolve(cmp.Or(config.Warehouse, "."))
+	if err != nil {
+		return nil, err
+	}
+	indexDir, err := storage.Resolve(cmp.Or(config.IndexDir, storage.Join(warehouse, ".minisql")))
+	if err != nil {
+		return nil, err
+	}
+	const mostThreads = 1024
+	s := &shared{config: config}
+	s.engine = exec.New(exec.Options{
+		Store: store, Warehouse: warehouse, IndexDir: indexDir, MemoryLimit: config.MemoryLimit,
+		Threads: min(cmp.Or(config.Threads, runtime.GOMAXPROCS(0)), mostThreads), Progress: s.progress,
+	})
+	return &DB{s, exec.NewSession(exec.Settings{Schema: config.Schema, NoIndex: config.NoIndex}), true}, nil
+}
+
+func (s *shared) progress(index string, done, total int64) {
+	if s.config.OnProgress != nil {
+		s.callbacks.Lock()
+		defer s.callbacks.Unlock()
+		s.config.OnProgress(Progress{index, done, total})
+	}
+}
+
+func (s *shared) warn(message string) {
+	if s.config.OnWarning != nil {
+		s.callbacks.Lock()
+		defer s.callbacks.Unlock()
+		s.config.OnWarning(message)
+	}
+}
+
+// Session returns a DB that shares db's engine and caches, but has its own copy of what USE and
+// SET SESSION change. It needs no Close.
+func (db *DB) Session() *DB {
+	return &DB{shared: db.shared, session: exec.NewSession(db.session.Settings())}
+}
+
+// Close releases the engine's open indexes. Statements under way run to their end; later ones fail.
+func (db *DB) Close() error {
+	if db.owner && !db.shared.closed.Swap(true) {
+		db.shared.engine.Close()
+	}
+	return nil
+}
+
+// Exec runs one statement to its end, and discards any rows.
+func (db *DB) Exec(ctx context.Context, statement string, args ...any) error {
+	rows, err := db.Query(ctx, statement, args...)
+	if err != nil {
+		return err
+	}
+	for rows.advance() {
+		continue
+	}
+	return rows.Err()
+}
+
+// Query runs one statement of any kind, and returns once its first rows are ready. The others
+// stream. The caller must read all of them or call Close.
+//
+// Each ? in the statement takes one of args, always as a value: nil, a bool, an integer, a float
+// (float32 is a real), a string, a []byte, a [time.Time] (its wall clock), a pointer to one of
+// those, or a [database/sql/driver.Valuer].
+func (db *DB) Query(ctx context.Context, statement string, args ...any) (_ *Rows, err error) {
+	defer fault.Recover(&err)
+	if db.shared.closed.Load() {
+		return nil, errClosed
+	}
+	rows := newRows(statement)
+	parameters, err := parametersOf(args)
+	if err != nil {
+		return nil, err
+	}
+	parsed, err := parse.Parse(statement, parameters)
+	if err != nil {
+		return nil, fault.Locate(err, statement)
+	}
+	if err := rows.start(ctx, db, parsed); err != nil {
+		return nil, err
+	}
+	return rows, nil
+}

@@ -1,0 +1,170 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"sync/atomic"
+	"time"
+
+	"github.com/minisql/minisql/exec"
+	"github.com/minisql/minisql/internal/fault"
+	"github.com/minisql/minisql/internal/parse"
+	"github.com/minisql/minisql/internal/stats"
+	"github.com/minisql/minisql/internal/types"
+	"github.com/minisql/minisql/internal/vector"
+)
+
+// Rows is the result of a statement, read as in database/sql. It is for one goroutine at a time.
+type Rows struct {
+	statement string
+	columns   []types.Field
+	counters  atomic.Pointer[stats.Counters]
+	started   time.Time
+
+	// The statement runs in a goroutine, which lends a batch and then waits until it is given back.
+	ctx      context.Context
+	cancel   context.CancelFunc
+	batches  chan *vector.Batch // closed when the statement has ended
+	giveBack chan struct{}
+	outcome  error // set before batches is closed
+
+	batch   *vector.Batch
+	row     int // in batch; -1 before the first call of Next
+	count   int64
+	ended   bool
+	elapsed time.Duration
+	err     error
+	texts   []byte // what sql.RawBytes point into
+}
+
+// ColumnType describes a column of a result.
+type ColumnType struct {
+	Name string
+	// Type is the whole SQL type, such as decimal(12,2), and Kind is its name alone, such as decimal.
+	Type, Kind string
+	// Precision and Scale are those of a decimal.
+	Precision, Scale int
+	// Length is that of a char or varchar, or 0 if it has no bound.
+	Length int
+}
+
+func newRows(statement string) *Rows {
+	return &Rows{statement: statement, started: time.Now(), batches: make(chan *vector.Batch), giveBack: make(chan struct{}), row: -1}
+}
+
+// start runs the statement up to its first batch, so that most errors come from Query itself.
+func (r *Rows) start(ctx context.Context, db *DB, statement parse.Statement) error {
+	r.ctx, r.cancel = context.WithCancel(ctx)
+	go func() {
+		defer close(r.batches)
+		r.outcome = r.execute(db, statement)
+	}()
+	r.advance()
+	return r.err
+}
+
+// attempts is how often a statement starts afresh when a file changes under it before it has given a row.
+const attempts = 4
+
+func (r *Rows) execute(db *DB, statement parse.Statement) (err error) {
+	var warned []string
+	gaveRows := false
+	attempt := exec.Attempt{
+		Session: db.session,
+		Columns: func(columns []types.Field) { r.columns = columns },
+		Warn: func(message string) {
+			if !slices.Contains(warned, message) {
+				warned = append(warned, message)
+				db.shared.warn(message)
+			}
+		},
+		Rows: func(b *vector.Batch) error {
+			gaveRows = true
+			r.batches <- b
+			<-r.giveBack
+			return r.ctx.Err()
+		},
+	}
+	for try := 1; ; try++ {
+		counters := new(stats.Counters)
+		if earlier := r.counters.Swap(counters); earlier != nil {
+			counters.Requests.Store(earlier.Requests.Load())
+		}
+		attempt.Last = try == attempts
+		err = db.shared.engine.Execute(stats.With(r.ctx, counters), statement, attempt)
+		if gaveRows || attempt.Last || !errors.Is(err, ErrChanged) {
+			return err
+		}
+	}
+}
+
+// advance moves to the next batch, and reports whether there is one.
+func (r *Rows) advance() bool {
+	if r.ended {
+		return false
+	}
+	if r.batch != nil {
+		r.giveBack <- struct{}{}
+	}
+	if r.batch, r.row = <-r.batches, -1; r.batch != nil {
+		return true
+	}
+	r.ended, r.elapsed, r.err = true, time.Since(r.started), fault.Locate(r.outcome, r.statement)
+	if r.err != nil && r.ctx.Err() != nil {
+		r.err = r.ctx.Err()
+	}
+	r.cancel()
+	return false
+}
+
+// Next moves to the next row, and reports whether there is one. After false, see Err.
+func (r *Rows) Next() bool {
+	if r.ended {
+		return false
+	}
+	if (r.row+1 == r.batch.Len || r.ctx.Err() != nil) && !r.advance() {
+		return false
+	}
+	r.row++
+	r.count++
+	return true
+}
+
+// Err returns the error that ended the rows early, if one did.
+func (r *Rows) Err() error { return r.err }
+
+// Close stops the statement and waits for its workers. It may be called more than once.
+func (r *Rows) Close() error {
+	if !r.ended {
+		r.cancel()
+		for r.advance() {
+			continue
+		}
+		r.err = nil
+	}
+	return nil
+}
+
+// Columns returns the names of the columns. A statement without a result has none.
+// The error is always nil; it is there to match database/sql.
+func (r *Rows) Columns() ([]string, error) { return types.Names(r.columns), nil }
+
+// ColumnTypes returns the names and types of the columns.
+func (r *Rows) ColumnTypes() []ColumnType {
+	columns := make([]ColumnType, len(r.columns))
+	for i, column := range r.columns {
+		t := column.Type
+		columns[i] = ColumnType{column.Name, t.String(), t.Kind.String(), t.Precision, t.Scale, t.Length}
+	}
+	return columns
+}
+
+// Stats returns the work done so far. It is final once Next has returned false or Close has been called.
+func (r *Rows) Stats() Stats {
+	s := r.counters.Load().Snapshot()
+	if s.Rows, s.Elapsed = r.count, r.elapsed; !r.ended {
+		s.Elapsed = time.Since(r.started)
+	}
+	return s
+}

@@ -1,0 +1,167 @@
+package exec
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"sync"
+	"time"
+
+	"github.com/minisql/minisql/catalog"
+	"github.com/minisql/minisql/hindex"
+	"github.com/minisql/minisql/internal/fault"
+	"github.com/minisql/minisql/internal/orc"
+	"github.com/minisql/minisql/internal/stats"
+	"github.com/minisql/minisql/internal/storage"
+	"github.com/minisql/minisql/internal/vector"
+)
+
+// build makes one generation of an index.
+type build struct {
+	*run
+	writer     *hindex.Writer
+	definition hindex.Definition
+	table      *catalog.Table
+	pending    []pendingFile
+}
+
+// pendingFile is a file that needs filters. Its column is nil if it lacks the indexed one.
+type pendingFile struct {
+	*catalog.File
+	column *orc.Column
+}
+
+func (b *build) commit() error {
+	counters := stats.From(b.ctx)
+	counters.Files.Store(int64(len(b.table.Files)))
+	counters.Stripes.Store(0)
+	for _, f := range b.table.Files {
+		counters.Stripes.Add(int64(len(f.Stripes)))
+	}
+	err := b.addPending()
+	if err == nil {
+		err = b.writer.Commit(b.ctx)
+	}
+	if err == nil {
+		return nil
+	}
+	after := context.WithoutCancel(b.ctx)
+	if b.ctx.Err() != nil {
+		// What is finished stays for the next try. If it cannot be stored, that try does more.
+		_ = b.writer.Flush(after)
+		return b.ctx.Err()
+	}
+	return b.writer.Abort(after, err)
+}
+
+// stripeTask is one stripe of a pending file. A file without stripes has one task, to record it.
+type stripeTask struct {
+	file    *pendingFile
+	stripe  int
+	filters hindex.Filters
+	changed bool
+}
+
+// addPending builds the filters of the pending files, stripe by stripe on all cores.
+func (b *build) addPending() error {
+	var tasks []stripeTask
+	var total, done int64
+	var unsettled time.Duration
+	for i := range b.pending {
+		f := &b.pending[i]
+		for stripe := range max(len(f.Stripes), 1) {
+			tasks = append(tasks, stripeTask{file: f, stripe: stripe})
+		}
+		total, unsettled = total+f.Rows(), max(unsettled, f.Unsettled())
+	}
+	// From here on, any write to these files changes their identities.
+	select {
+	case <-time.After(unsettled):
+	case <-b.ctx.Done():
+		return b.ctx.Err()
+	}
+	workers := sync.Pool{New: func() any { return &buildWorker{builder: hindex.NewBuilder(b.definition.Properties)} }}
+	var filters []hindex.Filters
+	changed := false
+	return inOrder(b.ctx, len(tasks), b.workersFor(b.table), func(ctx context.Context, i int, emit func(stripeTask) error) error {
+		task, w := tasks[i], workers.Get().(*buildWorker)
+		err := b.buildStripe(ctx, w, &task)
+		if task.changed = errors.Is(err, fault.ErrChanged); err == nil {
+			workers.Put(w)
+		} else if !task.changed {
+			return err
+		}
+		return emit(task)
+	}, func(task stripeTask) error {
+		f := task.file
+		if task.stripe == 0 {
+			filters, changed = nil, false
+		}
+		if changed = changed || task.changed; len(f.Stripes) > 0 {
+			filters, done = append(filters, task.filters), done+f.Stripes[task.stripe].Rows
+			b.options.Progress(b.definition.Name, done, total)
+		}
+		switch {
+		case task.stripe < len(f.Stripes)-1:
+			return nil
+		case changed:
+			b.warnf("%s changed during the build, so it is scanned until the next UPDATE INDEX", b.table.PathOf(f.File))
+			return nil
+		}
+		return b.writer.Add(b.ctx, hindex.File{
+			Path: f.Path, Identity: f.Identity, Schema: f.Schema.Encoded, Column: idOf(f.column), Stride: f.Stride, Stripes: f.Stripes,
+		}, filters)
+	})
+}
+
+type buildWorker struct {
+	builder *hindex.Builder
+	stripe  orc.Stripe
+	values  vector.Vector
+}
+
+func (b *build) buildStripe(ctx context.Context, w *buildWorker, task *stripeTask) error {
+	f := task.file
+	return b.catalog.Read(ctx, b.table, f.File, func(file storage.File, tail *orc.Tail) error {
+		if err := checkLayout(f.File, tail); err != nil || len(f.Stripes) == 0 {
+			return err
+		}
+		if f.column != nil && f.Stripes[task.stripe].Rows > 0 {
+			if err := w.addStripe(ctx, file, tail, task); err != nil {
+				return err
+			}
+		}
+		task.filters = w.builder.EndStripe()
+		return nil
+	})
+}
+
+func (w *buildWorker) addStripe(ctx context.Context, file storage.File, tail *orc.Tail, task *stripeTask) error {
+	if err := w.stripe.Open(file, tail, task.stripe); err != nil {
+		return err
+	}
+	reader, err := w.stripe.Column(task.file.column)
+	if err != nil {
+		return err
+	}
+	groups := make([]int, w.stripe.Groups())
+	for group := range groups {
+		groups[group] = group
+	}
+	counters := stats.From(ctx)
+	counters.StripesRead.Add(1)
+	counters.RowGroupsRead.Add(int64(len(groups)))
+	err = w.stripe.Prefetch([]*orc.ColumnReader{reader}, groups)
+	for _, group := range groups {
+		for first, end := w.stripe.GroupRows(group); err == nil && first < end; first += vector.BatchRows {
+			if err = cmp.Or(reader.Read(&w.values, first, int(min(end-first, vector.BatchRows)), nil), ctx.Err()); err == nil {
+				w.builder.Add(&w.values)
+			}
+		}
+		if err != nil {
+			return err
+		}
+		w.builder.EndGroup()
+	}
+	return nil
+}

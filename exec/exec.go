@@ -1,0 +1,183 @@
+// Package exec runs statements: it plans splits, scans them on all cores, applies the operators,
+// and builds indexes.
+//
+// It is a part of the engine's implementation. Programs should use package engine.
+package exec
+
+import (
+	"context"
+	"fmt"
+	"sync"
+	"time"
+
+	"github.com/minisql/minisql/catalog"
+	"github.com/minisql/minisql/hindex"
+	"github.com/minisql/minisql/internal/fault"
+	"github.com/minisql/minisql/internal/parse"
+	"github.com/minisql/minisql/internal/storage"
+	"github.com/minisql/minisql/internal/types"
+	"github.com/minisql/minisql/internal/vector"
+)
+
+// Options configure an Engine. Its paths are resolved and its callbacks are set.
+type Options struct {
+	Store               storage.Store
+	Warehouse, IndexDir string
+	Threads             int
+	MemoryLimit         int64 // 0 is half of the memory available
+	Progress            func(index string, done, total int64)
+}
+
+// Engine holds what statements share. It is safe for concurrent use.
+type Engine struct {
+	options Options
+	catalog *catalog.Catalog
+	indexes *hindex.Store
+	memory  *memoryPool
+}
+
+// New returns an engine. It touches no file.
+func New(options Options) *Engine {
+	return &Engine{
+		options: options,
+		catalog: catalog.New(options.Store, options.Warehouse, options.Threads),
+		indexes: hindex.NewStore(options.Store, options.IndexDir),
+		memory:  newMemoryPool(options.MemoryLimit),
+	}
+}
+
+// Close releases the open indexes.
+func (e *Engine) Close() { e.indexes.Close() }
+
+// Settings are what USE and SET SESSION change.
+type Settings struct {
+	Schema  string
+	NoIndex bool
+}
+
+// Session holds settings from one statement to the next. It is safe for concurrent use.
+type Session struct {
+	mutex            sync.Mutex
+	initial, current Settings
+}
+
+// NewSession returns a session with the given settings.
+func NewSession(settings Settings) *Session { return &Session{initial: settings, current: settings} }
+
+// Settings returns the current settings.
+func (s *Session) Settings() Settings {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	return s.current
+}
+
+func (s *Session) change(edit func(*Settings)) {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	edit(&s.current)
+}
+
+// Attempt is one try at a statement. A try that fails with fault.ErrChanged before it has given a row can be repeated.
+type Attempt struct {
+	Session *Session
+	Warn    func(message string)
+	// Last makes the statement scan, where it would otherwise ask to be repeated with a newer index.
+	Last bool
+	// Columns is called once, before the first batch, if the statement has a result.
+	Columns func([]types.Field)
+	// Rows is given each batch that has any rows. The batch is valid until it returns.
+	Rows func(*vector.Batch) error
+}
+
+// sink takes batches, each of which is valid only during the call.
+type sink = func(*vector.Batch) error
+
+// run is the state of one attempt.
+type run struct {
+	*Engine
+	Attempt
+	ctx      context.Context
+	settings Settings
+
+	explaining  bool
+	registry    *hindex.Registry
+	subqueries  []*job // of each IN, for EXPLAIN
+	keyLists    reservation
+	keyListSize int
+	listing     time.Duration // spent on listing tables and reading their schemas
+}
+
+// Execute runs a statement to its end. Its work is counted in the stats.Counters of ctx.
+func (e *Engine) Execute(ctx context.Context, statement parse.Statement, attempt Attempt) (err error) {
+	defer fault.Recover(&err)
+	r := &run{Engine: e, Attempt: attempt, ctx: ctx, settings: attempt.Session.Settings()}
+	r.keyLists = r.reserve("the subquery of an IN")
+	defer r.keyLists.release()
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	switch s := statement.(type) {
+	case *parse.Select:
+		return r.query(s)
+	case *parse.Explain:
+		return r.explain(s)
+	case *parse.ShowSplits:
+		return r.showSplits(s)
+	case *parse.Show:
+		return r.show(s)
+	case *parse.Use:
+		return r.use(s)
+	case *parse.SetSession:
+		return r.setSession(s)
+	case *parse.ShowIndex:
+		return r.showIndex(s)
+	case *parse.ShowShards:
+		return r.showShards(s)
+	case *parse.BuildShard:
+		return r.buildShard(s)
+	default:
+		return r.changeIndex(s)
+	}
+}
+
+func (r *run) warnf(format string, args ...any) { r.Warn(fmt.Sprintf(format, args...)) }
+
+// listing collects a result that is made row by row.
+type listing struct {
+	columns []types.Field
+	batch   *vector.Batch
+}
+
+func textColumn(name string) types.Field {
+	return types.Field{Name: name, Type: types.Of(types.Varchar)}
+}
+
+func numberColumn(name string) types.Field {
+	return types.Field{Name: name, Type: types.Of(types.BigInt)}
+}
+
+func text(s string) types.Value { return types.Value{Text: s} }
+
+func number[T int | int64](n T) types.Value { return types.Value{Int: int64(n)} }
+
+func newListing(columns ...types.Field) *listing {
+	l := &listing{columns, new(vector.Batch)}
+	for _, column := range columns {
+		l.batch.Columns = append(l.batch.Columns, vector.New(column.Type))
+	}
+	return l
+}
+
+func (l *listing) add(values ...types.Value) {
+	l.batch.Len++
+	for i, value := range values {
+		l.batch.Columns[i].AppendValue(value)
+	}
+}
+
+func (r *run) send(l *listing) error {
+	if r.Columns(l.columns); l.batch.Len == 0 {
+		return nil
+	}
+	return r.Rows(l.batch)
+}

@@ -1,0 +1,188 @@
+package exec
+
+import (
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/minisql/minisql/internal/expr"
+	"github.com/minisql/minisql/internal/parse"
+	"github.com/minisql/minisql/internal/plan"
+	"github.com/minisql/minisql/internal/stats"
+	"github.com/minisql/minisql/internal/vector"
+)
+
+type explainer struct {
+	*run
+	analyze bool
+	lines   *listing
+	depth   int
+}
+
+func (r *run) explain(s *parse.Explain) error {
+	start := time.Now()
+	r.explaining = true
+	q, err := plan.Select(r, s.Query)
+	if err != nil {
+		return err
+	}
+	j, err := r.prepare(q)
+	if err == nil && s.Analyze {
+		err = r.produce(j, func(*vector.Batch) error { return nil })
+	}
+	if err != nil {
+		return err
+	}
+	e := &explainer{run: r, analyze: s.Analyze, lines: newListing(textColumn("Query Plan"))}
+	if err := e.job(j); err != nil {
+		return err
+	}
+	for _, subquery := range r.subqueries {
+		e.depth = 0
+		if e.step("Subquery of an IN, run first"); err == nil {
+			err = e.job(subquery)
+		}
+	}
+	if e.depth = 0; s.Analyze {
+		c := stats.From(r.ctx).Snapshot()
+		e.line("Time: %s in all, of which %s to list files and read schemas", millis(time.Since(start)), millis(r.listing))
+		e.line("Counters: files=%d files_opened=%d files_unindexed=%d stripes=%d stripes_read=%d row_groups_read=%d bytes_read=%d rows=%d",
+			c.Files, c.FilesOpened, c.FilesUnindexed, c.Stripes, c.StripesRead, c.RowGroupsRead, c.BytesRead, j.rows)
+	}
+	if err != nil {
+		return err
+	}
+	return r.send(e.lines)
+}
+
+func millis(d time.Duration) string { return fmt.Sprintf("%.2f ms", d.Seconds()*1000) }
+
+func (e *explainer) line(format string, args ...any) {
+	e.lines.add(text(strings.Repeat("  ", e.depth) + fmt.Sprintf(format, args...)))
+}
+
+// step adds a line, and indents those after it.
+func (e *explainer) step(format string, args ...any) {
+	e.line(format, args...)
+	e.depth++
+}
+
+func listOf(exprs []*expr.Expr) string {
+	parts := make([]string, len(exprs))
+	for i, e := range exprs {
+		parts[i] = e.String()
+	}
+	return strings.Join(parts, ", ")
+}
+
+func (e *explainer) job(j *job) error {
+	if e.analyze {
+		e.step("Output %s: %s in %s", listOf(j.Select[:len(j.Columns)]), counted(j.rows, "row"), millis(j.elapsed))
+	} else {
+		e.step("Output %s", listOf(j.Select[:len(j.Columns)]))
+	}
+	if j.Limit != plan.NoLimit {
+		e.step("Limit %d", j.Limit)
+	}
+	if j.Offset > 0 {
+		e.step("Offset %d", j.Offset)
+	}
+	if j.Order != nil {
+		e.sort(j)
+	}
+	if j.Distinct {
+		e.step("Distinct")
+	}
+	if j.Having != nil {
+		e.step("Filter %s", j.Having)
+	}
+	if j.Grouped {
+		e.step("Aggregate [%s] by [%s]", listOf(j.Aggregates), listOf(j.Keys))
+	}
+	if j.Filter != nil {
+		e.step("Filter %s", j.Filter)
+	}
+	switch {
+	case j.input != nil:
+		return e.job(j.input)
+	case j.scan != nil:
+		return e.scan(j)
+	default:
+		return nil
+	}
+}
+
+func (e *explainer) sort(j *job) {
+	var keys []string
+	for _, key := range j.Order {
+		text := j.Select[key.Column].String()
+		if key.Descending {
+			text += " DESC"
+		}
+		if key.NullsFirst {
+			text += " NULLS FIRST"
+		}
+		keys = append(keys, text)
+	}
+	if j.Limit == plan.NoLimit {
+		e.step("Sort by %s", strings.Join(keys, ", "))
+	} else {
+		e.step("Top %d by %s", j.rowsWanted(), strings.Join(keys, ", "))
+	}
+}
+
+func (e *explainer) scan(j *job) error {
+	p, all := j.scan, j.scan.listed
+	e.step("Scan %s", p.Table.Name)
+	if p.Filter != nil {
+		e.line("filter: %s", p.Filter)
+	}
+	if len(p.Table.Keys) > 0 {
+		e.line("partitions: %d kept, %d ruled out by the filter", len(p.Table.Partitions), p.Table.Excluded)
+	}
+	e.line("listed: %s, %s, %s, %s", counted(all.files, "file"), counted(all.splits, "split"), counted(all.stripes, "stripe"), counted(all.groups, "row group"))
+	e.indexes(p)
+	if j.Grouped && j.countsAllRows() {
+		e.line("rows are counted from footers and manifests; no stripe is read")
+		return nil
+	}
+	if e.analyze {
+		files := 0
+		p.filesRead.Range(func(_, _ any) bool { files++; return true })
+		e.line("read, after min/max statistics: %d of %d files, %d of %d stripes, %d of %d row groups; %s matched",
+			files, all.files, p.stripesRead.Load(), all.stripes, p.groupsRead.Load(), all.groups, counted(p.rowsMatched.Load(), "row"))
+		return nil
+	}
+	splits, err := e.finalSplits(p)
+	left := tallyOf(splits)
+	e.line("to read, after min/max statistics: %d of %d splits, %d of %d stripes", left.splits, all.splits, left.stripes, all.stripes)
+	return err
+}
+
+func (e *explainer) indexes(p *scanPlan) {
+	used := false
+	for _, use := range p.lookup.indexes {
+		column := strings.Join(use.Column, ".")
+		if use.keys == 0 {
+			// A plain EXPLAIN names only the indexes that serve the query.
+			if e.analyze {
+				e.line("index %s on %s: not used: %s", use.Name, column, use.notUsed)
+			}
+			continue
+		}
+		stale := ""
+		if used = true; len(use.unindexed) > 0 {
+			stale = "; not used for " + counted(len(use.unindexed), "stale file")
+		}
+		e.line("index %s on %s: used for %s%s", use.Name, column, counted(use.keys, "key"), stale)
+	}
+	if !used {
+		return
+	}
+	all, left, took := p.listed, p.afterIndexes, ""
+	if e.analyze {
+		took = ", in " + millis(p.planning)
+	}
+	e.line("kept by indexes: %d of %d files, %d of %d splits, %d of %d stripes, %d of %d row groups%s",
+		left.files, all.files, left.splits, all.splits, left.stripes, all.stripes, left.groups, all.groups, took)
+}

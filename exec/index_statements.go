@@ -1,0 +1,169 @@
+package exec
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"slices"
+	"strings"
+	"syscall"
+
+	"github.com/minisql/minisql/catalog"
+	"github.com/minisql/minisql/hindex"
+	"github.com/minisql/minisql/internal/fault"
+	"github.com/minisql/minisql/internal/parse"
+	"github.com/minisql/minisql/internal/stats"
+	"github.com/minisql/minisql/internal/storage"
+)
+
+// changeIndex runs CREATE, UPDATE, DROP or ALTER INDEX, in its turn among rival writers.
+func (r *run) changeIndex(statement parse.Statement) error {
+	// The lock makes the index folder, which a statement that is wrong or has nothing to do should not.
+	registry, err := r.indexes.Registry(r.ctx)
+	if err != nil {
+		return err
+	}
+	if !registry.Exists() {
+		trial := *r
+		trial.ctx = stats.With(r.ctx, new(stats.Counters))
+		action, err := trial.decide(statement, registry)
+		if stats.From(r.ctx).Requests.Add(stats.From(trial.ctx).Requests.Load()); err != nil || action == nil {
+			return err
+		}
+	}
+	unlock, err := r.indexes.Lock(r.ctx)
+	if err != nil {
+		return r.explainWriteError(err)
+	}
+	defer unlock()
+	for {
+		if registry, err = r.indexes.Registry(r.ctx); err != nil {
+			return err
+		}
+		action, err := r.decide(statement, registry)
+		if err == nil && action != nil {
+			err = action()
+		}
+		if !errors.Is(err, storage.ErrConflict) {
+			return r.explainWriteError(err)
+		}
+	}
+}
+
+func (r *run) explainWriteError(err error) error {
+	e, hasPath := errors.AsType[*fault.Error](err)
+	if !hasPath || errors.Is(err, context.Canceled) || !errors.Is(err, fs.ErrPermission) && !errors.Is(err, syscall.EROFS) {
+		return err
+	}
+	if _, inside := storage.Within(r.options.IndexDir, e.Path); !inside {
+		return err
+	}
+	return fault.New(fault.ErrStorage, "cannot write the index: %w; name a writable place with --index-dir", err)
+}
+
+// decide checks a statement against the registry, and returns what to do, which may be nothing.
+func (r *run) decide(statement parse.Statement, registry *hindex.Registry) (action func() error, err error) {
+	var b *build
+	switch s := statement.(type) {
+	case *parse.DropIndex:
+		if s.Where == nil {
+			return r.decideDrop(s, registry)
+		}
+		b, err = r.planPartialDrop(s, registry)
+	case *parse.RenameIndex:
+		b, err = r.planRename(s, registry)
+	default:
+		b, err = r.planBuild(statement, registry)
+	}
+	if b == nil || err != nil {
+		return nil, err
+	}
+	return b.commit, nil
+}
+
+// existing returns the index with the given name. It returns nil, and no error, for IF EXISTS.
+func existing(registry *hindex.Registry, name parse.IndexName) (*hindex.Entry, error) {
+	entry := registry.Find(name.Text)
+	switch {
+	case entry == nil && registry.IsLost(name.Text):
+		return nil, fault.At(name.Span, fault.ErrCorrupt, "every copy of the definition of the index %q is damaged; drop it and create it again", name.Text)
+	case entry != nil || name.IfExists:
+		return entry, nil
+	}
+	var known []string
+	for _, other := range registry.Entries {
+		known = append(known, other.Name)
+	}
+	return nil, fault.At(name.Span, fault.ErrNotFound, "unknown index %q%s", name.Text, fault.Suggest(name.Text, known))
+}
+
+func (r *run) decideDrop(s *parse.DropIndex, registry *hindex.Registry) (func() error, error) {
+	if registry.Find(s.Text) == nil {
+		hasTraces, err := r.indexes.HasTraces(r.ctx, registry, s.Text)
+		if err != nil {
+			return nil, err
+		}
+		if !hasTraces {
+			_, err := existing(registry, s.IndexName)
+			if err != nil || !registry.Exists() {
+				return nil, err
+			}
+			// An earlier DROP may have been killed between its commit and its clean-up.
+			return func() error { return r.indexes.Sweep(r.ctx) }, nil
+		}
+	}
+	return func() error { return r.indexes.Drop(r.ctx, registry, s.Text) }, nil
+}
+
+// carryOver plans a generation that has the old one's files, less those for which keep is false.
+func (r *run) carryOver(registry *hindex.Registry, entry *hindex.Entry, definition hindex.Definition, keep func(*hindex.File) bool) (*build, error) {
+	w, err := r.indexes.Begin(r.ctx, registry, entry, definition)
+	if err != nil {
+		return nil, err
+	}
+	stored := w.Stored()
+	for i, f := range stored {
+		if (i == 0 || f.Path != stored[i-1].Path) && keep(f) {
+			w.Keep(f)
+		}
+	}
+	return &build{run: r, writer: w, definition: definition, table: new(catalog.Table)}, nil
+}
+
+func (r *run) planRename(s *parse.RenameIndex, registry *hindex.Registry) (*build, error) {
+	entry, err := existing(registry, s.IndexName)
+	if entry == nil {
+		return nil, err
+	}
+	if other := registry.Find(s.To.Text); other != nil && other != entry {
+		return nil, fault.At(s.To.Span, fault.ErrExists, "the index %q already exists", s.To.Text)
+	}
+	definition := entry.Definition
+	definition.Name = s.To.Text
+	return r.carryOver(registry, entry, definition, func(*hindex.File) bool { return true })
+}
+
+func (r *run) planPartialDrop(s *parse.DropIndex, registry *hindex.Registry) (*build, error) {
+	entry, err := existing(registry, s.IndexName)
+	if entry == nil {
+		return nil, err
+	}
+	definition := entry.Definition
+	definition.Scope = withRule(entry.Scope, true, s.Where)
+	t, err := r.listIndexed(definition, scopeFilter(definition.Scope, s.Where))
+	if err != nil {
+		return nil, err
+	}
+	return r.carryOver(registry, entry, definition, func(f *hindex.File) bool {
+		_, left := slices.BinarySearchFunc(t.Files, f.Path, func(a *catalog.File, path string) int { return strings.Compare(a.Path, path) })
+		return left
+	})
+}
+
+func (r *run) listIndexed(definition hindex.Definition, filter catalog.Filter) (*catalog.Table, error) {
+	t, err := r.catalog.List(r.ctx, r.tableOf(definition), filter)
+	if errors.Is(err, fault.ErrNotFound) {
+		return nil, fault.New(fault.ErrNotFound, "the table %s no longer exists; DROP INDEX %s removes its index", definition.Table, quoteName(definition.Name))
+	}
+	return t, err
+}

@@ -1,0 +1,271 @@
+package exec
+
+import (
+	"context"
+	"errors"
+	"math"
+	"sync"
+	"time"
+
+	"github.com/minisql/minisql/internal/expr"
+	"github.com/minisql/minisql/internal/hashset"
+	"github.com/minisql/minisql/internal/parse"
+	"github.com/minisql/minisql/internal/plan"
+	"github.com/minisql/minisql/internal/vector"
+)
+
+// job is a query with its splits planned.
+type job struct {
+	*plan.Query
+	scan  *scanPlan
+	input *job
+
+	rows    int64
+	elapsed time.Duration
+}
+
+func (r *run) query(s *parse.Select) error {
+	q, err := plan.Select(r, s)
+	if err != nil {
+		return err
+	}
+	j, err := r.prepare(q)
+	if err != nil {
+		return err
+	}
+	r.Columns(q.Columns)
+	return r.produce(j, r.Rows)
+}
+
+func (r *run) prepare(q *plan.Query) (j *job, err error) {
+	j = &job{Query: q}
+	switch {
+	case q.Input != nil:
+		j.input, err = r.prepare(q.Input)
+	case q.Scan != nil:
+		if j.scan, err = r.planSplits(q.Scan); err == nil && q.Scan.Filter == nil && !q.Grouped {
+			j.scan.keepFirst(j.rowsNeeded())
+		}
+	}
+	return j, err
+}
+
+// rowsWanted is how many rows of the result, from its first, have to be known.
+func (j *job) rowsWanted() int64 {
+	if j.Limit == plan.NoLimit || j.Limit > math.MaxInt64-j.Offset {
+		return math.MaxInt64
+	}
+	return j.Offset + j.Limit
+}
+
+// rowsNeeded is how many rows of the select list can matter.
+func (j *job) rowsNeeded() int64 {
+	if j.Distinct || j.Order != nil {
+		return math.MaxInt64
+	}
+	return j.rowsWanted()
+}
+
+// keepFirst drops the stripes after those that hold the given number of rows.
+func (p *scanPlan) keepFirst(rows int64) {
+	for i := range p.splits {
+		s := &p.splits[i]
+		for n, stripe := range s.stripes {
+			if rows -= s.file.Stripes[stripe.number].Rows; rows <= 0 {
+				s.stripes, p.splits = s.stripes[:n+1], p.splits[:i+1]
+				return
+			}
+		}
+	}
+}
+
+// produce runs a query and gives out its batches, none of which is empty.
+func (r *run) produce(j *job, out sink) error {
+	defer timed(&j.elapsed)()
+	if j.Limit == 0 {
+		return nil
+	}
+	window := newWindow(j, out)
+	next, finish := window.add, func() error { return nil }
+	if j.Order != nil {
+		s := r.newSorter(j)
+		defer s.memory.release()
+		next, finish = s.add, func() error { return s.finish(window.add) }
+	}
+	if j.Distinct {
+		d := &deduplicator{memory: r.reserve("DISTINCT"), out: next}
+		defer d.memory.release()
+		next = d.add
+	}
+	var err error
+	if j.Grouped {
+		err = r.group(j, filtered(j.Having, projected(j.Select, next)))
+	} else {
+		err = r.stream(j, j.Select, j.rowsNeeded(), next)
+	}
+	if err == nil {
+		err = finish()
+	}
+	if errors.Is(err, window.full) {
+		return nil
+	}
+	return err
+}
+
+// stream gives out the values of exprs for the rows that pass the query's filter, in order.
+// It may stop once it has given the needed number.
+func (r *run) stream(j *job, exprs []*expr.Expr, needed int64, out sink) error {
+	if j.scan == nil {
+		next := filtered(j.Filter, projected(exprs, out))
+		if j.input == nil {
+			return next(&vector.Batch{Len: 1})
+		}
+		return r.produce(j.input, next)
+	}
+	p, order := j.scan, newReadOrder(j.scan, exprs)
+	spare := sync.Pool{New: func() any { return vector.NewBatch(plan.Types(exprs)) }}
+	return inOrder(r.ctx, len(p.splits), r.workersFor(p.Table), func(ctx context.Context, i int, emit func(*vector.Batch) error) error {
+		// Rows are gathered into full batches, so that a worker with few matches does not wait for its turn.
+		gathered := spare.Get().(*vector.Batch)
+		err := r.scanSplit(ctx, p, order, p.splits[i], projected(exprs, func(b *vector.Batch) error {
+			gathered.AppendRange(b, 0, b.Len)
+			if int64(gathered.Len) < min(needed, vector.BatchRows/2) && gathered.Size() < batchBytes {
+				return nil
+			}
+			full := gathered
+			gathered = spare.Get().(*vector.Batch)
+			return emit(full)
+		}))
+		if err != nil {
+			return err
+		}
+		if gathered.Len == 0 {
+			spare.Put(gathered)
+			return nil
+		}
+		return emit(gathered)
+	}, func(b *vector.Batch) error {
+		err := out(b)
+		b.Clear()
+		spare.Put(b)
+		return err
+	})
+}
+
+// filtered returns a sink that passes on the rows for which condition, if there is one, is true.
+func filtered(condition *expr.Expr, out sink) sink {
+	if condition == nil {
+		return out
+	}
+	var evaluator expr.Evaluator
+	var kept vector.Batch
+	return func(b *vector.Batch) error {
+		evaluator.Reset()
+		rows, err := evaluator.Select(condition, b, nil)
+		if err != nil || len(rows) == 0 {
+			return err
+		}
+		kept.Take(b, rows)
+		return out(&kept)
+	}
+}
+
+// projected returns a sink that passes on a column for each of exprs.
+func projected(exprs []*expr.Expr, out sink) sink {
+	var evaluator expr.Evaluator
+	result := vector.Batch{Columns: make([]*vector.Vector, len(exprs))}
+	return func(b *vector.Batch) (err error) {
+		evaluator.Reset()
+		result.Len = b.Len
+		for i, e := range exprs {
+			if result.Columns[i], err = evaluator.Eval(e, b); err != nil {
+				return err
+			}
+		}
+		return out(&result)
+	}
+}
+
+// window applies OFFSET and LIMIT, and drops the columns that only sorting needed.
+type window struct {
+	job  *job
+	out  sink
+	seen int64
+	// full stops the steps before the window. Each window has its own, since queries nest.
+	full error
+}
+
+func newWindow(j *job, out sink) *window {
+	return &window{job: j, out: out, full: errors.New("enough rows")}
+}
+
+func (w *window) add(b *vector.Batch) error {
+	from := int(min(max(w.job.Offset-w.seen, 0), int64(b.Len)))
+	to := int(min(w.job.rowsWanted()-w.seen, int64(b.Len)))
+	w.seen += int64(b.Len)
+	visible := &vector.Batch{Len: b.Len, Columns: b.Columns[:len(w.job.Columns)]}
+	if to-from < b.Len {
+		visible = vector.NewBatch(plan.Types(w.job.Select[:len(w.job.Columns)]))
+		visible.AppendRange(b, from, to)
+	}
+	if w.job.rows += int64(visible.Len); visible.Len > 0 {
+		if err := w.out(visible); err != nil {
+			return err
+		}
+	}
+	if w.seen >= w.job.rowsWanted() {
+		return w.full
+	}
+	return nil
+}
+
+// deduplicator passes on the first of each set of equal rows.
+type deduplicator struct {
+	memory reservation
+	out    sink
+	seen   hashset.Keys
+	key    []byte
+	fresh  []int32
+	kept   vector.Batch
+}
+
+func appendRowKey(key []byte, columns []*vector.Vector, row int) []byte {
+	for _, column := range columns {
+		key = column.AppendKey(key, row)
+	}
+	return key
+}
+
+func (d *deduplicator) add(b *vector.Batch) error {
+	d.fresh = d.fresh[:0]
+	for row := range b.Len {
+		d.key = appendRowKey(d.key[:0], b.Columns, row)
+		if _, isNew := d.seen.Add(d.key); isNew {
+			d.fresh = append(d.fresh, int32(row))
+		}
+	}
+	if err := d.memory.resize(d.seen.Size()); err != nil || len(d.fresh) == 0 {
+		return err
+	}
+	d.kept.Take(b, d.fresh)
+	return d.out(&d.kept)
+}
+
+// Collect implements plan.Environment.
+func (r *run) Collect(q *plan.Query) (*vector.Vector, error) {
+	j, err := r.prepare(q)
+	if err != nil {
+		return nil, err
+	}
+	r.subqueries = append(r.subqueries, j)
+	values := vector.New(q.Columns[0].Type)
+	d := &deduplicator{memory: r.reserve(r.keyLists.what), out: func(b *vector.Batch) error {
+		// Each value goes on to be a constant, a key and an entry of a set.
+		const perValue = 100
+		values.AppendRange(b.Columns[0], 0, b.Len)
+		r.keyListSize += b.Size() + perValue*b.Len
+		return r.keyLists.resize(r.keyListSize)
+	}}
+	defer d.memory.release()
+	return values, r.produce(j, d.add)
+}

@@ -1,0 +1,294 @@
+package exec
+
+import (
+	"cmp"
+	"context"
+	"sync"
+
+	"github.com/minisql/minisql/catalog"
+	"github.com/minisql/minisql/internal/expr"
+	"github.com/minisql/minisql/internal/orc"
+	"github.com/minisql/minisql/internal/prune"
+	"github.com/minisql/minisql/internal/stats"
+	"github.com/minisql/minisql/internal/storage"
+	"github.com/minisql/minisql/internal/vector"
+)
+
+// readOrder says when a scan needs each column. A column is read only if rows are left by then.
+type readOrder struct {
+	terms   []filterTerm
+	outputs []int
+}
+
+// filterTerm is a term of the filter's AND, with the columns that no term before it needs.
+type filterTerm struct {
+	condition *expr.Expr
+	columns   []int
+}
+
+func newReadOrder(p *scanPlan, outputs []*expr.Expr) *readOrder {
+	columnsOf := func(seen []bool, exprs ...*expr.Expr) (columns []int) {
+		for _, e := range exprs {
+			e.Walk(func(part *expr.Expr) {
+				if part.Op == expr.OpColumn && !seen[part.Column] {
+					seen[part.Column], columns = true, append(columns, part.Column)
+				}
+			})
+		}
+		return columns
+	}
+	order := &readOrder{outputs: columnsOf(make([]bool, len(p.Columns)), outputs...)}
+	seen := make([]bool, len(p.Columns))
+	for _, condition := range p.Filter.Conjuncts() {
+		order.terms = append(order.terms, filterTerm{condition, columnsOf(seen, condition)})
+	}
+	return order
+}
+
+// scanner holds the buffers with which one goroutine reads splits. They outlive the statement.
+type scanner struct {
+	stripe    orc.Stripe
+	evaluator expr.Evaluator
+	columns   []*scanColumn
+	all       vector.Batch // every row of the current batch, in the filter's columns
+	matched   vector.Batch // the rows that passed, in the output columns
+
+	plan   *scanPlan
+	order  *readOrder
+	file   *catalog.File
+	groups []int // the row groups of the current stripe that are still to be read
+}
+
+type scanColumn struct {
+	stored *orc.Column // nil if it is constant in the file
+	reader *orc.ColumnReader
+
+	all, matched, narrow vector.Vector
+	inAll                bool // whether all holds the current batch
+}
+
+var scanners = sync.Pool{New: func() any { return new(scanner) }}
+
+// scanSplit gives out the rows of a split that pass the filter. The batches have only the output columns.
+func (r *run) scanSplit(ctx context.Context, p *scanPlan, order *readOrder, sp split, out sink) error {
+	s := scanners.Get().(*scanner)
+	defer func() {
+		s.evaluator.Forget()
+		s.plan, s.order, s.file = nil, nil, nil
+		scanners.Put(s)
+	}()
+	if !s.start(p, order, sp.file) {
+		// Nothing stored is needed, so the row counts are enough.
+		for _, stripe := range sp.stripes {
+			if err := s.scanRows(ctx, 0, sp.file.Stripes[stripe.number].Rows, vector.BatchRows, out); err != nil {
+				return err
+			}
+		}
+		return nil
+	}
+	// What goes wrong further on is not the file's fault, so it goes around Read, which would name the file.
+	var later error
+	passOn := func(b *vector.Batch) error {
+		later = out(b)
+		return later
+	}
+	err := r.catalog.Read(ctx, p.Table, sp.file, func(file storage.File, tail *orc.Tail) error {
+		if err := checkLayout(sp.file, tail); err != nil {
+			return err
+		}
+		for _, stripe := range p.byStatistics(sp, tail) {
+			if err := s.scanStripe(ctx, file, tail, stripe, passOn); later != nil {
+				break
+			} else if err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+	return cmp.Or(err, later)
+}
+
+// start reports whether any column has to be read from the file.
+func (s *scanner) start(p *scanPlan, order *readOrder, f *catalog.File) (needsFile bool) {
+	s.plan, s.order, s.file = p, order, f
+	for len(s.columns) < len(p.Columns) {
+		s.columns = append(s.columns, new(scanColumn))
+	}
+	s.all.Columns, s.matched.Columns = vector.Resize(s.all.Columns, len(p.Columns)), vector.Resize(s.matched.Columns, len(p.Columns))
+	use := func(columns []int) {
+		for _, i := range columns {
+			c := s.columns[i]
+			c.stored, c.inAll, s.all.Columns[i] = p.stored(f, i), false, &c.all
+			needsFile = needsFile || c.stored != nil
+		}
+	}
+	for _, term := range order.terms {
+		use(term.columns)
+	}
+	use(order.outputs)
+	return needsFile
+}
+
+// batchBytes bounds the stored size of a batch of very wide rows.
+const batchBytes = 1 << 20
+
+func (s *scanner) scanStripe(ctx context.Context, file storage.File, tail *orc.Tail, kept keptStripe, out sink) error {
+	counters := stats.From(ctx)
+	counters.StripesRead.Add(1)
+	s.plan.noteStripe(s.file)
+	if err := s.stripe.Open(file, tail, kept.number); err != nil {
+		return err
+	}
+	for _, c := range s.columns {
+		c.reader = nil
+	}
+	if err := s.pickGroups(kept.groups); err != nil {
+		return err
+	}
+	info := tail.Stripes[kept.number]
+	batchRows := int(max(16, min(vector.BatchRows, info.Rows*batchBytes/info.Length)))
+	for ; len(s.groups) > 0; s.groups = s.groups[1:] {
+		counters.RowGroupsRead.Add(1)
+		s.plan.groupsRead.Add(1)
+		from, to := s.stripe.GroupRows(s.groups[0])
+		if err := s.scanRows(ctx, from, to, batchRows, out); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// pickGroups keeps the row groups that both the indexes and their own statistics allow.
+func (s *scanner) pickGroups(allowed []bool) (err error) {
+	s.groups = nil
+	count := s.stripe.Groups()
+	for group := 0; group < count && err == nil; group++ {
+		if allowed != nil && !allowed[group] {
+			continue
+		}
+		if count == 1 || s.plan.mayMatch(s.file, func(c *orc.Column) prune.Bounds {
+			bounds, failure := s.stripe.GroupBounds(group, c)
+			err = cmp.Or(err, failure)
+			return bounds
+		}) {
+			s.groups = append(s.groups, group)
+		}
+	}
+	return err
+}
+
+func (s *scanner) scanRows(ctx context.Context, from, to int64, batchRows int, out sink) error {
+	for first := from; first < to; first += int64(batchRows) {
+		n := int(min(to-first, int64(batchRows)))
+		rows, err := s.filter(first, n)
+		if err == nil && (rows == nil || len(rows) > 0) {
+			if err = s.fetch(first, n, rows); err == nil {
+				s.plan.rowsMatched.Add(int64(s.matched.Len))
+				err = out(&s.matched)
+			}
+		}
+		if err = cmp.Or(err, ctx.Err()); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// filter returns which of n rows pass, or nil if all do.
+func (s *scanner) filter(first int64, n int) (rows []int32, err error) {
+	s.evaluator.Reset()
+	s.all.Len = n
+	for _, term := range s.order.terms {
+		if err := s.open(term.columns); err != nil {
+			return nil, err
+		}
+		for _, i := range term.columns {
+			if err := s.read(i, &s.columns[i].all, first, n, nil); err != nil {
+				return nil, err
+			}
+			s.columns[i].inAll = true
+		}
+		if rows, err = s.evaluator.Select(term.condition, &s.all, rows); err != nil || len(rows) == 0 {
+			return rows, err
+		}
+	}
+	if len(rows) == n {
+		return nil, nil
+	}
+	return rows, nil
+}
+
+// sparseShare is the share of rows below which skipping from match to match beats decoding all rows.
+const sparseShare = 32
+
+// fetch fills matched with the output columns of the given rows.
+func (s *scanner) fetch(first int64, n int, rows []int32) error {
+	if s.matched.Len = len(rows); rows == nil {
+		s.matched.Len = n
+	}
+	if err := s.open(s.order.outputs); err != nil {
+		return err
+	}
+	for _, i := range s.order.outputs {
+		if err := s.fetchColumn(i, first, n, rows); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (s *scanner) fetchColumn(i int, first int64, n int, rows []int32) error {
+	c := s.columns[i]
+	s.matched.Columns[i] = &c.matched
+	if !c.inAll {
+		if rows == nil || len(rows) < n/sparseShare || c.stored == nil {
+			return s.read(i, &c.matched, first, n, rows)
+		}
+		if err := s.read(i, &c.all, first, n, nil); err != nil {
+			return err
+		}
+	}
+	if rows == nil {
+		s.matched.Columns[i] = &c.all
+	} else {
+		c.matched.Take(&c.all, rows)
+	}
+	return nil
+}
+
+// open makes the readers that are missing, and announces what they will read.
+func (s *scanner) open(columns []int) (err error) {
+	var opened []*orc.ColumnReader
+	for _, i := range columns {
+		if c := s.columns[i]; c.stored != nil && c.reader == nil {
+			if c.reader, err = s.stripe.Column(c.stored); err != nil {
+				return err
+			}
+			opened = append(opened, c.reader)
+		}
+	}
+	if opened == nil {
+		return nil
+	}
+	return s.stripe.Prefetch(opened, s.groups)
+}
+
+// read fills v with a column in the table's type: n rows from first on, or the given ones of them.
+func (s *scanner) read(i int, v *vector.Vector, first int64, n int, rows []int32) error {
+	c, t := s.columns[i], s.plan.Columns[i].Type
+	switch {
+	case c.stored == nil && rows != nil:
+		n = len(rows)
+		fallthrough
+	case c.stored == nil:
+		v.Fill(t, s.plan.constant(s.file, i), n)
+		return nil
+	case c.stored.Type.Equal(t):
+		return c.reader.Read(v, first, n, rows)
+	}
+	if err := c.reader.Read(&c.narrow, first, n, rows); err != nil {
+		return err
+	}
+	v.Reset(t)
+	return expr.Widen(v, &c.narrow)
+}

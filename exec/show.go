@@ -1,0 +1,150 @@
+package exec
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/minisql/minisql/catalog"
+	"github.com/minisql/minisql/internal/expr"
+	"github.com/minisql/minisql/internal/fault"
+	"github.com/minisql/minisql/internal/parse"
+	"github.com/minisql/minisql/internal/types"
+)
+
+const indexSwitch = "heuristicindex_filter_enabled"
+
+func (r *run) show(s *parse.Show) error {
+	result, err := r.listSubject(s)
+	if err != nil {
+		return err
+	}
+	if s.Like == nil {
+		return r.send(result)
+	}
+	varchar := types.Of(types.Varchar)
+	like, err := expr.Call("like", s.Like.Span, expr.Column(0, "", varchar, s.Like.Span), expr.Constant(varchar, text(s.Like.Text), s.Like.Span))
+	if err != nil {
+		return err
+	}
+	r.Columns(result.columns)
+	return filtered(like, r.Rows)(result.batch)
+}
+
+func names(column string, values []string) *listing {
+	result := newListing(textColumn(column))
+	for _, value := range values {
+		result.add(text(value))
+	}
+	return result
+}
+
+func (r *run) listSubject(s *parse.Show) (*listing, error) {
+	switch s.Subject {
+	case parse.Catalogs:
+		return names("Catalog", []string{"hive"}), nil
+	case parse.Schemas:
+		schemas, err := r.catalog.Schemas(r.ctx)
+		return names("Schema", schemas), err
+	case parse.Tables:
+		if s.From != nil {
+			_, tables, err := r.tablesOf(s.From.Path)
+			return names("Table", tables), err
+		}
+		tables, err := r.catalog.Tables(r.ctx, r.settings.Schema)
+		return names("Table", tables), err
+	case parse.Columns:
+		return r.listColumns(s.From)
+	case parse.Partitions:
+		return r.listPartitions(s.From)
+	case parse.Functions:
+		result := newListing(textColumn("Function"), textColumn("Return Type"), textColumn("Argument Types"), textColumn("Function Type"), textColumn("Description"))
+		for _, name := range expr.FunctionNames() {
+			f := expr.Describe(name)
+			result.add(text(name), text(f.Returns), text(f.Arguments), text(f.Kind), text(f.Description))
+		}
+		return result, nil
+	default:
+		result := newListing(textColumn("Name"), textColumn("Value"))
+		result.add(text(indexSwitch), text(strconv.FormatBool(!r.settings.NoIndex)))
+		return result, nil
+	}
+}
+
+func (r *run) tablesOf(path parse.Path) (schema string, tables []string, err error) {
+	name, err := catalog.WithoutCatalog(path.Texts(), 1)
+	if err == nil {
+		schema = name[0]
+		tables, err = r.catalog.Tables(r.ctx, schema)
+	}
+	return schema, tables, fault.Place(err, path.Span())
+}
+
+func (r *run) listColumns(name *parse.Table) (*listing, error) {
+	t, err := r.Table(name, nil, nil)
+	if err != nil {
+		return nil, err
+	}
+	schema, err := t.Schema()
+	if err != nil {
+		return nil, err
+	}
+	result := newListing(textColumn("Column"), textColumn("Type"), textColumn("Extra"))
+	for _, column := range schema.Columns {
+		result.add(text(column.Name), text(column.Type.String()), text(""))
+	}
+	for _, key := range t.Keys {
+		result.add(text(key.Name), text(key.Type.String()), text("partition key"))
+	}
+	return result, nil
+}
+
+func (r *run) listPartitions(name *parse.Table) (*listing, error) {
+	t, err := r.list(name, nil)
+	if err != nil {
+		return nil, err
+	}
+	if len(t.Keys) == 0 {
+		return nil, fault.At(name.Span, fault.ErrInvalid, "%s has no partition columns", t.Name)
+	}
+	rows := make([][]types.Value, len(t.Partitions))
+	for i, partition := range t.Partitions {
+		rows[i] = partition.Values
+	}
+	slices.SortFunc(rows, func(a, b []types.Value) int {
+		for i, key := range t.Keys {
+			if order := cmp.Or(cmp.Compare(types.Bool(a[i].Null), types.Bool(b[i].Null)), types.Compare(key.Type, a[i], b[i])); order != 0 {
+				return order
+			}
+		}
+		return 0
+	})
+	result := newListing(t.Keys...)
+	for _, row := range slices.CompactFunc(rows, slices.Equal) {
+		result.add(row...)
+	}
+	return result, nil
+}
+
+func (r *run) use(s *parse.Use) error {
+	schema, _, err := r.tablesOf(s.Schema)
+	if err == nil {
+		r.Session.change(func(settings *Settings) { settings.Schema = schema })
+	}
+	return err
+}
+
+func (r *run) setSession(s *parse.SetSession) error {
+	if !strings.EqualFold(s.Key.Text, indexSwitch) {
+		return fault.At(s.Key.Span, fault.ErrNotFound, "unknown session property %q; the only one is %s", s.Key.Text, indexSwitch)
+	}
+	noIndex := strings.EqualFold(s.Value.Text, "false")
+	if s.Reset {
+		noIndex = r.Session.initial.NoIndex
+	} else if !noIndex && !strings.EqualFold(s.Value.Text, "true") {
+		return fault.At(s.Value.Span, fault.ErrValue, "%s must be true or false", indexSwitch)
+	}
+	r.Session.change(func(settings *Settings) { settings.NoIndex = noIndex })
+	return nil
+}
