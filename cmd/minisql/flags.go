@@ -1,0 +1,113 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"math"
+	"os"
+	"strconv"
+	"strings"
+
+	"github.com/dustin/go-humanize"
+	"github.com/spf13/pflag"
+
+	"github.com/minisql/minisql/engine"
+	"github.com/minisql/minisql/internal/fault"
+	"github.com/minisql/minisql/internal/output"
+)
+
+// options is the command line.
+type options struct {
+	engine            engine.Config
+	statements, files []string
+	format            output.Format
+	noHeader, stats   bool
+	help, version     bool
+}
+
+func (o *options) flagSet() *pflag.FlagSet {
+	flags := pflag.NewFlagSet("minisql", pflag.ContinueOnError)
+	flags.SortFlags = false
+	flags.StringArrayVarP(&o.statements, "execute", "e", nil, "run `SQL`; ; separates statements; may be repeated")
+	flags.StringArrayVarP(&o.files, "file", "f", nil, "run the script in `FILE`, - for standard input; may be repeated")
+	flags.StringVarP(&o.engine.Warehouse, "warehouse", "w", "",
+		"the tables' root, a `DIR` or s3://bucket/prefix\n(default $MINISQL_WAREHOUSE, else the current folder)")
+	flags.StringVar(&o.engine.IndexDir, "index-dir", "", "keep indexes in `DIR` (default <warehouse>/.minisql)")
+	flags.StringVar(&o.engine.Schema, "schema", "", "start in the schema `NAME`")
+	flags.Func("format", "write rows as `F`: table, vertical, tsv, csv, csv-raw or jsonl\n(default table on a terminal, else tsv)", o.setFormat)
+	flags.BoolVar(&o.noHeader, "no-header", false, "leave out the line of column names in tsv and csv")
+	flags.BoolVar(&o.stats, "stats", false, "after each statement, print its counters as JSON on standard error")
+	flags.BoolVar(&o.engine.NoIndex, "no-index", false, "ignore every index")
+	flags.Func("threads", "use `N` threads (default one a core)", o.setThreads)
+	flags.Func("memory-limit", "let a sort, grouping or DISTINCT hold `SIZE`, such as 512MB or 2GiB\n(default half of the memory available)", o.setMemoryLimit)
+	flags.BoolVar(&o.version, "version", false, "print the version")
+	flags.BoolVarP(&o.help, "help", "h", false, "print this help")
+	return flags
+}
+
+func parseFlags(args []string) (*options, error) {
+	o := new(options)
+	flags := o.flagSet()
+	err := flags.Parse(args)
+	if unknown, ok := errors.AsType[*pflag.NotExistError](err); ok {
+		var names []string
+		flags.VisitAll(func(f *pflag.Flag) { names = append(names, "--"+f.Name) })
+		if unknown.GetSpecifiedShortnames() == "" {
+			return nil, fmt.Errorf("%w%s", err, fault.Suggest("--"+unknown.GetSpecifiedName(), names))
+		}
+	}
+	switch {
+	case err != nil:
+		return nil, err
+	case flags.NArg() > 0:
+		return nil, fmt.Errorf(`unexpected argument "%s"; give SQL in quotes after -e, a script after -f, or the warehouse after -w`,
+			fault.Shorten(flags.Arg(0)))
+	case len(o.statements) > 0 && len(o.files) > 0:
+		return nil, errors.New("-e and -f cannot be used together")
+	}
+	o.engine.Warehouse = cmp.Or(o.engine.Warehouse, os.Getenv("MINISQL_WAREHOUSE"))
+	return o, nil
+}
+
+func (o *options) setFormat(name string) (err error) {
+	o.format, err = output.ParseFormat(name)
+	return err
+}
+
+func (o *options) setThreads(text string) error {
+	const most = 1024
+	threads, err := strconv.Atoi(text)
+	if err != nil || threads < 1 || threads > most {
+		return fmt.Errorf("give a whole number from 1 to %d", most)
+	}
+	o.engine.Threads = threads
+	return nil
+}
+
+func (o *options) setMemoryLimit(text string) error {
+	size, err := humanize.ParseBytes(text)
+	// The library drops commas, which would make 1,5GB ten times what its writer meant.
+	if err != nil || size == 0 || size > math.MaxInt64 || strings.Contains(text, ",") {
+		return errors.New("give a size above zero, such as 512MB or 1.5GiB")
+	}
+	o.engine.MemoryLimit = int64(size)
+	return nil
+}
+
+// configure sets the console up, and sends the engine's warnings and progress to it.
+func (o *options) configure(console *output.Console) {
+	console.Format = cmp.Or(o.format, output.TSV)
+	if console.StdoutIsTerminal {
+		console.Format = cmp.Or(o.format, output.Table)
+	}
+	console.NoHeader, console.Stats = o.noHeader, o.stats
+	console.Summary = console.StdoutIsTerminal && console.StderrIsTerminal && !o.stats
+	console.Remote = isS3(o.engine.Warehouse) || isS3(o.engine.IndexDir)
+	o.engine.OnWarning, o.engine.OnProgress = console.Note, console.Progress
+}
+
+func isS3(location string) bool {
+	scheme, _, isURL := strings.Cut(strings.ToLower(location), "://")
+	return isURL && (scheme == "s3" || scheme == "s3a")
+}

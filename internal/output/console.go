@@ -1,0 +1,74 @@
+package output
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"sync"
+
+	"github.com/schollz/progressbar/v3"
+
+	"github.com/minisql/minisql/engine"
+)
+
+// Console runs statements, one at a time, and shows what comes of them.
+// The engine may call Note and Progress from any goroutine.
+type Console struct {
+	Stdout, Stderr                     io.Writer
+	StdoutIsTerminal, StderrIsTerminal bool
+
+	Format   Format
+	NoHeader bool
+	// Summary asks for a line of rows, time and stripes after each statement.
+	Summary bool
+	// Stats asks for a line of JSON after each statement. With Remote it always has the key "requests".
+	Stats, Remote bool
+
+	formulaNoted bool
+
+	mu       sync.Mutex // guards Stderr and the bar
+	bar      *progressbar.ProgressBar
+	barIndex string
+}
+
+// Run runs one statement and writes its rows. When it returns, the statement's work has stopped.
+func (c *Console) Run(ctx context.Context, db *engine.DB, statement string) error {
+	defer c.clearProgress()
+	rows, err := db.Query(ctx, statement)
+	if err != nil {
+		return err
+	}
+	hasResult := len(rows.ColumnTypes()) > 0
+	err = c.writeRows(ctx, rows)
+	if closeErr := rows.Close(); err == nil {
+		err = closeErr
+	}
+	if err != nil {
+		return err
+	}
+	if c.Summary {
+		c.Print(summary(rows.Stats(), hasResult))
+	}
+	if c.Stats {
+		c.Print(statsJSON(rows.Stats(), c.Remote))
+	}
+	return nil
+}
+
+// Print writes the program's own text, and a newline, to standard error.
+func (c *Console) Print(text string) {
+	c.clearProgress()
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	_, _ = fmt.Fprintln(c.Stderr, text) // There is nowhere left to report a failure.
+}
+
+// Note writes a warning, which may hold users' text.
+func (c *Console) Note(message string) { c.Print("note: " + Visible(message)) }
+
+func (c *Console) noteFormula() {
+	if !c.formulaNoted {
+		c.formulaNoted = true
+		c.Note("text that a spreadsheet would run as a formula got a leading '; --format csv-raw keeps it as it is")
+	}
+}

@@ -1,0 +1,98 @@
+package output
+
+import (
+	"context"
+	"database/sql"
+	"fmt"
+	"io"
+
+	"github.com/minisql/minisql/engine"
+)
+
+// flushSize is the capacity of a pipe on Linux.
+const flushSize = 64 << 10
+
+// rowSource is the part of engine.Rows that the formats read.
+type rowSource interface {
+	ColumnTypes() []engine.ColumnType
+	Next() bool
+	Scan(...any) error
+	Err() error
+}
+
+// An encoder appends the text of one result to a buffer. A nil cell is NULL. Cells are valid only during the call.
+type encoder interface {
+	begin(dst []byte) []byte
+	row(dst []byte, cells []sql.RawBytes) []byte
+	end(dst []byte, whole bool) []byte
+}
+
+// incomplete ends a result that people read, when an error has cut it short.
+const incomplete = "... (incomplete result)\n"
+
+func (c *Console) newEncoder(columns []column) encoder {
+	switch c.Format {
+	case Table:
+		return newTable(columns)
+	case Vertical:
+		return newVertical(columns)
+	case JSONL:
+		return newJSONLines(columns)
+	case TSV:
+		return &tsv{columns: columns, header: !c.NoHeader, terminal: c.StdoutIsTerminal}
+	case CSV:
+		return &csv{columns: columns, header: !c.NoHeader, terminal: c.StdoutIsTerminal, onFormula: c.noteFormula}
+	default:
+		return &csv{columns: columns, header: !c.NoHeader, terminal: c.StdoutIsTerminal}
+	}
+}
+
+// writeRows streams a result to standard output. One that fails before its first row writes nothing.
+func (c *Console) writeRows(ctx context.Context, rows rowSource) error {
+	columns := classify(rows.ColumnTypes())
+	more := rows.Next()
+	c.clearProgress()
+	if len(columns) == 0 || !more && rows.Err() != nil {
+		return rows.Err()
+	}
+	cells, targets := make([]sql.RawBytes, len(columns)), make([]any, len(columns))
+	for i := range cells {
+		targets[i] = &cells[i]
+	}
+	encoder := c.newEncoder(columns)
+	buffer := encoder.begin(nil)
+	var failure error
+	for ; more; more = rows.Next() {
+		if failure = rows.Scan(targets...); failure != nil {
+			break
+		}
+		if buffer = encoder.row(buffer, cells); len(buffer) >= flushSize {
+			if err := flush(c.Stdout, buffer); err != nil {
+				return err
+			}
+			buffer = buffer[:0]
+			// A slow terminal can take long over the rows that the engine has ready.
+			if failure = ctx.Err(); failure != nil {
+				break
+			}
+		}
+	}
+	if failure == nil {
+		failure = rows.Err()
+	}
+	// The statement's error comes first: a closed pipe must not turn it into a success.
+	if err := flush(c.Stdout, encoder.end(buffer, failure == nil)); failure == nil {
+		return err
+	}
+	return failure
+}
+
+func flush(w io.Writer, buffer []byte) error {
+	if len(buffer) == 0 {
+		return nil
+	}
+	if _, err := w.Write(buffer); err != nil {
+		return fmt.Errorf("cannot write the result: %w", err)
+	}
+	return nil
+}

@@ -1,0 +1,66 @@
+package repl
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/minisql/minisql/internal/output"
+)
+
+const help = `Statements end with ";" and may span lines.
+
+  SHOW SCHEMAS;   USE schema;   SHOW TABLES;   DESCRIBE table;   SHOW FUNCTIONS;
+  SELECT * FROM table WHERE id = 123;
+  SELECT count(*) FROM 'some/file.orc';
+  CREATE INDEX by_id USING bloom ON table (id);
+  SHOW INDEX;   UPDATE INDEX by_id;   DROP INDEX by_id;
+  EXPLAIN SELECT * FROM table WHERE id = 123;
+
+Commands
+  format NAME    show rows as table, vertical, tsv, csv, csv-raw or jsonl
+  help           show this text
+  exit, quit     leave; so does Ctrl-D
+
+Keys
+  Tab            complete a keyword, table, column, function or index
+  Up, Down       walk through the history; Ctrl-R searches it
+  Ctrl-C         cancel the running statement, or drop the one being typed`
+
+// outcome is what follows a line.
+type outcome int
+
+const (
+	notCommand outcome = iota
+	stay
+	leave
+)
+
+// command runs text if it is one of the REPL's own commands, which need no semicolon.
+func (s *session) command(text string) outcome {
+	switch words := commandWords(text); {
+	case isExit(text):
+		return leave
+	case len(words) == 1 && slices.Contains([]string{"help", "?", `\?`, `\h`}, words[0]):
+		s.console.Print(help)
+	case len(words) == 1 && words[0] == "format":
+		s.console.Print(string(s.console.Format))
+	case len(words) == 2 && words[0] == "format":
+		if format, err := output.ParseFormat(words[1]); err != nil {
+			s.console.Error(err)
+		} else {
+			s.console.Format = format
+		}
+	default:
+		return notCommand
+	}
+	return stay
+}
+
+func isExit(text string) bool {
+	words := commandWords(text)
+	return len(words) == 1 && slices.Contains([]string{"exit", "quit", `\q`}, words[0])
+}
+
+func commandWords(text string) []string {
+	return strings.Fields(strings.ToLower(strings.TrimRight(text, "; \t")))
+}

@@ -1,0 +1,207 @@
+package repl
+
+import (
+	"context"
+	"database/sql"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+	"unicode/utf8"
+
+	"github.com/chzyer/readline"
+
+	"github.com/minisql/minisql/engine"
+	"github.com/minisql/minisql/internal/output"
+)
+
+// These bound the wait for names, during which the terminal takes no keys.
+const (
+	lookupTimeout = 2 * time.Second
+	mostSchemas   = 20
+)
+
+const (
+	firstKeywords = "ALTER CREATE DESCRIBE DROP EXIT EXPLAIN FORMAT HELP QUIT RESET SELECT SET SHOW UPDATE USE"
+	showKeywords  = "CATALOGS COLUMNS FUNCTIONS INDEX PARTITIONS SCHEMAS SESSION SPLITS TABLES"
+	keywords      = "ANALYZE AND AS ASC BETWEEN BLOOM BY CASE CAST DATE DECIMAL DESC DISTINCT ELSE END ESCAPE EXISTS " +
+		"FALSE FIRST FOR FROM GROUP HAVING IF IN INDEX IS LAST LIKE LIMIT NOT NULL NULLS OFFSET ON OR ORDER " +
+		"RENAME SELECT SESSION THEN TIMESTAMP TO TRUE USING WHEN WHERE WITH"
+)
+
+// completer offers the words that may follow. Readline calls Do on a goroutine of its own.
+type completer struct {
+	// query returns the first column of a statement's result.
+	query func(statement string) []string
+
+	mu         sync.Mutex
+	earlier    string              // the lines above the one being edited
+	lastTables []string            // of the last statement that named any
+	answers    map[string][]string // of query, since the last statement ran
+}
+
+func newCompleter(ctx context.Context, db *engine.DB) *completer {
+	return &completer{
+		query:   func(statement string) []string { return firstColumn(ctx, db, statement) },
+		answers: map[string][]string{},
+	}
+}
+
+// firstColumn returns what it can: a half-typed table is no reason to show an error.
+func firstColumn(ctx context.Context, db *engine.DB, statement string) (names []string) {
+	ctx, cancel := context.WithTimeout(ctx, lookupTimeout)
+	defer cancel()
+	rows, err := db.Query(ctx, statement)
+	if err != nil {
+		return nil
+	}
+	defer func() { _ = rows.Close() }()
+	var cells []any
+	for range rows.ColumnTypes() {
+		cells = append(cells, new(sql.RawBytes))
+	}
+	for rows.Next() && rows.Scan(cells...) == nil {
+		names = append(names, string(*cells[0].(*sql.RawBytes)))
+	}
+	return names
+}
+
+func (c *completer) setEarlierLines(lines []string) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.earlier = strings.Join(lines, "\n") + "\n"
+}
+
+// ran notes a statement, which may have changed the schema or the indexes.
+func (c *completer) ran(statement string) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	clear(c.answers)
+	all, _ := words(statement, len(statement))
+	if tables := tablesIn(all); len(tables) > 0 {
+		c.lastTables = tables
+	}
+}
+
+// Do returns the endings of the word before the cursor, and the length of the part that they continue.
+func (c *completer) Do(line []rune, cursor int) (endings [][]rune, length int) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	left := string(line[:cursor])
+	if strings.TrimSpace(left) == "" {
+		return [][]rune{[]rune("  ")}, 0 // Indentation, often of pasted text.
+	}
+	at := len(c.earlier) + len(left)
+	statement, position := words(c.earlier+string(line), at)
+	typed := ""
+	if position > 0 {
+		w := statement[position-1]
+		first, _ := utf8.DecodeRuneInString(w.text)
+		if w.start+len(w.text) >= at && (isNamePart(first) || first == '"' || first == '\'') {
+			typed, position = w.text[:at-w.start], position-1
+		}
+	}
+	qualifier, prefix := splitName(typed)
+	if strings.HasPrefix(typed, "'") || len(prefix) > len(left) {
+		return nil, 0
+	}
+	candidates := c.candidates(statement, position, qualifier, prefix)
+	return endingsOf(candidates, prefix), utf8.RuneCountInString(prefix)
+}
+
+// candidates returns what may stand as the word at position, each with the sign or space that follows it.
+func (c *completer) candidates(statement []word, position int, qualifier, prefix string) []string {
+	if position == 0 {
+		return spell(firstKeywords, prefix)
+	}
+	names := func(query, ending string) []string { return c.names(query, prefix, ending) }
+	previous := statement[position-1]
+	wantsTable := previous.is("FROM", "ON", "DESCRIBE") || position == 1 && previous.is("DESC") ||
+		position == 2 && previous.is("PARTITIONS", "COLUMNS")
+	switch {
+	case previous.is("SHOW"):
+		return spell(showKeywords, prefix)
+	case previous.is("USE"), position == 3 && statement[1].is("TABLES"):
+		return names("SHOW SCHEMAS", "")
+	case wantsTable && strings.EqualFold(qualifier, "hive"):
+		return names("SHOW SCHEMAS", ".")
+	case wantsTable && qualifier != "":
+		return names("SHOW TABLES FROM "+qualifier, "")
+	case wantsTable && position == 2 && statement[0].is("SHOW"):
+		return slices.Concat(names("SHOW TABLES", ""), names("SHOW SCHEMAS", "."), spell("FROM", prefix))
+	case wantsTable:
+		return slices.Concat(c.bareTables(prefix), names("SHOW SCHEMAS", "."))
+	case previous.is("INDEX", "EXISTS") && !statement[0].is("CREATE"):
+		return slices.Concat(names("SHOW INDEX", ""), spell("IF", prefix))
+	}
+	tables := tablesIn(statement)
+	if len(tables) == 0 {
+		tables = c.lastTables
+	}
+	var found []string
+	for _, table := range tables {
+		found = append(found, names("DESCRIBE "+table, "")...)
+	}
+	if qualifier != "" || prefix == "" && len(found) > 0 {
+		return found
+	}
+	return slices.Concat(found, spell(keywords, prefix), names("SHOW FUNCTIONS", "("))
+}
+
+// bareTables returns the tables that need no schema before them. If the current schema has none, as
+// before any USE, those of all schemas are offered: the engine then looks for a bare name in each.
+func (c *completer) bareTables(prefix string) []string {
+	tables := c.names("SHOW TABLES", prefix, "")
+	if schemas := c.names("SHOW SCHEMAS", `"`, ""); len(tables) == 0 && prefix != "" && len(schemas) <= mostSchemas {
+		for _, schema := range schemas {
+			tables = append(tables, c.names("SHOW TABLES FROM "+schema, prefix, "")...)
+		}
+	}
+	return tables
+}
+
+// names returns the answer to query as it would be typed. A name with control characters is never offered.
+func (c *completer) names(query, prefix, ending string) (names []string) {
+	answer, known := c.answers[query]
+	if !known {
+		answer = c.query(query)
+		c.answers[query] = answer
+	}
+	for _, name := range answer {
+		switch {
+		case output.Visible(name) != name:
+		case needsQuotes(name) || strings.HasPrefix(prefix, `"`):
+			names = append(names, quote(name)+ending)
+		default:
+			names = append(names, name+ending)
+		}
+	}
+	return names
+}
+
+// spell returns keywords in the letter case of prefix.
+func spell(keywords, prefix string) []string {
+	if prefix != strings.ToUpper(prefix) {
+		keywords = strings.ToLower(keywords)
+	}
+	spelled := strings.Fields(keywords)
+	for i := range spelled {
+		spelled[i] += " "
+	}
+	return spelled
+}
+
+// endingsOf returns the rest of each candidate that starts with prefix, in any letter case.
+func endingsOf(candidates []string, prefix string) (endings [][]rune) {
+	slices.Sort(candidates)
+	length := utf8.RuneCountInString(prefix)
+	widest := screenWidth() - 2 // Readline's menu divides by zero on a wider candidate.
+	for _, candidate := range slices.Compact(candidates) {
+		letters := []rune(candidate)
+		if len(letters) >= length && strings.EqualFold(string(letters[:length]), prefix) &&
+			(readline.Runes{}).WidthAll(letters) <= widest {
+			endings = append(endings, letters[length:])
+		}
+	}
+	return endings
+}

@@ -1,0 +1,85 @@
+package repl
+
+import (
+	"slices"
+	"strings"
+	"testing"
+)
+
+func TestCompletion(t *testing.T) {
+	answers := map[string][]string{
+		"SHOW SCHEMAS":          {"shop", "my-logs"},
+		"SHOW TABLES":           {"users", "usage"},
+		"SHOW TABLES FROM shop": {"orders"},
+		"SHOW INDEX":            {"by_id"},
+		"SHOW FUNCTIONS":        {"count"},
+		"DESCRIBE users":        {"name", "net worth", "größe", "na\x1b[2J", "n" + strings.Repeat("a", 1000)},
+		"DESCRIBE shop.orders":  {"total"},
+		"DESCRIBE 'a b/c.orc'":  {"zone"},
+	}
+	// The cursor is at |. The lines before the last have been entered already.
+	for text, want := range map[string][]string{
+		"sel|":                                   {"ect "},
+		"SEL|":                                   {"ECT "},
+		"SELECT 1; sh|":                          {"ow "},
+		"SHOW TA|":                               {"BLES "},
+		"USE s|":                                 {"hop"},
+		"SHOW TABLES FROM s|":                    {"hop"},
+		"SELECT * FROM us|":                      {"age", "ers"},
+		"SELECT * FROM SH|":                      {"op."},
+		`SELECT * FROM "m|`:                      {`y-logs".`},
+		"SELECT * FROM hive.s|":                  {"hop."},
+		"DESC shop.|":                            {"orders"},
+		"DROP INDEX b|":                          {"y_id"},
+		"SELECT cou|":                            {"nt("},
+		"SELECT na| FROM users":                  {"me"},
+		"SELECT u.grö| FROM users u":             {"ße"},
+		`SELECT "ne| "`:                          nil,
+		`SELECT * FROM users WHERE "ne|`:         {`t worth"`},
+		"SELECT *\nFROM shop.orders\nWHERE tot|": {"al"},
+		"SELECT * FROM 'a b/c.orc' WHERE z|":     {"one"},
+		"CREATE INDEX i USING bloom ON shop.orders(|": {"total"},
+		"SELECT na|; SELECT 1 FROM users":             nil,
+		"SELECT * FROM users WHERE name = 'na|":       nil,
+		"SELECT * FROM users WHERE name = 'a\nna|":    nil,
+		"SELECT * -- FROM users\nWHERE na|":           nil,
+		"SELECT\n|":                                   {"  "},
+	} {
+		c := &completer{query: func(statement string) []string { return answers[statement] }, answers: map[string][]string{}}
+		lines := strings.Split(text, "\n")
+		c.setEarlierLines(lines[:len(lines)-1])
+		left, right, _ := strings.Cut(lines[len(lines)-1], "|")
+		endings, _ := c.Do([]rune(left+right), len([]rune(left)))
+		var got []string
+		for _, ending := range endings {
+			got = append(got, string(ending))
+		}
+		if !slices.Equal(got, want) {
+			t.Errorf("%q: got %q, want %q", text, got, want)
+		}
+	}
+}
+
+func TestCompletionFollowsTheSession(t *testing.T) {
+	column, queries := "zone", 0
+	c := &completer{answers: map[string][]string{}, query: func(statement string) []string {
+		if statement != "DESCRIBE t" {
+			return nil
+		}
+		queries++
+		return []string{column}
+	}}
+	complete := func() string {
+		endings, _ := c.Do([]rune("SELECT z"), 8)
+		return string(slices.Concat(endings...))
+	}
+	c.ran("SELECT * FROM t")
+	if first, second := complete(), complete(); first != "one" || second != "one" || queries != 1 {
+		t.Errorf("got %q and %q from %d queries", first, second, queries)
+	}
+	column = "zip"
+	c.ran("USE other")
+	if got := complete(); got != "ip" {
+		t.Errorf("got %q after USE", got)
+	}
+}
