@@ -323,9 +323,9 @@ def comparisons(rng: Random, name: str, column: Column, values: list[Any], group
     if column.literal is None:
         return
     keys = {n: column.key(value) for n, value in enumerate(values) if value is not None}
-    for sign, holds in OPERATORS.items():
+    for (sign, holds), side in itertools.product(OPERATORS.items(), (0, -1)):
         if groups and (candidates := [n for n in rng.choice(groups) if n in keys]):
-            end = sorted(candidates, key=keys.__getitem__)[rng.choice([0, -1])]
+            end = sorted(candidates, key=keys.__getitem__)[side]
             if "\0" not in (literal := column.literal(values[end])):  # an argument cannot hold one
                 yield "n", f"{name} {sign} {literal}", [n for n, key in keys.items() if holds(key, keys[end])]
 

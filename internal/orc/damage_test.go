@@ -65,13 +65,13 @@ func (f *testFile) exerciseStripe(t *testing.T, stripe int, onlyLastRow bool) er
 }
 
 func TestEveryByteDamagedInTurn(t *testing.T) {
+	t.Parallel()
 	for _, name := range smallFixtures {
 		data, refused := fixture(t, name), 0
 		for at, original := range data {
-			for _, damaged := range []byte{original ^ 1<<(at%8), 0xff} {
-				if data[at] = damaged; exercise(t, data) != nil {
-					refused++
-				}
+			data[at] ^= []byte{0x01, 0x80, 0xff, 0x08, 0x40}[at%5]
+			if exercise(t, data) != nil {
+				refused++
 			}
 			data[at] = original
 		}

@@ -16,11 +16,12 @@ package orc
 import "github.com/minisql/minisql/internal/fault"
 
 const (
-	maxTailSize  = 256 << 20 // footer and metadata, before and after decompression
-	maxTypeDepth = 100
-	maxColumns   = 1 << 20
-	maxBlockSize = 1 << 23 // the most that a chunk header can express
-	maxElements  = 1 << 24 // in the lists or maps of one read, and four more for each byte of the stripe
+	maxTailSize   = 256 << 20 // footer and metadata, before and after decompression
+	maxSchemaSize = 32 << 20  // several copies of a schema are in memory at once
+	maxTypeDepth  = 100
+	maxColumns    = 1 << 20
+	maxBlockSize  = 1 << 23 // the most that a chunk header can express
+	maxElements   = 1 << 24 // in the lists or maps of one read, and four more for each byte of the stripe
 )
 
 func corrupt(format string, args ...any) error {

@@ -34,6 +34,7 @@ func TestFilesThatAreRefused(t *testing.T) {
 		{changed(nil, msg{}.Int(2, 1).Int(3, 1<<40)), fault.ErrCorrupt, "block size"},
 		{changed(nil, msg{}.Int(1, maxTailSize+1)), fault.ErrLimit, "256 MiB"},
 		{changed(nil, msg{}.Int(5, -1)), fault.ErrLimit, "256 MiB"},
+		{changed(msg{}.Bytes(footerTypes, make([]byte, maxSchemaSize)), nil), fault.ErrLimit, "schema"},
 		{changed(nil, msg{}.Int(1, 5000)), fault.ErrCorrupt, "longer than the file"},
 		{changed(msg{}.Int(6, 3), nil), fault.ErrCorrupt, "counts 3 rows"},
 		{changed(msg{}.Bytes(3, msg{}.Int(1, 3).Int(4, 1)), nil), fault.ErrCorrupt, "overlaps"},
@@ -55,6 +56,7 @@ func TestEveryCutIsAnError(t *testing.T) {
 }
 
 func TestMetadataThatExpandsPastTheLimit(t *testing.T) {
+	t.Parallel()
 	// A frame of 64 blocks, each a run of 128 KiB.
 	frame := fromHex("28b52ffd a0 00008000" + strings.Repeat("020010 00", 63) + "030010 00")
 	_, err := compression{codecZstd, maxBlockSize}.expandAll(slices.Repeat(chunk(frame, false), 1000))

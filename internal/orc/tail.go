@@ -183,6 +183,9 @@ func (t *Tail) parseFooter(before int64) error {
 		case 3:
 			err = t.addStripe(m.bytes, before)
 		case footerTypes:
+			if len(schema)+len(m.bytes) > maxSchemaSize {
+				return fault.New(fault.ErrLimit, "the schema is over the limit of %d MiB", maxSchemaSize>>20)
+			}
 			schema = protowire.AppendBytes(protowire.AppendTag(schema, footerTypes, protowire.BytesType), m.bytes)
 		case 6:
 			declaredRows = m.size()
