@@ -19,11 +19,11 @@ type Location struct {
 	Name string // hive.schema.table, or the path in quotes
 	Path string
 
-	table string
+	dir, table string
 }
 
 func (c *Catalog) locate(schema, dir, table string) Location {
-	return Location{catalogName + "." + schema + "." + table, storage.Join(storage.Join(c.warehouse, dir), table), table}
+	return Location{catalogName + "." + schema + "." + table, storage.Join(storage.Join(c.warehouse, dir), table), dir, table}
 }
 
 // WithoutCatalog drops the catalog from a name that has the given number of parts after it.
@@ -71,22 +71,20 @@ func (c *Catalog) search(ctx context.Context, schema, table string) (Location, e
 	if err != nil {
 		return Location{}, err
 	}
-	if name, found := named(tableNames(tables), table); found {
-		return tables[slices.Index(tableNames(tables), name)], nil
-	}
-	if schema == "" {
+	matches := matching(tables, table)
+	if len(matches) > 0 {
+		// Of a schema's two folders, the first that has the table wins.
+		matches = slices.DeleteFunc(matches, func(l Location) bool { return l.dir != matches[0].dir })
+	} else if schema == "" {
 		others, err := c.tablesInAll(ctx, top)
 		if err != nil {
 			return Location{}, err
 		}
-		tables = append(tables, others...)
+		tables, matches = append(tables, others...), matching(others, table)
 	}
-	var matches []Location
 	var names []string
-	for _, candidate := range tables {
-		if strings.EqualFold(candidate.table, table) {
-			matches, names = append(matches, candidate), append(names, candidate.Name)
-		}
+	for _, match := range matches {
+		names = append(names, match.Name)
 	}
 	switch len(matches) {
 	case 0:
@@ -97,6 +95,17 @@ func (c *Catalog) search(ctx context.Context, schema, table string) (Location, e
 	default:
 		return Location{}, fault.New(fault.ErrInvalid, "the table %q is ambiguous: it may be %s", table, strings.Join(names, " or "))
 	}
+}
+
+// matching returns the tables with a name. Letter case counts only among those of one folder.
+func matching(tables []Location, name string) (matches []Location) {
+	for _, l := range tables {
+		if l.table == name || strings.EqualFold(l.table, name) &&
+			!slices.ContainsFunc(tables, func(other Location) bool { return other.dir == l.dir && other.table == name }) {
+			matches = append(matches, l)
+		}
+	}
+	return matches
 }
 
 func tableNames(tables []Location) []string {

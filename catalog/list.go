@@ -29,6 +29,8 @@ type walk struct {
 	keys   keySet
 	// prunedBy are the partition columns as they were whenever the filter ruled something out.
 	prunedBy [][]types.Field
+	// unlisted are the excluded folders that no key has yet needed for its type.
+	unlisted []*folder
 }
 
 // List lists the table at a location, without the partitions that filter, if there is one, rules out.
@@ -64,6 +66,10 @@ func (w *walk) statRoot(ctx context.Context, root *folder) error {
 	entry, err := w.store.Stat(ctx, w.table.Path)
 	if isMissing(err) {
 		return fault.InFile(fault.New(fault.ErrNotFound, "no such folder or file"), w.table.Path)
+	}
+	if err == nil && entry.Size == 0 {
+		// Opening a named pipe would wait for a writer.
+		return fault.InFile(fault.New(fault.ErrCorrupt, "not an ORC file: it is empty, or not a regular file"), w.table.Path)
 	}
 	root.files = []File{{Identity: entry.Identity, Partition: root.partition}}
 	return err
@@ -101,35 +107,44 @@ func (w *walk) listAll(ctx context.Context, folders []*folder) error {
 
 // descend takes a level whose kept folders are listed, and returns the next one in the same state.
 func (w *walk) descend(ctx context.Context, level []*folder) (next []*folder, err error) {
-	var excluded []*folder
 	hasDeeperKeys := false
 	for _, f := range level {
-		if f.partition.excluded {
-			excluded = append(excluded, f)
-			continue
+		if !f.partition.excluded {
+			w.collect(f)
+			hasDeeperKeys = hasDeeperKeys || slices.ContainsFunc(f.entry.Children, func(e storage.Entry) bool {
+				return e.Dir && strings.Contains(e.Name, "=")
+			})
 		}
-		w.collect(f)
-		hasDeeperKeys = hasDeeperKeys || slices.ContainsFunc(f.entry.Children, func(e storage.Entry) bool {
-			return e.Dir && strings.Contains(e.Name, "=")
-		})
 	}
-	// An excluded folder matters only for the types of the keys below it.
-	if hasDeeperKeys {
-		err = w.listAll(ctx, excluded)
-	}
+	// An excluded folder matters only for the types of the keys below it. It is listed beside the
+	// kept ones if they lead to keys, and later if it lacks a key that has turned up elsewhere.
+	var opened, excluded []*folder
+	level, w.unlisted = slices.Concat(level, w.unlisted), nil
 	for _, f := range level {
-		if err == nil && (hasDeeperKeys || !f.partition.excluded) {
-			next, err = w.appendSubfolders(next, f)
+		switch {
+		case !f.partition.excluded:
+			opened = append(opened, f)
+		case hasDeeperKeys || w.lacksKey(f):
+			opened, excluded = append(opened, f), append(excluded, f)
+		default:
+			w.unlisted = append(w.unlisted, f)
 		}
 	}
-	if err != nil {
+	if err := w.listAll(ctx, excluded); err != nil {
 		return nil, err
+	}
+	for _, f := range opened {
+		if next, err = w.appendSubfolders(next, f); err != nil {
+			return nil, err
+		}
 	}
 	if err := w.prune(next); err != nil {
 		return nil, err
 	}
 	return next, w.listAll(ctx, slices.DeleteFunc(slices.Clone(next), func(f *folder) bool { return f.partition.excluded }))
 }
+
+func (w *walk) lacksKey(f *folder) bool { return len(f.partition.pairs) < len(w.keys.keys) }
 
 func (w *walk) collect(f *folder) {
 	if len(f.files) > 0 && !f.partition.hasFiles {
@@ -190,7 +205,7 @@ func isTransactional(name string) bool {
 func (w *walk) prune(level []*folder) error {
 	var fresh []*Partition
 	for _, f := range level {
-		if p := f.partition; p != f.parent.partition && !p.excluded && len(p.pairs) == len(w.keys.keys) {
+		if p := f.partition; p != f.parent.partition && !p.excluded && !w.lacksKey(f) {
 			fresh = append(fresh, p)
 		}
 	}

@@ -35,13 +35,13 @@ func (Local) List(ctx context.Context, dir string, options ListOptions) ([]Entry
 
 	entries := make([]Entry, len(names))
 	if len(names) <= namesPerWorker {
-		err = statAll(ctx, handle, names, entries)
+		err = statAll(ctx, handle, names, entries, options)
 	} else {
 		var group errgroup.Group
 		group.SetLimit(runtime.GOMAXPROCS(0))
 		for from := 0; from < len(names); from += namesPerWorker {
 			to := min(from+namesPerWorker, len(names))
-			group.Go(func() error { return statAll(ctx, handle, names[from:to], entries[from:to]) })
+			group.Go(func() error { return statAll(ctx, handle, names[from:to], entries[from:to], options) })
 		}
 		err = group.Wait()
 	}
@@ -66,7 +66,7 @@ func readNames(dir *os.File, foldersOnly bool) ([]string, error) {
 }
 
 // statAll leaves the entry of a file that has just been deleted blank.
-func statAll(ctx context.Context, dir *os.File, names []string, entries []Entry) error {
+func statAll(ctx context.Context, dir *os.File, names []string, entries []Entry, options ListOptions) error {
 	fd := int(dir.Fd())
 	var stat unix.Stat_t
 	for i, name := range names {
@@ -74,6 +74,9 @@ func statAll(ctx context.Context, dir *os.File, names []string, entries []Entry)
 		if err == nil {
 			entries[i] = entryOf(name, &stat)
 			continue
+		}
+		if options.FoldersOnly && (errors.Is(err, fs.ErrNotExist) || errors.Is(err, unix.ELOOP)) {
+			continue // a broken link is no folder, and must not hide the tables beside it
 		}
 		if errors.Is(err, fs.ErrNotExist) {
 			if unix.Fstatat(fd, name, &stat, unix.AT_SYMLINK_NOFOLLOW) != nil || stat.Mode&unix.S_IFMT != unix.S_IFLNK {
