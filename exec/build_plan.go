@@ -113,6 +113,9 @@ func (b *build) plan(registry *hindex.Registry, base *hindex.Entry, filter catal
 		return describe(all)
 	}, func(t *catalog.Table, schema *catalog.Schema) error {
 		column, err := indexableColumn(t, schema, name)
+		if err == nil {
+			err = refuseEncrypted(&plan.Scan{Table: t, Schema: schema, Columns: []plan.Column{column}})
+		}
 		if b.table = t; err == nil {
 			physical = func(f *catalog.File) *orc.Column { return schema.Stored(f.Schema, column.Position, column.Fields) }
 		}

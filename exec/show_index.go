@@ -40,8 +40,10 @@ func (r *run) showIndex(s *parse.ShowIndex) error {
 		if damage != nil && !hindex.IsDamage(damage) {
 			return damage
 		}
-		if current, err := r.indexes.Registry(r.ctx); damage != nil && err == nil && !current.Has(entry) {
-			return r.showIndex(s) // a writer has replaced it
+		if damage != nil {
+			if current, err := r.indexes.Registry(r.ctx); err == nil && !current.Has(entry) {
+				return r.showIndex(s) // a writer has replaced it
+			}
 		}
 		row, err := r.describeIndex(entry, ix, cmp.Or(damage, registry.Damage))
 		if err != nil {

@@ -2,6 +2,7 @@
 package expr
 
 import (
+	"math"
 	"slices"
 	"strings"
 
@@ -116,9 +117,16 @@ func (e *Expr) Equal(other *Expr) bool {
 	if e.Op == OpColumn {
 		return other.Op == OpColumn && e.Column == other.Column
 	}
-	return e.Op == other.Op && e.Name == other.Name && e.Type.Equal(other.Type) && e.Value == other.Value &&
+	return e.Op == other.Op && e.Name == other.Name && e.Type.Equal(other.Type) && identical(e.Value, other.Value) &&
 		e.HasNull == other.HasNull && e.Distinct == other.Distinct &&
-		slices.Equal(e.Values, other.Values) && slices.EqualFunc(e.Args, other.Args, (*Expr).Equal)
+		slices.EqualFunc(e.Values, other.Values, identical) && slices.EqualFunc(e.Args, other.Args, (*Expr).Equal)
+}
+
+// identical compares floats by their bits, so that NaN is itself and the two zeros differ.
+func identical(a, b types.Value) bool {
+	sameFloat := math.Float64bits(a.Float) == math.Float64bits(b.Float)
+	a.Float, b.Float = 0, 0
+	return sameFloat && a == b
 }
 
 // Conjuncts returns the terms of an AND, or else e itself, if there is one.
