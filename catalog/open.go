@@ -29,8 +29,10 @@ func (c *Catalog) Read(ctx context.Context, t *Table, f *File, read func(storage
 	}
 	tail := c.tails.get(path, f.Identity)
 	if tail == nil {
-		if tail, err = orc.ReadTail(file, f.Size); err == nil && settled && file.Check() == nil {
-			c.tails.put(path, f.Identity, tail)
+		if tail, err = orc.ReadTail(file, f.Size); err == nil && settled {
+			if err = file.Check(); err == nil {
+				c.tails.put(path, f.Identity, tail)
+			}
 		}
 	}
 	if err == nil {

@@ -221,6 +221,9 @@ func (b *bridge) isTest(is token) {
 func (b *bridge) marker(r role, span fault.Span) {
 	b.emit(",", span, false)
 	b.emitAtom(atom{Expr: &Expr{Span: span}, role: r})
+	if b.is(b.peek(), "NULLS") {
+		b.unexpected(b.peek().span())
+	}
 }
 
 // literalList takes a list of nothing but literals as one atom, since key lists are long.
@@ -297,10 +300,16 @@ func (b *bridge) value() {
 	}
 }
 
+// operatorWords name operators in the tree, so that a function of such a name would pass for one.
+var operatorWords = []string{"and", "or", "not", "between", "like", "negate"}
+
 // call gives every function MySQL's form for one that its grammar does not know.
 func (b *bridge) call(closer string) {
 	name := b.name("a function")
 	function := &Expr{Kind: Call, Name: strings.ToLower(name.Text), Span: name.Span}
+	if slices.Contains(operatorWords, function.Name) || lengthWhile(name.Text, isWordPart) < len(name.Text) {
+		b.fail(name.Span, fault.ErrNotFound, "unknown function %q", fault.Shorten(name.Text))
+	}
 	b.emitAtom(atom{Expr: function, role: roleFunction})
 	b.emit("(", b.next().span(), false)
 	b.open(name.Span, frame{closer: closer, function: function})
@@ -332,7 +341,11 @@ func (b *bridge) limitClause() bool {
 		case !hasLimit && b.accept("LIMIT"):
 			clause.limit, hasLimit = b.rowCount(), true
 		case !hasLimit && (b.accept("FETCH", "FIRST") || b.accept("FETCH", "NEXT")):
-			clause.limit, hasLimit = b.rowCount(), true
+			if b.accept("ROW") || b.accept("ROWS") {
+				clause.limit, hasLimit = new(Integer(1)), true
+			} else {
+				clause.limit, hasLimit = b.rowCount(), true
+			}
 			b.expect("ONLY")
 		default:
 			if !b.atEnd() && !b.is(b.peek(), ")") {

@@ -29,6 +29,7 @@ func (s *Splitter) Line(line string) (done []Piece, err error) {
 	s.line++
 	column := 1
 	for line != "" {
+		wasOpen := s.closer != ""
 		length, significant := s.step(line)
 		switch {
 		case significant && line[0] == ';':
@@ -38,6 +39,8 @@ func (s *Splitter) Line(line string) (done []Piece, err error) {
 			fallthrough
 		case s.pending.Len() > 0:
 			s.pending.WriteString(line[:length])
+		case !wasOpen:
+			s.start = Piece{Line: s.line, Column: column} // of a comment that may never be closed
 		}
 		if s.pending.Len() > MaxStatementSize {
 			return done, ErrTooLong
@@ -84,7 +87,6 @@ func (s *Splitter) step(line string) (length int, significant bool) {
 func (s *Splitter) Finish() []Piece {
 	if s.pending.Len() == 0 && s.closer != "" {
 		// An open comment may have swallowed statements, so the parser gets to report it.
-		s.start = Piece{Line: s.line, Column: 1}
 		s.pending.WriteString("/*")
 	}
 	last := s.take()
