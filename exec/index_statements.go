@@ -1,6 +1,7 @@
 package exec
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io/fs"
@@ -41,8 +42,11 @@ func (r *run) changeIndex(statement parse.Statement) error {
 			return err
 		}
 		action, err := r.decide(statement, registry)
-		if err == nil && action != nil {
+		if action != nil {
 			err = action()
+		} else if err == nil || errors.Is(err, fault.ErrExists) {
+			// The same statement may have been killed between its commit and its clean-up.
+			err = cmp.Or(r.indexes.Sweep(r.ctx), err)
 		}
 		if !errors.Is(err, storage.ErrConflict) {
 			return r.explainWriteError(err)
@@ -105,11 +109,7 @@ func (r *run) decideDrop(s *parse.DropIndex, registry *hindex.Registry) (func() 
 		}
 		if !hasTraces {
 			_, err := existing(registry, s.IndexName)
-			if err != nil || !registry.Exists() {
-				return nil, err
-			}
-			// An earlier DROP may have been killed between its commit and its clean-up.
-			return func() error { return r.indexes.Sweep(r.ctx) }, nil
+			return nil, err
 		}
 	}
 	return func() error { return r.indexes.Drop(r.ctx, registry, s.Text) }, nil

@@ -138,6 +138,9 @@ func (Local) Map(path string) ([]byte, func() error, error) {
 		return nil, nil, err
 	}
 	defer handle.Close()
+	if info, err := handle.Stat(); err != nil || info.Size() == 0 {
+		return nil, nil, localError(err, path) // an empty file cannot be mapped
+	}
 	data, err := mmap.Map(handle, mmap.RDONLY, 0)
 	if err != nil {
 		return nil, nil, localError(err, path)
