@@ -15,11 +15,8 @@ import (
 	"github.com/minisql/minisql/internal/output"
 )
 
-// These bound the wait for names, during which the terminal takes no keys.
-const (
-	lookupTimeout = 2 * time.Second
-	mostSchemas   = 20
-)
+// lookupTimeout bounds the wait for names, during which the terminal takes no keys.
+const lookupTimeout = 2 * time.Second
 
 const (
 	firstKeywords = "ALTER CREATE DESCRIBE DROP EXIT EXPLAIN FORMAT HELP QUIT RESET SELECT SET SHOW UPDATE USE"
@@ -114,7 +111,7 @@ func (c *completer) candidates(statement []word, position int, qualifier, prefix
 	if position == 0 {
 		return spell(firstKeywords, prefix)
 	}
-	names := func(query, ending string) []string { return c.names(query, prefix, ending) }
+	names := func(query, ending string) []string { return asTyped(c.ask(query), prefix, ending) }
 	previous := statement[position-1]
 	wantsTable := previous.is("FROM", "ON", "DESCRIBE") || position == 1 && previous.is("DESC") ||
 		position == 2 && previous.is("PARTITIONS", "COLUMNS")
@@ -128,9 +125,9 @@ func (c *completer) candidates(statement []word, position int, qualifier, prefix
 	case wantsTable && qualifier != "":
 		return names("SHOW TABLES FROM "+qualifier, "")
 	case wantsTable && position == 2 && statement[0].is("SHOW"):
-		return slices.Concat(names("SHOW TABLES", ""), names("SHOW SCHEMAS", "."), spell("FROM", prefix))
+		return slices.Concat(asTyped(c.bareTables(), prefix, ""), names("SHOW SCHEMAS", "."), spell("FROM", prefix))
 	case wantsTable:
-		return slices.Concat(c.bareTables(prefix), names("SHOW SCHEMAS", "."))
+		return slices.Concat(asTyped(c.bareTables(), prefix, ""), names("SHOW SCHEMAS", "."))
 	case previous.is("INDEX", "EXISTS") && !statement[0].is("CREATE"):
 		return slices.Concat(names("SHOW INDEX", ""), spell("IF", prefix))
 	}
@@ -148,26 +145,28 @@ func (c *completer) candidates(statement []word, position int, qualifier, prefix
 	return slices.Concat(found, spell(keywords, prefix), names("SHOW FUNCTIONS", "("))
 }
 
-// bareTables returns the tables that need no schema before them. If the current schema has none, as
-// before any USE, those of all schemas are offered: the engine then looks for a bare name in each.
-func (c *completer) bareTables(prefix string) []string {
-	tables := c.names("SHOW TABLES", prefix, "")
-	if schemas := c.names("SHOW SCHEMAS", `"`, ""); len(tables) == 0 && prefix != "" && len(schemas) <= mostSchemas {
-		for _, schema := range schemas {
-			tables = append(tables, c.names("SHOW TABLES FROM "+schema, prefix, "")...)
+// bareTables returns the tables that need no schema before them. With no schema chosen, SHOW TABLES
+// may answer schema.table, and the engine then finds the bare name too.
+func (c *completer) bareTables() (tables []string) {
+	for _, name := range c.ask("SHOW TABLES") {
+		if schema, table, found := strings.Cut(name, "."); found && slices.Contains(c.ask("SHOW SCHEMAS"), schema) {
+			name = table
 		}
+		tables = append(tables, name)
 	}
 	return tables
 }
 
-// names returns the answer to query as it would be typed. A name with control characters is never offered.
-func (c *completer) names(query, prefix, ending string) (names []string) {
-	answer, known := c.answers[query]
-	if !known {
-		answer = c.query(query)
-		c.answers[query] = answer
+func (c *completer) ask(query string) []string {
+	if _, known := c.answers[query]; !known {
+		c.answers[query] = c.query(query)
 	}
-	for _, name := range answer {
+	return c.answers[query]
+}
+
+// asTyped returns names as they would be typed. One with control characters is never offered.
+func asTyped(plain []string, prefix, ending string) (names []string) {
+	for _, name := range plain {
 		switch {
 		case output.Visible(name) != name:
 		case needsQuotes(name) || strings.HasPrefix(prefix, `"`):

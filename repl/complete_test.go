@@ -9,7 +9,7 @@ import (
 func TestCompletion(t *testing.T) {
 	answers := map[string][]string{
 		"SHOW SCHEMAS":          {"shop", "my-logs"},
-		"SHOW TABLES":           {"users", "usage"},
+		"SHOW TABLES":           {"users", "shop.usage"},
 		"SHOW TABLES FROM shop": {"orders"},
 		"SHOW INDEX":            {"by_id"},
 		"SHOW FUNCTIONS":        {"count"},
