@@ -73,9 +73,10 @@ func (b *bridge) exprOf(node ast.ExprNode) *Expr {
 		return b.exprOf(n.Expr)
 	case *ast.UnaryOperationExpr:
 		op := b.nextOperator()
-		if op.name == "-" {
+		switch op.name {
+		case "-":
 			op.name = "negate"
-		} else if op.name == "+" {
+		case "+":
 			op.name = "unary plus"
 		}
 		return b.apply(op, b.exprOf(n.V))
