@@ -19,8 +19,8 @@ func TestCompletion(t *testing.T) {
 	}
 	// The cursor is at |. The lines before the last have been entered already.
 	for text, want := range map[string][]string{
-		"sel|":                                   {"ect "},
-		"SEL|":                                   {"ECT "},
+		"se|":                                    {"lect ", "t "},
+		"SELE|":                                  {"CT "},
 		"SELECT 1; sh|":                          {"ow "},
 		"SHOW TA|":                               {"BLES "},
 		"USE s|":                                 {"hop"},

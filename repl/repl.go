@@ -75,7 +75,7 @@ func (s *session) loop(ctx context.Context) error {
 		case ctx.Err() != nil:
 		case errors.Is(err, readline.ErrInterrupt):
 			s.endEntry()
-		case err == io.EOF:
+		case errors.Is(err, io.EOF):
 			if s.splitter.Pending() {
 				s.console.Note(`the last statement had no ";" and was not run`)
 			}

@@ -88,13 +88,13 @@ func (s *script) runStream(ctx context.Context, source io.Reader) error {
 		switch {
 		case errors.Is(readErr, parse.ErrTooLong):
 			return s.failAtLine(s.lines+1, readErr)
-		case readErr != nil && readErr != io.EOF:
+		case readErr != nil && !errors.Is(readErr, io.EOF):
 			return usageError{fmt.Errorf("cannot read the script: %w", readErr)}
 		}
 		if err := s.runLine(ctx, line); err != nil {
 			return err
 		}
-		if readErr == io.EOF {
+		if errors.Is(readErr, io.EOF) {
 			return s.run(ctx, s.splitter.Finish())
 		}
 	}
@@ -106,7 +106,7 @@ func readLine(reader *bufio.Reader) (string, error) {
 	var line []byte
 	for len(line) <= parse.MaxStatementSize+reader.Size() {
 		part, err := reader.ReadSlice('\n')
-		if line = append(line, part...); err != bufio.ErrBufferFull {
+		if line = append(line, part...); !errors.Is(err, bufio.ErrBufferFull) {
 			return strings.TrimSuffix(strings.TrimSuffix(string(line), "\n"), "\r"), err
 		}
 	}

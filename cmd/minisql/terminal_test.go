@@ -88,7 +88,7 @@ func TestREPLSession(t *testing.T) {
 	term.press("CREATE INDEX i USING bloom ON animals (name);\r", "indexing i", "OK in ", prompt)
 	term.press(up+up+"\r", "| Monkey |", "1 of 4 stripes read", prompt)
 	term.press("SELECT\r", "-> ")
-	if shown := term.press(" nmae FROM animals; SELECT 6 * 7;\r", "error: line 2:2", `did you mean "name"`, "^", prompt); strings.Contains(shown, "42") {
+	if shown := term.press(" names FROM animals; SELECT 6 * 7;\r", "error: line 2:2", `did you mean "name"`, "^", prompt); strings.Contains(shown, "42") {
 		t.Errorf("a statement ran after the one that failed: %q", shown)
 	}
 	term.press("format jsonl\r", "\n", prompt)

@@ -187,11 +187,11 @@ func TestFailedResultNeverLooksWhole(t *testing.T) {
 	} {
 		rows := result([]string{"n bigint"}, []string{"1"})
 		rows.err = broken
-		if got, _, err := render(&Console{Format: format}, rows); got != want || err != broken {
+		if got, _, err := render(&Console{Format: format}, rows); got != want || !errors.Is(err, broken) {
 			t.Errorf("%s: got %q, %v; want %q", format, got, err, want)
 		}
 		rows.rows = nil
-		if got, _, err := render(&Console{Format: format}, rows); got != "" || err != broken {
+		if got, _, err := render(&Console{Format: format}, rows); got != "" || !errors.Is(err, broken) {
 			t.Errorf("%s: got %q, %v before the first row", format, got, err)
 		}
 	}
