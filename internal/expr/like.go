@@ -119,7 +119,7 @@ func (p likePattern) matcher() matcher {
 	}
 	return func(v *vector.Vector, hits []int32) (n int) {
 		for row := 0; row < v.Len; row++ {
-			at := index(v.Data[v.Offsets[row]:], needle)
+			at := search(v.Data[v.Offsets[row]:], needle)
 			if at < 0 {
 				break
 			}
