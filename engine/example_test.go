@@ -55,13 +55,13 @@ func ExampleError() {
 	}
 	defer db.Close()
 
-	err = db.Exec(context.Background(), "SELECT nmae FROM users")
+	err = db.Exec(context.Background(), "SELECT nane FROM users")
 	var place *engine.Error
 	if errors.Is(err, engine.ErrNotFound) && errors.As(err, &place) {
 		fmt.Println(place.Line, place.Column, place.Word)
 		fmt.Println(err)
 	}
 	// Output:
-	// 1 8 nmae
-	// line 1:8: unknown column "nmae"; did you mean "name"?
+	// 1 8 nane
+	// line 1:8: unknown column "nane"; did you mean "name"?
 }

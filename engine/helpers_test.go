@@ -146,7 +146,9 @@ func must(t testing.TB, err error) {
 	}
 }
 
-func field(name string, kind types.Kind) types.Field { return types.Field{Name: name, Type: types.Of(kind)} }
+func field(name string, kind types.Kind) types.Field {
+	return types.Field{Name: name, Type: types.Of(kind)}
+}
 
 // idFile is a file with one column, id, in stripes of four rows and row groups of two. It has no statistics.
 func idFile(ids ...int) []byte {

@@ -218,44 +218,6 @@ func (s *scanner) filter(first int64, n int) (rows []int32, err error) {
 	return rows, nil
 }
 
-// sparseShare is the share of rows below which skipping from match to match beats decoding all rows.
-const sparseShare = 32
-
-// fetch fills matched with the output columns of the given rows.
-func (s *scanner) fetch(first int64, n int, rows []int32) error {
-	if s.matched.Len = len(rows); rows == nil {
-		s.matched.Len = n
-	}
-	if err := s.open(s.order.outputs); err != nil {
-		return err
-	}
-	for _, i := range s.order.outputs {
-		if err := s.fetchColumn(i, first, n, rows); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func (s *scanner) fetchColumn(i int, first int64, n int, rows []int32) error {
-	c := s.columns[i]
-	s.matched.Columns[i] = &c.matched
-	if !c.inAll {
-		if rows == nil || len(rows) < n/sparseShare || c.stored == nil {
-			return s.read(i, &c.matched, first, n, rows)
-		}
-		if err := s.read(i, &c.all, first, n, nil); err != nil {
-			return err
-		}
-	}
-	if rows == nil {
-		s.matched.Columns[i] = &c.all
-	} else {
-		c.matched.Take(&c.all, rows)
-	}
-	return nil
-}
-
 // open makes the readers that are missing, and announces what they will read.
 func (s *scanner) open(columns []int) (err error) {
 	var opened []*orc.ColumnReader

@@ -41,6 +41,8 @@ type scanPlan struct {
 	*plan.Scan
 	lookup *lookup
 	splits []split
+	// spareThreads is how many threads each split can use besides its own.
+	spareThreads int
 
 	listed, afterIndexes tally
 	planning             time.Duration
@@ -67,7 +69,9 @@ func (r *run) planSplits(scan *plan.Scan) (p *scanPlan, err error) {
 	for i, f := range scan.Table.Files {
 		p.addSplits(i, f)
 	}
-	p.afterIndexes = tallyOf(p.splits)
+	if p.afterIndexes = tallyOf(p.splits); len(p.splits) > 0 && !storage.IsRemote(scan.Table.Path) {
+		p.spareThreads = r.options.Threads/len(p.splits) - 1
+	}
 	counters := stats.From(r.ctx)
 	counters.Files.Add(int64(p.listed.files))
 	counters.Stripes.Add(int64(p.listed.stripes))

@@ -23,6 +23,7 @@ type Builder struct {
 	properties Properties
 	keys       []Key // the distinct keys of each row group in turn
 	groupEnds  []int
+	byPage     []Key
 	seen       hashset.Words
 }
 
@@ -72,16 +73,40 @@ func (b *Builder) EndStripe() (filters Filters) {
 	}
 	distinct := b.keys
 	if len(b.groupEnds) > 1 {
-		b.seen.Reset(min(len(b.keys), 1<<20))
-		distinct = b.keys[:0]
-		for _, key := range b.keys {
-			if b.seen.Add(uint64(key)) {
-				distinct = append(distinct, key)
-			}
-		}
+		distinct = b.distinctByPage()
 		b.seen.Reset(largest)
 	}
 	filters.stripe, filters.keys = newFilter(shapeFor(len(distinct), b.properties.FPP, true), distinct), int64(len(distinct))
 	b.keys, b.groupEnds = b.keys[:0], b.groupEnds[:0]
 	return filters
+}
+
+// distinctByPage returns the stripe's distinct keys, roughly in the order of a filter's pages.
+// Taken bucket by bucket, both the set and the page being filled stay in the fastest cache.
+func (b *Builder) distinctByPage() []Key {
+	const buckets = 256
+	var ends [buckets + 1]int
+	for _, key := range b.keys {
+		ends[key.page(buckets)+1]++
+	}
+	for i := range buckets {
+		ends[i+1] += ends[i]
+	}
+	b.byPage = vector.Resize(b.byPage, len(b.keys))
+	for _, key := range b.keys {
+		end := &ends[key.page(buckets)]
+		b.byPage[*end] = key
+		*end++
+	}
+	distinct, start := b.keys[:0], 0
+	for _, end := range ends[:buckets] {
+		b.seen.Reset(2 * (end - start))
+		for _, key := range b.byPage[start:end] {
+			if b.seen.Add(uint64(key)) {
+				distinct = append(distinct, key)
+			}
+		}
+		start = end
+	}
+	return distinct
 }

@@ -1,6 +1,8 @@
 package orc
 
 import (
+	"sync"
+
 	"github.com/minisql/minisql/internal/prune"
 	"github.com/minisql/minisql/internal/storage"
 )
@@ -31,7 +33,8 @@ type stripeColumn struct {
 type indexEntry struct{ encoded, statistics []byte }
 
 // Stripe reads one stripe at a time, and keeps its buffers from one to the next.
-// It is for one goroutine; the zero value is ready for Open.
+// It is for one goroutine, but each of its column readers may be read by another.
+// The zero value is ready for Open.
 type Stripe struct {
 	source Source
 	tail   *Tail
@@ -40,6 +43,8 @@ type Stripe struct {
 	zoneName string
 	columns  []stripeColumn
 	metadata stream
+	// indexMutex guards metadata and the row indexes, which readers load when they first seek.
+	indexMutex sync.Mutex
 
 	// Decoders are lent to the column readers of the open stripe.
 	streams  lender[stream]
@@ -146,6 +151,8 @@ func (s *Stripe) rowIndex(id int) ([]indexEntry, error) {
 	if id >= len(s.columns) {
 		return nil, corrupt("a stripe footer lacks column %d", id)
 	}
+	s.indexMutex.Lock()
+	defer s.indexMutex.Unlock()
 	c := &s.columns[id]
 	if c.indexRead || s.tail.Stride == 0 {
 		return c.index, nil

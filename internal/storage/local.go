@@ -6,6 +6,7 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"sync/atomic"
 
 	"github.com/edsrzf/mmap-go"
 	"golang.org/x/sys/unix"
@@ -88,12 +89,12 @@ func (Local) Open(_ context.Context, path string, want Identity) (File, error) {
 type localFile struct {
 	handle *os.File
 	want   Identity
-	read   int64
+	read   atomic.Int64
 }
 
 func (f *localFile) ReadAt(p []byte, offset int64) error {
 	n, err := f.handle.ReadAt(p, offset)
-	if f.read += int64(n); errors.Is(err, io.EOF) {
+	if f.read.Add(int64(n)); errors.Is(err, io.EOF) {
 		return changed(f.handle.Name())
 	}
 	return localError(err, f.handle.Name())
@@ -118,7 +119,7 @@ func (f *localFile) Check() error {
 	return nil
 }
 
-func (f *localFile) BytesRead() int64 { return f.read }
+func (f *localFile) BytesRead() int64 { return f.read.Load() }
 
 func (f *localFile) Close() { _ = f.handle.Close() }
 
