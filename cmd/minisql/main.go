@@ -31,6 +31,7 @@ const (
 type usageError struct{ error }
 
 func main() {
+	postponeFirstCollection()
 	// A write to a closed pipe then fails with EPIPE instead of killing the process.
 	signal.Ignore(syscall.SIGPIPE)
 	console := &output.Console{

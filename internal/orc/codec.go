@@ -55,10 +55,11 @@ func (c compression) expandedSize(prefix []byte) (int, bool) {
 
 // decompressor holds the state that codecs reuse from chunk to chunk.
 type decompressor struct {
-	zstd    *zstd.Decoder
-	flate   io.ReadCloser
-	input   bytes.Reader
-	scratch []byte
+	zstd  *zstd.Decoder
+	flate io.ReadCloser
+	input bytes.Reader
+
+	stored, scratch []byte
 }
 
 var decompressors = sync.Pool{New: func() any { return new(decompressor) }}
@@ -67,9 +68,7 @@ var decompressors = sync.Pool{New: func() any { return new(decompressor) }}
 const copySlack = 64
 
 // expand decompresses a chunk, reusing dst.
-func (c compression) expand(dst, chunk []byte) ([]byte, error) {
-	d := decompressors.Get().(*decompressor)
-	defer decompressors.Put(d)
+func (d *decompressor) expand(c compression, dst, chunk []byte) ([]byte, error) {
 	var err error
 	if size, known := c.expandedSize(chunk); known {
 		dst, err = d.decode(c.codec, vector.Resize(dst[:0], size+copySlack), chunk)

@@ -110,16 +110,35 @@ func (s *stream) loadChunk() {
 	if s.err != nil {
 		return
 	}
-	s.data = s.stored(s.next, size)
-	s.next += int64(size)
-	if original || s.err != nil {
-		return
+	if original {
+		s.data = s.stored(s.next, size)
+		s.next += int64(size)
+	} else {
+		s.expandChunk(size)
 	}
-	var err error
-	if s.expanded, err = s.expand(s.expanded, s.data); err != nil {
-		s.fail(err)
+}
+
+// expandChunk reads a large chunk into a buffer that all streams share, and keeps only the bytes after it.
+// In a short process, touching a fresh buffer for each stream would cost as much as decompressing.
+func (s *stream) expandChunk(size int) {
+	d := decompressors.Get().(*decompressor)
+	defer decompressors.Put(d)
+	own, shared := s.window, size > leastRead
+	if shared {
+		s.window = d.stored[:0]
 	}
-	s.data = s.expanded
+	chunk := s.stored(s.next, size)
+	if s.next += int64(size); s.err == nil {
+		var err error
+		if s.expanded, err = d.expand(s.compression, s.expanded, chunk); err != nil {
+			s.fail(err)
+		}
+		s.data = s.expanded
+	}
+	if shared {
+		after := s.window[min(size, len(s.window)):]
+		d.stored, s.window, s.windowStart = s.window, append(own[:0], after...), s.next
+	}
 }
 
 func (s *stream) byte() byte {
