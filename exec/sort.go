@@ -37,7 +37,14 @@ func (s *sorter) compare(a *vector.Batch, i int, b *vector.Batch, j int) int {
 		if order == 0 {
 			continue
 		}
-		if hasNull := x.IsNull(i) || y.IsNull(j); hasNull && key.NullsFirst || !hasNull && key.Descending {
+		reversed := key.Descending
+		switch {
+		case x.IsNull(i) || y.IsNull(j):
+			reversed = key.NullsFirst
+		case key.NullsFirst && x.Type.IsFloat() && (math.IsNaN(x.Floats[i]) || math.IsNaN(y.Floats[j])):
+			reversed = !reversed // as in Trino, NULLS FIRST makes NaN the least number
+		}
+		if reversed {
 			return -order
 		}
 		return order

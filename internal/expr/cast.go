@@ -47,7 +47,7 @@ func converter(from, to *types.Type) conversion {
 	case from.Layout() == types.Bytes && to.Layout() == types.Bytes, from.Kind == types.Unknown:
 		return cutText
 	case from.IsText():
-		return func(v types.Value, _, to *types.Type) (types.Value, error) { return types.Parse(v.Text, to) }
+		return fromText
 	case to.IsText():
 		return toText
 	case isNumeric(from) && isNumeric(to):
@@ -67,6 +67,14 @@ func cutText(v types.Value, _, to *types.Type) (types.Value, error) {
 		v.Text = strings.TrimRight(v.Text, " ")
 	}
 	return v, nil
+}
+
+func fromText(v types.Value, _, to *types.Type) (types.Value, error) {
+	parsed, err := types.Parse(v.Text, to)
+	if to.Kind == types.Timestamp {
+		parsed.Wide.Hi += types.UTCOffset(v.Text) // unlike a literal, a cast keeps the wall clock
+	}
+	return parsed, err
 }
 
 func toText(v types.Value, from, to *types.Type) (types.Value, error) {

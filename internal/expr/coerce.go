@@ -2,7 +2,6 @@ package expr
 
 import (
 	"math"
-	"strings"
 
 	"github.com/minisql/minisql/internal/fault"
 	"github.com/minisql/minisql/internal/types"
@@ -92,7 +91,7 @@ func readAs(v types.Value, beside *types.Type) (*types.Type, types.Value, error)
 		return beside, v, nil
 	}
 	if beside.Kind == types.Decimal {
-		x, t, ok := types.ParseDecimal(strings.TrimSpace(v.Text))
+		x, t, ok := types.ParseDecimal(v.Text)
 		if !ok {
 			return nil, v, fault.New(fault.ErrValue, "'%s' is not a valid decimal", fault.Shorten(v.Text))
 		}

@@ -8,6 +8,8 @@ import (
 	"sync"
 	"time"
 	"unicode"
+
+	"github.com/minisql/minisql/internal/types"
 )
 
 // Function describes a function for SHOW FUNCTIONS.
@@ -80,14 +82,14 @@ func listFunctions() map[string]Function {
 		"split_part":  {scalar, "text, delimiter, index", "varchar", "the part at index, from 1, or NULL", simple(varchar, splitPart, 0, aText, aText, aWhole)},
 		"regexp_like": {scalar, "text, pattern", "boolean", "whether the RE2 pattern matches anywhere", bindRegexpLike},
 
-		"year":         {scalar, "date | timestamp", "bigint", "the year", timeField(time.Time.Year)},
+		"year":         {scalar, "date | timestamp | interval", "bigint", "the year", timeOrIntervalField(time.Time.Year, types.IntervalMonth, 12, math.MaxInt64)},
 		"quarter":      {scalar, "date | timestamp", "bigint", "the quarter, 1 to 4", timeField(quarter)},
-		"month":        {scalar, "date | timestamp", "bigint", "the month, 1 to 12", timeField(month)},
-		"day":          {scalar, "date | timestamp", "bigint", "the day of the month", timeField(time.Time.Day)},
+		"month":        {scalar, "date | timestamp | interval", "bigint", "the month, 1 to 12", timeOrIntervalField(month, types.IntervalMonth, 1, 12)},
+		"day":          {scalar, "date | timestamp | interval", "bigint", "the day of the month", timeOrIntervalField(time.Time.Day, types.IntervalDay, millisPerDay, math.MaxInt64)},
 		"day_of_week":  {scalar, "date | timestamp", "bigint", "1 for Monday to 7 for Sunday", timeField(dayOfWeek)},
-		"hour":         {scalar, "date | timestamp", "bigint", "the hour, 0 to 23", timeField(time.Time.Hour)},
-		"minute":       {scalar, "date | timestamp", "bigint", "the minute", timeField(time.Time.Minute)},
-		"second":       {scalar, "date | timestamp", "bigint", "the second", timeField(time.Time.Second)},
+		"hour":         {scalar, "date | timestamp | interval", "bigint", "the hour, 0 to 23", timeOrIntervalField(time.Time.Hour, types.IntervalDay, 3_600_000, 24)},
+		"minute":       {scalar, "date | timestamp | interval", "bigint", "the minute", timeOrIntervalField(time.Time.Minute, types.IntervalDay, 60_000, 60)},
+		"second":       {scalar, "date | timestamp | interval", "bigint", "the second", timeOrIntervalField(time.Time.Second, types.IntervalDay, 1000, 60)},
 		"date_trunc":   {scalar, "unit, date | timestamp", "the same", "the start of the year, quarter, month, week, day, hour, minute, second or millisecond", bindDateTrunc},
 		"current_date": {scalar, "", "date", "today in this machine's time zone", bindCurrentDate},
 

@@ -53,7 +53,7 @@ func roundFloat(f float64, places int) float64 {
 	switch scaled := f * factor; {
 	case math.IsInf(scaled, 0) || math.IsNaN(scaled):
 		return f
-	case factor == 0:
+	case factor == 0 || f == 0: // Trino rounds -0.0 to 0.0
 		return 0
 	default:
 		return math.Round(scaled) / factor

@@ -89,6 +89,20 @@ func timeField(field func(time.Time) int) func(*call) (*Expr, error) {
 	}, 0, aTime)
 }
 
+// timeOrIntervalField binds a function that also gives a field of one kind of interval: its whole
+// units, less those that make up a larger unit, which has the given number of them.
+func timeOrIntervalField(field func(time.Time) int, kind types.Kind, unit, perLarger int64) func(*call) (*Expr, error) {
+	return func(c *call) (*Expr, error) {
+		if len(c.args) != 1 || c.args[0].Type.Kind != kind {
+			return timeField(field)(c)
+		}
+		return c.returns(bigint, perRow(func(out *vector.Vector, args []*vector.Vector, i int) error {
+			out.AppendInt(args[0].Ints[i] / unit % perLarger)
+			return nil
+		}))
+	}
+}
+
 func month(t time.Time) int { return int(t.Month()) }
 
 func quarter(t time.Time) int { return (month(t) + 2) / 3 }

@@ -79,7 +79,8 @@ type Expr struct {
 	List     []Literal
 	Query    *Select
 
-	height int
+	height   int
+	reversed bool // the arguments are written last first, as in trim(characters FROM text)
 }
 
 // Walk calls visit for e and each expression in it, outside subqueries.

@@ -131,6 +131,9 @@ func (b *bridge) keyword() bool {
 		}
 	case (word == "FROM" || word == "FOR") && top.function != nil && top.function.Name == "substring":
 		b.emit(",", b.next().span(), false)
+	case word == "FROM" && top.function != nil && strings.HasSuffix(top.function.Name, "trim") && b.operand:
+		top.function.reversed = true
+		b.emit(",", b.next().span(), false)
 	case word == "AS":
 		b.emit(word, b.next().span(), false)
 		alias := b.name("a name")
@@ -303,6 +306,8 @@ func (b *bridge) value() {
 // operatorWords name operators in the tree, so that a function of such a name would pass for one.
 var operatorWords = []string{"and", "or", "not", "between", "like", "negate"}
 
+var trimSides = map[string]string{"LEADING": "ltrim", "TRAILING": "rtrim", "BOTH": "trim"}
+
 // call gives every function MySQL's form for one that its grammar does not know.
 func (b *bridge) call(closer string) {
 	name := b.name("a function")
@@ -320,6 +325,12 @@ func (b *bridge) call(closer string) {
 		unit := b.name("a unit")
 		function.Name, function.Span = strings.ToLower(unit.Text), unit.Span
 		b.expect("FROM")
+	case "trim":
+		if side := trimSides[strings.ToUpper(b.source(b.peek()))]; side != "" && !b.is(b.ahead(1), ",", ")") {
+			b.next()
+			function.Name = side
+			b.accept("FROM")
+		}
 	default:
 		function.Distinct = b.accept("DISTINCT")
 	}

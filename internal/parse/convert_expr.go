@@ -1,6 +1,8 @@
 package parse
 
 import (
+	"slices"
+
 	"github.com/pingcap/tidb/pkg/parser/ast"
 
 	"github.com/minisql/minisql/internal/fault"
@@ -68,7 +70,11 @@ func (b *bridge) exprOf(node ast.ExprNode) *Expr {
 		if a.role != roleFunction || a.Kind == Cast && len(n.Args) != 1 {
 			b.unexpected(a.Span)
 		}
-		return b.with(a.Expr, b.exprsOf(n.Args...)...)
+		args := b.exprsOf(n.Args...)
+		if a.reversed {
+			slices.Reverse(args)
+		}
+		return b.with(a.Expr, args...)
 	case *ast.ParenthesesExpr:
 		return b.exprOf(n.Expr)
 	case *ast.UnaryOperationExpr:

@@ -192,7 +192,8 @@ func group(q *Query) (err error) {
 	if !q.Grouped {
 		return nil
 	}
-	replace := func(e *expr.Expr) *expr.Expr {
+	var replace func(*expr.Expr) *expr.Expr
+	replace = func(e *expr.Expr) *expr.Expr {
 		at := slices.IndexFunc(q.Keys, e.Equal)
 		switch {
 		case at >= 0:
@@ -202,9 +203,12 @@ func group(q *Query) (err error) {
 			}
 			at = len(q.Keys) + slices.IndexFunc(q.Aggregates, e.Equal)
 		case e.Op == expr.OpColumn:
+			if field := fieldOfKey(q, e); field != nil {
+				return field
+			}
 			err = cmp.Or(err, fault.At(e.Span, fault.ErrInvalid, "the column %q must be in GROUP BY or inside an aggregate", e.Name))
 		default:
-			return nil
+			return withKeysAsTerms(e, q.Keys).Rewrite(replace)
 		}
 		return expr.Column(at, e.String(), e.Type, e.Span)
 	}
@@ -213,4 +217,44 @@ func group(q *Query) (err error) {
 	}
 	q.Having = q.Having.Rewrite(replace)
 	return err
+}
+
+// fieldOfKey returns a field that the scan reads by itself as a part of the key that holds it, or nil.
+func fieldOfKey(q *Query, field *expr.Expr) *expr.Expr {
+	for at, key := range q.Keys {
+		if q.Scan == nil || key.Op != expr.OpColumn {
+			continue
+		}
+		whole, part := q.Scan.Columns[key.Column], q.Scan.Columns[field.Column]
+		depth := min(len(whole.Fields), len(part.Fields))
+		if whole.Source != part.Source || whole.Position != part.Position || !slices.Equal(whole.Fields, part.Fields[:depth]) {
+			continue
+		}
+		e := expr.Column(at, key.Name, key.Type, field.Span)
+		for _, name := range part.Fields[depth:] {
+			e, _ = expr.Field(e, name, field.Span) // the name was resolved before
+		}
+		return e
+	}
+	return nil
+}
+
+// withKeysAsTerms undoes the flattening of an AND or OR that has all the terms of a key among its own.
+// It returns nil if there is no such key.
+func withKeysAsTerms(e *expr.Expr, keys []*expr.Expr) *expr.Expr {
+	if e.Op != expr.OpAnd && e.Op != expr.OpOr {
+		return nil
+	}
+	for _, key := range keys {
+		isMissing := func(term *expr.Expr) bool { return !slices.ContainsFunc(e.Args, term.Equal) }
+		if key.Op != e.Op || slices.ContainsFunc(key.Args, isMissing) {
+			continue
+		}
+		regrouped := *e
+		regrouped.Args = append([]*expr.Expr{key}, slices.DeleteFunc(slices.Clone(e.Args), func(term *expr.Expr) bool {
+			return slices.ContainsFunc(key.Args, term.Equal)
+		})...)
+		return &regrouped
+	}
+	return nil
 }

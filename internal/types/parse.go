@@ -10,22 +10,25 @@ import (
 )
 
 // Parse reads text as a value of type t, as CAST does. A decimal is rounded to t's scale.
+// As in Trino, only floats, dates and timestamps may have white space around them.
 func Parse(text string, t *Type) (Value, error) {
 	var v Value
 	var ok bool
 	switch trimmed := strings.TrimSpace(text); {
 	case t.Kind == Boolean:
-		b, err := strconv.ParseBool(strings.ToLower(trimmed))
+		b, err := strconv.ParseBool(strings.ToLower(text))
 		v.Int, ok = Bool(b), err == nil
 	case t.IsInteger():
-		n, err := strconv.ParseInt(trimmed, 10, 64)
+		n, err := strconv.ParseInt(text, 10, 64)
 		v.Int, ok = n, err == nil && t.Holds(n)
 	case t.IsFloat():
 		f, err := strconv.ParseFloat(trimmed, t.FloatBits())
-		// Go also reads hexadecimal floats and digits with underscores.
-		v.Float, ok = f, (err == nil || errors.Is(err, strconv.ErrRange)) && !strings.ContainsAny(trimmed, "xX_")
+		// Go also reads hexadecimal floats, digits with underscores, and words such as inf.
+		word := strings.TrimLeft(trimmed, "+-")
+		misspelled := strings.ContainsAny(word, "xX_nN") && word != "NaN" && word != "Infinity"
+		v.Float, ok = f, (err == nil || errors.Is(err, strconv.ErrRange)) && !misspelled
 	case t.Kind == Decimal:
-		v.Wide, ok = parseAtScale(trimmed, t.Scale)
+		v.Wide, ok = parseAtScale(text, t.Scale)
 		ok = ok && v.Wide.HasDigits(t.Precision)
 	case t.Kind == Date:
 		v.Int, ok = ParseDate(trimmed)

@@ -37,12 +37,21 @@ func FloorDiv(a, b int64) int64 {
 
 // AppendDate appends a date as 2024-02-29.
 func AppendDate(dst []byte, days int64) []byte {
-	return Midnight(days).AppendFormat(dst, time.DateOnly)
+	return Midnight(days).AppendFormat(appendYearSign(dst, days*SecondsPerDay), time.DateOnly)
 }
 
 // AppendTimestamp appends a timestamp as 2024-02-29 12:00:00.0005, with no trailing zeros.
 func AppendTimestamp(dst []byte, x Int128) []byte {
-	return x.Time().AppendFormat(dst, "2006-01-02 15:04:05.999999999")
+	return x.Time().AppendFormat(appendYearSign(dst, x.Hi), "2006-01-02 15:04:05.999999999")
+}
+
+// appendYearSign puts a plus before a year of over four digits, as ISO 8601 asks.
+func appendYearSign(dst []byte, seconds int64) []byte {
+	const year10000 = 253_402_300_800
+	if seconds >= year10000 {
+		return append(dst, '+')
+	}
+	return dst
 }
 
 // ParseDate reads year-month-day.
@@ -53,13 +62,25 @@ func ParseDate(text string) (int64, bool) {
 
 // ParseTimestamp reads a date with an optional time of day. A time with an offset is moved to UTC.
 func ParseTimestamp(text string) (Int128, bool) {
+	t, ok := parseTime(text)
+	return FromTime(t), ok
+}
+
+// UTCOffset returns the offset, in seconds, that the text of a timestamp names, or 0.
+func UTCOffset(text string) int64 {
+	t, _ := parseTime(strings.TrimSpace(text))
+	_, offset := t.Zone()
+	return int64(offset)
+}
+
+func parseTime(text string) (time.Time, bool) {
 	text = strings.Replace(strings.TrimSuffix(text, " UTC"), "T", " ", 1)
 	for _, layout := range [...]string{
 		"2006-1-2 15:4:5", "2006-1-2", "2006-1-2 15:4", "2006-1-2 15:4:5Z07:00", "2006-1-2 15:4:5 Z07:00",
 	} {
 		if t, err := time.Parse(layout, text); err == nil {
-			return FromTime(t), true
+			return t, true
 		}
 	}
-	return Int128{}, false
+	return time.Time{}, false
 }
