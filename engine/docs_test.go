@@ -1,0 +1,76 @@
+package engine
+
+import (
+	"os"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+)
+
+func sqlReference(t *testing.T) string {
+	text, err := os.ReadFile("../docs/sql.md")
+	must(t, err)
+	return string(text)
+}
+
+// In a block of SQL, each statement ends with a semicolon, and the comments after it are its rows or its error.
+func TestSQLReferenceStatements(t *testing.T) {
+	blocks := regexp.MustCompile("(?s)```sql\n(.*?)```").FindAllStringSubmatch(sqlReference(t), -1)
+	if len(blocks) == 0 {
+		t.Fatal("no examples")
+	}
+	example := regexp.MustCompile(`(?s:(.*?));\n((?:-- .*\n)*)`)
+	for _, block := range blocks {
+		if rest := example.ReplaceAllString(block[1], ""); rest != "" {
+			t.Errorf("not an example: %q", rest)
+		}
+		l := newLake(t, Config{Warehouse: fixtures})
+		for _, parts := range example.FindAllStringSubmatch(block[1], -1) {
+			statement, got := strings.TrimSpace(parts[1]), ""
+			r, err := l.try(statement)
+			for _, row := range r.rows {
+				got += "-- " + strings.ReplaceAll(row, "|", " | ") + "\n"
+			}
+			if err != nil {
+				got = "-- error: " + err.Error() + "\n"
+			}
+			if got != parts[2] {
+				t.Errorf("%s\ngot\n%swant\n%s", statement, got, parts[2])
+			}
+		}
+	}
+}
+
+// Elsewhere, an example is `expression` → `value`.
+func TestSQLReferenceExpressions(t *testing.T) {
+	text := sqlReference(t)
+	examples := regexp.MustCompile("`([^`]+)` → (?:`([^`]+)`|an error)").FindAllStringSubmatch(text, -1)
+	if arrows := strings.Count(text, "→"); len(examples) == 0 || len(examples) != arrows {
+		t.Fatalf("%d examples for %d arrows", len(examples), arrows)
+	}
+	l := newLake(t, Config{})
+	for _, parts := range examples {
+		statement, want := "SELECT "+strings.ReplaceAll(parts[1], `\|`, "|"), parts[2]
+		if want == "" {
+			l.wantError(statement, ErrValue)
+		} else if r, err := l.try(statement); err != nil || !slices.Equal(r.rows, []string{want}) {
+			t.Errorf("%s\n got %q, %v\nwant %s", statement, r.rows, err, want)
+		}
+	}
+}
+
+func TestSQLReferenceListsEveryFunction(t *testing.T) {
+	_, section, _ := strings.Cut(sqlReference(t), "\n## Functions\n")
+	section, _, _ = strings.Cut(section, "\n## ")
+	var documented []string
+	for _, cell := range regexp.MustCompile("(?m)^\\| `[^|]*").FindAllString(section, -1) {
+		for _, name := range regexp.MustCompile("`(\\w+)").FindAllStringSubmatch(cell, -1) {
+			documented = append(documented, name[1])
+		}
+	}
+	slices.Sort(documented)
+	if documented, listed := slices.Compact(documented), sqlFunctionNames(t); !slices.Equal(documented, listed) {
+		t.Errorf("documented: %v\nlisted: %v", documented, listed)
+	}
+}
