@@ -64,7 +64,7 @@ type shared struct {
 }
 
 // Open returns an engine. It reads nothing yet, so a missing warehouse is an error of the first statement that needs it.
-func Open(config Config) (*DB, error) { return open(config, storage.Local{}) }
+func Open(config Config) (*DB, error) { return open(config, storage.New()) }
 
 func open(config Config, store storage.Store) (*DB, error) {
 	if config.Threads < 0 || config.MemoryLimit < 0 {

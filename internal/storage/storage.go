@@ -38,7 +38,7 @@ type Store interface {
 	Remove(ctx context.Context, path string) error
 }
 
-// File is an open file. Unless it is a Prefetcher, several goroutines may read it at once.
+// File is an open file. Several goroutines may read it at once.
 type File interface {
 	// ReadAt fills p from the given offset, or fails.
 	ReadAt(p []byte, offset int64) error

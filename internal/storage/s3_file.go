@@ -1,0 +1,148 @@
+package storage
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"math"
+	"net/http"
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/service/s3"
+	"golang.org/x/sync/errgroup"
+
+	"github.com/minisql/minisql/internal/fault"
+)
+
+const (
+	smallObject = 512 << 10 // fetched whole, once
+	// A read that was not announced reads ahead, twice as far each time that it goes on from the last.
+	leastReadAhead, mostReadAhead = 64 << 10, 1 << 20
+)
+
+// s3File reads an object by ranges, and holds what it has fetched.
+type s3File struct {
+	object
+	ctx  context.Context
+	want Identity
+	size int64 // math.MaxInt64 if unknown
+	read atomic.Int64
+
+	mutex sync.Mutex
+	held  extents
+}
+
+func (s *s3Store) Open(ctx context.Context, path string, want Identity) (File, error) {
+	o, err := s.object(path)
+	if err != nil {
+		return nil, err
+	}
+	f := &s3File{object: o, ctx: ctx, want: want, size: want.Size}
+	if want == (Identity{}) {
+		f.size = math.MaxInt64
+	}
+	return f, nil
+}
+
+func (f *s3File) ReadAt(p []byte, offset int64) error {
+	f.mutex.Lock()
+	defer f.mutex.Unlock()
+	for len(p) > 0 {
+		data := f.held.from(offset)
+		if data == nil && offset >= 0 && offset < f.size {
+			ahead := min(max(2*int64(len(f.held.endingAt(offset))), leastReadAhead), mostReadAhead)
+			if err := f.load([]Range{{offset, min(max(int64(len(p)), ahead), maxRequest)}}); err != nil {
+				return err
+			}
+			data = f.held.from(offset)
+		}
+		if data == nil {
+			return fault.InFile(fault.New(fault.ErrCorrupt, "the object is cut short"), f.path)
+		}
+		n := copy(p, data)
+		p, offset = p[n:], offset+int64(n)
+	}
+	return nil
+}
+
+func (f *s3File) Prefetch(ranges []Range) error {
+	f.mutex.Lock()
+	defer f.mutex.Unlock()
+	return f.load(ranges)
+}
+
+func (f *s3File) load(ranges []Range) error {
+	if f.size <= smallObject && len(ranges) > 0 {
+		ranges = []Range{{0, f.size}}
+	}
+	requests := f.held.requestsFor(ranges, f.size)
+	fetched := make([]extent, len(requests))
+	group, ctx := errgroup.WithContext(f.ctx)
+	group.SetLimit(RemoteParallelism)
+	for i, r := range requests {
+		group.Go(func() (err error) {
+			defer fault.Recover(&err)
+			fetched[i].offset = r.Offset
+			fetched[i].data, err = f.fetch(ctx, r)
+			return err
+		})
+	}
+	if err := group.Wait(); err != nil {
+		return err
+	}
+	f.held.add(slices.DeleteFunc(fetched, func(e extent) bool { return len(e.data) == 0 }))
+	return nil
+}
+
+// fetch makes one request. It returns less than r if the object ends sooner.
+func (f *s3File) fetch(ctx context.Context, r Range) ([]byte, error) {
+	input := &s3.GetObjectInput{Range: aws.String(fmt.Sprintf("bytes=%d-%d", r.Offset, r.End()-1))}
+	pinned := f.want != Identity{}
+	if f.want.ETag != "" {
+		input.IfMatch = quoted(f.want.ETag)
+	}
+	data, result, err := f.get(ctx, input)
+	pastEnd := hasStatus(err, http.StatusRequestedRangeNotSatisfiable)
+	switch {
+	case pinned && (pastEnd || hasStatus(err, http.StatusPreconditionFailed) || errors.Is(err, fs.ErrNotExist)):
+		return nil, changed(f.path)
+	case pastEnd:
+		return nil, nil
+	case err != nil:
+		return nil, err
+	}
+	f.read.Add(int64(len(data)))
+	// A store or a proxy may ignore either header.
+	first, last, size := int64(0), int64(len(data))-1, int64(len(data))
+	if result.ContentRange != nil {
+		_, err = fmt.Sscanf(*result.ContentRange, "bytes %d-%d/%d", &first, &last, &size)
+	}
+	switch {
+	case err != nil || first != r.Offset || last != min(r.End(), size)-1 || int64(len(data)) != last+1-first:
+		return nil, fault.InFile(errors.New("the object store did not send the range that was asked for"), f.path)
+	case pinned && (size != f.size || f.want.ETag != "" && unquoted(result.ETag) != f.want.ETag):
+		return nil, changed(f.path)
+	}
+	return data, nil
+}
+
+func (f *s3File) Release() {
+	if f.size > smallObject {
+		f.Close()
+	}
+}
+
+// Check has nothing to do, since each request has checked the version.
+func (*s3File) Check() error { return nil }
+
+func (f *s3File) BytesRead() int64 { return f.read.Load() }
+
+func (f *s3File) Close() {
+	f.mutex.Lock()
+	defer f.mutex.Unlock()
+	f.held = extents{}
+}
