@@ -7,7 +7,6 @@ import (
 
 	"github.com/minisql/minisql/catalog"
 	"github.com/minisql/minisql/hindex"
-	"github.com/minisql/minisql/internal/orc"
 	"github.com/minisql/minisql/internal/plan"
 	"github.com/minisql/minisql/internal/prune"
 	"github.com/minisql/minisql/internal/stats"
@@ -28,13 +27,6 @@ type indexUse struct {
 	typeOf    []*typedFiles // for each of the table's files
 	unindexed []int         // the files that it should cover, but does not
 	keys      int
-}
-
-type typedFiles struct {
-	stored  *types.Type // nil for files that lack the column
-	files   []*hindex.File
-	rows    int64
-	stripes int
 }
 
 // lookup is the answer of the indexes to one scan's filter.
@@ -99,51 +91,6 @@ func counted[T int | int64](n T, noun string) string {
 	return fmt.Sprintf("%d %ss", n, noun)
 }
 
-// maxBranches is the number of branches of an OR past which each keeps just one test, so that their keys merge into few lists.
-const maxBranches = 32
-
-// answerable reduces a predicate to its tests for equality on indexed columns.
-func (l *lookup) answerable(p *prune.Predicate) *prune.Predicate {
-	switch {
-	case p == nil:
-		return nil
-	case p.Op == prune.And:
-		return prune.Join(p.Op, p.Terms, l.answerable)
-	case p.Op == prune.Or:
-		return mergeLists(prune.Join(p.Op, p.Terms, func(term *prune.Predicate) *prune.Predicate {
-			if term = l.answerable(term); term != nil && term.Op == prune.And && len(p.Terms) > maxBranches {
-				return term.Terms[0]
-			}
-			return term
-		}))
-	case p.Op == prune.In && slices.ContainsFunc(l.indexes, func(use *indexUse) bool { return use.column == p.Column }):
-		return p
-	default:
-		return nil
-	}
-}
-
-// mergeLists joins the branches of an OR that test one column. Their values are no longer in order.
-func mergeLists(p *prune.Predicate) *prune.Predicate {
-	if p == nil || p.Op != prune.Or {
-		return p
-	}
-	merged := &prune.Predicate{Op: prune.Or}
-	for _, term := range p.Terms {
-		at := slices.IndexFunc(merged.Terms, func(other *prune.Predicate) bool {
-			return term.Op == prune.In && other.Op == prune.In && term.Column == other.Column && term.Type.Equal(other.Type)
-		})
-		if at >= 0 {
-			merged.Terms[at].Values = append(merged.Terms[at].Values, term.Values...)
-		} else {
-			own := *term
-			own.Values = slices.Clip(own.Values)
-			merged.Terms = append(merged.Terms, &own)
-		}
-	}
-	return merged
-}
-
 // ask probes one index for the values of one test.
 func (r *run) ask(scan *plan.Scan, l *lookup, use *indexUse, test *prune.Predicate) (err error) {
 	if use.index == nil {
@@ -194,120 +141,4 @@ func keysOf(test *prune.Predicate, stored *types.Type) (keys []hindex.Key, exact
 		}
 	}
 	return keys, true
-}
-
-func idOf(column *orc.Column) int {
-	if column == nil {
-		return hindex.NoColumn
-	}
-	return column.ID
-}
-
-// cover finds the files for which the index can be trusted: those that have not changed,
-// and in which its column's name still means the column that was indexed.
-func (r *run) cover(scan *plan.Scan, use *indexUse) {
-	t, column := scan.Table, scan.Columns[use.column]
-	use.records, use.typeOf = make([]*hindex.File, len(t.Files)), make([]*typedFiles, len(t.Files))
-	var schema *orc.Schema
-	var stored *orc.Column
-	var sameType *typedFiles
-	eachMatch(t, use.index.Files, func(i int, records []*hindex.File) {
-		f := t.Files[i]
-		if f.Schema != schema {
-			schema, stored, sameType = f.Schema, scan.Schema.Stored(f.Schema, column.Position, column.Fields), nil
-		}
-		if len(records) == 0 || !covers(records[0], f, stored) {
-			use.unindexed = append(use.unindexed, i)
-			return
-		}
-		if sameType == nil {
-			sameType = use.filesStoring(stored)
-		}
-		use.records[i], use.typeOf[i] = records[0], sameType
-		sameType.files, sameType.rows = append(sameType.files, records[0]), sameType.rows+f.Rows()
-		sameType.stripes += len(f.Stripes)
-	})
-	if len(use.unindexed) == 0 {
-		return
-	}
-	// If the scope no longer fits the table, every file counts, and UPDATE INDEX says why.
-	if inScope, err := t.Pruned(scopeFilter(use.Scope, nil)); err == nil {
-		partitions := setOf(inScope.Partitions)
-		use.unindexed = slices.DeleteFunc(use.unindexed, func(i int) bool { return !partitions[t.Files[i].Partition] })
-	}
-}
-
-func covers(record *hindex.File, f *catalog.File, stored *orc.Column) bool {
-	return record.Same(f.Identity) && record.Column == idOf(stored) && record.Stride == f.Stride && slices.Equal(record.Stripes, f.Stripes)
-}
-
-func setOf[T comparable](items []T) map[T]bool {
-	set := make(map[T]bool, len(items))
-	for _, item := range items {
-		set[item] = true
-	}
-	return set
-}
-
-func (use *indexUse) filesStoring(column *orc.Column) *typedFiles {
-	files := new(typedFiles)
-	if column != nil {
-		files.stored = column.Type
-	}
-	for _, known := range use.byType {
-		if known.stored == files.stored || known.stored != nil && files.stored != nil && known.stored.Equal(files.stored) {
-			return known
-		}
-	}
-	use.byType = append(use.byType, files)
-	return files
-}
-
-// groups returns the row groups of a stripe that may satisfy p. They are nil if all may.
-func (l *lookup) groups(p *prune.Predicate, file, stripe int) (groups []bool, anyMay bool) {
-	if p == nil {
-		return nil, true
-	}
-	if p.Op == prune.Or {
-		for _, term := range p.Terms {
-			more, may := l.groups(term, file, stripe)
-			if may && more == nil {
-				return nil, true
-			} else if may {
-				groups = combine(groups, more, true)
-			}
-		}
-		return groups, groups != nil
-	}
-	for _, term := range p.Terms {
-		more, may := l.groups(term, file, stripe)
-		if !may {
-			return nil, false
-		}
-		groups = combine(groups, more, false)
-	}
-	for _, a := range l.answers[p] {
-		if probe := a.probes[a.typeOf[file]]; probe != nil {
-			more := probe.Groups(a.records[file], stripe)
-			if more == nil {
-				return nil, false
-			}
-			groups = combine(groups, more, false)
-		}
-	}
-	return groups, groups == nil || slices.Contains(groups, true)
-}
-
-// combine returns the union or the intersection of two sets of row groups, or the one that is not nil.
-func combine(a, b []bool, union bool) []bool {
-	if a == nil {
-		return b
-	}
-	result := slices.Clone(a)
-	for i, member := range b {
-		if member == union {
-			result[i] = union
-		}
-	}
-	return result
 }

@@ -1,12 +1,9 @@
 package hindex
 
 import (
-	"cmp"
 	"context"
 	"slices"
 	"strings"
-
-	"github.com/minisql/minisql/internal/storage"
 )
 
 // A build's segments start small, so that an interruption loses little, and double up to a size
@@ -178,92 +175,4 @@ func (w *Writer) merge(ctx context.Context, result, batch []*segment) ([]*segmen
 	}
 	merged, err := w.write(ctx, files)
 	return append(result, merged), err
-}
-
-// Commit makes the new generation current, unless it is the same as the old one, and removes what
-// is no longer needed. It fails with storage.ErrConflict if another writer has changed the index.
-func (w *Writer) Commit(ctx context.Context) error {
-	if err := w.Flush(ctx); err != nil {
-		return err
-	}
-	if w.isUnchanged() {
-		return w.store.Sweep(ctx)
-	}
-	segments, err := w.compact(ctx)
-	if err != nil {
-		return err
-	}
-	// A manifest without a registry would look like damage, so the registry comes first.
-	if registry, err := w.store.Registry(ctx); err != nil {
-		return err
-	} else if !registry.Exists() {
-		if _, err := w.store.change(ctx, func(*Registry) error { return nil }); err != nil {
-			return err
-		}
-	}
-	w.entry.manifest = newFileName(w.entry.generation, manifestSuffix)
-	if err := w.store.files.WriteFile(ctx, w.store.path(w.entry.id, w.entry.manifest), encodeManifest(w.entry, segments)); err != nil {
-		return err
-	}
-	if _, err := w.store.change(ctx, w.register); err != nil {
-		return err
-	}
-	return w.store.Sweep(context.WithoutCancel(ctx))
-}
-
-func (w *Writer) isUnchanged() bool {
-	if !w.untouched || len(w.kept) != len(w.Stored()) {
-		return false
-	}
-	same := *w.base
-	same.Definition = w.entry.Definition
-	return same.encoded() == w.base.encoded()
-}
-
-func (w *Writer) register(r *Registry) error {
-	// A write that is retried after it succeeded, or a recovered registry, lists this generation already.
-	if r.Has(w.entry) {
-		return nil
-	}
-	if w.isOvertaken(r) {
-		return storage.ErrConflict
-	}
-	r.Entries = append(slices.DeleteFunc(r.Entries, func(e *Entry) bool { return e.id == w.entry.id }), w.entry)
-	return nil
-}
-
-func (w *Writer) isOvertaken(r *Registry) bool {
-	if namesake := r.Find(w.entry.Name); namesake != nil && namesake.id != w.entry.id {
-		return true
-	}
-	if w.base == nil {
-		return r.freeID(w.entry.Name) != w.entry.id
-	}
-	return !r.Has(w.base)
-}
-
-// Abort cleans up after a failure, and returns storage.ErrConflict in its place if another writer
-// has changed the index, which may well be what caused it.
-func (w *Writer) Abort(ctx context.Context, failure error) error {
-	registry, err := w.store.Registry(ctx)
-	switch {
-	case err != nil || registry.Has(w.entry):
-		return failure
-	case w.isOvertaken(registry):
-		return cmp.Or(w.store.Sweep(ctx), storage.ErrConflict)
-	case storage.IsRemote(w.store.dir):
-		// Without a lock, a rival may have taken up these segments, and a commit may still land.
-		return failure
-	}
-	// What cannot be removed now is garbage to a later sweep.
-	if w.entry.manifest != "" {
-		_ = w.store.files.Remove(ctx, w.store.path(w.entry.id, w.entry.manifest))
-	}
-	for _, s := range w.written {
-		_ = w.store.files.Remove(ctx, s.path)
-	}
-	if w.base == nil {
-		_ = w.store.files.Remove(ctx, w.store.folder(w.entry.id))
-	}
-	return failure
 }

@@ -79,43 +79,6 @@ func (b *bridge) run(stop func() bool) {
 	}
 }
 
-// refused are reserved words that start something outside our SQL.
-var refused = map[string]string{
-	"JOIN": "JOIN", "INNER": "JOIN", "LEFT": "JOIN", "RIGHT": "JOIN", "FULL": "JOIN", "CROSS": "JOIN", "NATURAL": "JOIN",
-	"UNION": "UNION", "INTERSECT": "INTERSECT", "EXCEPT": "EXCEPT", "WITH": "WITH", "VALUES": "VALUES",
-	"EXISTS": "EXISTS", "UNNEST": "UNNEST", "INTO": "SELECT INTO", "ROLLUP": "ROLLUP", "CUBE": "CUBE",
-	"GROUPING": "GROUPING", "CURRENT_TIMESTAMP": "CURRENT_TIMESTAMP", "CURRENT_TIME": "CURRENT_TIME",
-}
-
-func (b *bridge) refuse() bool {
-	t, second := b.peek(), b.ahead(1)
-	if t.kind != tokenWord {
-		return false
-	}
-	word := strings.ToUpper(b.source(t))
-	what := refused[word]
-	switch {
-	case what == "JOIN" && !b.operand:
-		return false // left(...) and right(...), or a column of such a name
-	case !b.operand && (word == "ANY" || word == "ALL" || word == "SOME") && b.is(second, "(") && b.is(b.ahead(2), "SELECT"):
-		what = "a comparison with " + word
-	case !b.operand || second.kind == tokenEnd || b.is(second, ",", "FROM"):
-	case word == "OVER" || word == "WINDOW":
-		what = "a window function (" + word + ")"
-	case word == "FILTER" && b.is(second, "("), word == "TABLESAMPLE", word == "LATERAL", word == "ILIKE",
-		word == "RLIKE", word == "REGEXP", word == "COLLATE":
-		what = word
-	case word == "AT" && b.is(second, "TIME"):
-		what = "AT TIME ZONE"
-	case word == "FOR" && b.top().function == nil:
-		what = "FOR " + strings.ToUpper(b.source(second))
-	}
-	if what != "" {
-		b.unsupported(t.span(), what)
-	}
-	return what != ""
-}
-
 // keyword translates a reserved word.
 func (b *bridge) keyword() bool {
 	t, top := b.peek(), b.top()
@@ -220,36 +183,6 @@ func (b *bridge) isTest(is token) {
 	}
 }
 
-// marker adds an entry to ORDER BY that says where the NULLs of the entry before it go.
-func (b *bridge) marker(r role, span fault.Span) {
-	b.emit(",", span, false)
-	b.emitAtom(atom{Expr: &Expr{Span: span}, role: r})
-	if b.is(b.peek(), "NULLS") {
-		b.unexpected(b.peek().span())
-	}
-}
-
-// literalList takes a list of nothing but literals as one atom, since key lists are long.
-func (b *bridge) literalList() {
-	start, open := b.at, b.peek()
-	var list []Literal
-	for more := b.accept("("); more; more = b.accept(",") {
-		l, ok := b.literal()
-		if !ok {
-			break
-		}
-		if list = append(list, l); b.accept(")") {
-			b.emit("(", open.span(), false)
-			b.emitAtom(atom{Expr: &Expr{List: list, Span: open.span()}, role: roleList})
-			b.emit(")", open.span(), true)
-			return
-		}
-	}
-	if b.err == nil {
-		b.at = start
-	}
-}
-
 func (b *bridge) sign() bool {
 	t := b.peek()
 	text := b.source(t)
@@ -334,71 +267,4 @@ func (b *bridge) call(closer string) {
 	default:
 		function.Distinct = b.accept("DISTINCT")
 	}
-}
-
-// limitClause reads LIMIT, OFFSET and FETCH in any order. They are not reserved, so that a column can be named offset.
-func (b *bridge) limitClause() bool {
-	first := b.peek()
-	if !b.operand || !b.is(first, "LIMIT", "OFFSET", "FETCH") || b.is(b.ahead(1), ",", "FROM") {
-		return false
-	}
-	clause, hasLimit := atom{role: roleLimit}, false
-	for {
-		switch {
-		case clause.offset == nil && b.accept("OFFSET"):
-			clause.offset = b.rowCount()
-		case !hasLimit && b.accept("LIMIT", "ALL"):
-			hasLimit = true
-		case !hasLimit && b.accept("LIMIT"):
-			clause.limit, hasLimit = b.rowCount(), true
-		case !hasLimit && (b.accept("FETCH", "FIRST") || b.accept("FETCH", "NEXT")):
-			if b.accept("ROW") || b.accept("ROWS") {
-				clause.limit, hasLimit = new(Integer(1)), true
-			} else {
-				clause.limit, hasLimit = b.rowCount(), true
-			}
-			b.expect("ONLY")
-		default:
-			if !b.atEnd() && !b.is(b.peek(), ")") {
-				if !b.refuse() {
-					b.unexpected(b.peek().span())
-				}
-			}
-			b.emit("LIMIT "+strconv.Itoa(len(b.atoms)), b.since(first), true)
-			b.atoms = append(b.atoms, clause)
-			return true
-		}
-	}
-}
-
-func (b *bridge) rowCount() *Literal {
-	l, ok := b.literal()
-	if !ok {
-		b.expected("a number of rows")
-	}
-	_ = b.accept("ROWS") || b.accept("ROW")
-	return &l
-}
-
-func (b *bridge) unexpected(span fault.Span) {
-	if span.Start == span.End {
-		b.fail(span, fault.ErrSyntax, "the statement ends too early")
-		return
-	}
-	word := b.text[span.Start:span.End]
-	b.fail(span, fault.ErrSyntax, `syntax error at "%s"%s`, fault.Shorten(word), b.nearKeyword(span))
-}
-
-// nearKeyword finds a mistyped keyword at span, or just before it, where it was taken for an alias.
-func (b *bridge) nearKeyword(span fault.Span) string {
-	keywords := []string{"FROM", "WHERE", "GROUP", "ORDER", "HAVING", "LIMIT", "DISTINCT", "BETWEEN", "LIKE"}
-	at, _ := slices.BinarySearchFunc(b.tokens, span.Start, func(t token, start int) int { return int(t.start) - start })
-	for _, t := range b.tokens[max(at-1, 0) : at+1] {
-		if word := b.source(t); t.kind == tokenWord && len(word) > 3 && !b.is(t, keywords...) {
-			if hint := fault.Suggest(word, keywords); hint != "" {
-				return strings.TrimSuffix(hint, "?") + ` for "` + word + `"?`
-			}
-		}
-	}
-	return ""
 }
