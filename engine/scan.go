@@ -16,8 +16,10 @@ import (
 // A pointer to any, or a [sql.Scanner], is given nil, a bool, an int64, a float64, a string, a
 // []byte or a [time.Time] in UTC. Decimals and intervals are strings, and nested values are JSON.
 // Other targets are converted as in database/sql, where that loses nothing; NULL needs a pointer
-// to a pointer. Any value fits a string, as its text. So it does a [sql.RawBytes], which is nil
-// for NULL, needs no allocation, and is valid until the next call of Next or Scan.
+// to a pointer. Any value fits a string: a varbinary as its bytes, the others as their text.
+//
+// A [sql.RawBytes] gets any value as the command line prints it, so a varbinary in hexadecimal.
+// It is nil for NULL, needs no allocation, and is valid until the next call of Next or Scan.
 func (r *Rows) Scan(dest ...any) (err error) {
 	defer fault.Recover(&err)
 	switch {

@@ -47,7 +47,7 @@ func (e *Error) Error() string {
 	}
 	if e.Line > 0 {
 		place := fmt.Sprintf("line %d:%d", e.Line, e.Column)
-		if e.Word != "" && !strings.Contains(text, `"`+e.Word+`"`) {
+		if e.Word != "" && !strings.Contains(text, `"`+strings.Trim(e.Word, `"`)+`"`) {
 			place += ` at "` + e.Word + `"`
 		}
 		text = place + ": " + text
@@ -79,7 +79,8 @@ func Place(err error, span Span) error {
 	return &placed
 }
 
-// InFile names the file that err is about. An error without a kind becomes ErrStorage.
+// InFile names the file that err is about, unless it has a place already.
+// An error without a kind becomes ErrStorage.
 func InFile(err error, path string) error {
 	if err == nil {
 		return nil
@@ -88,7 +89,7 @@ func InFile(err error, path string) error {
 	if !ok {
 		return &Error{kind: ErrStorage, cause: err, Path: path}
 	}
-	if e.Path != "" {
+	if e.Path != "" || e.span != (Span{}) {
 		return err
 	}
 	named := *e
