@@ -14,7 +14,7 @@ from minisql import Minisql
 from workload import BenchError, file_count, row_count
 from workspace import Workspace, note
 
-NAMES = [*speed.WORK, "memory", "threads", "goroutines", "index"]
+NAMES = [*speed.WORK, "memory", "threads", "goroutines", "index", "key_lists"]
 INDEXES = [("users", "id"), ("users", "email"), ("events", "id")]
 GROWTH_FACTOR = 10
 
@@ -69,6 +69,8 @@ def print_benchmark(workspace: Workspace, db: Minisql, names: list[str], chart: 
         resources.print_goroutines(workspace, db)
     if "index" in names:
         resources.print_index(db)
+    if "key_lists" in names:
+        resources.print_key_lists(db)
 
 
 def main() -> None:

@@ -1,4 +1,4 @@
-"""The tables that need no peer: memory, threads, concurrent lookups and the index."""
+"""The tables that need no peer: memory, threads, concurrent lookups, the index and key lists."""
 
 import json
 import statistics
@@ -6,7 +6,7 @@ import subprocess
 
 import report
 from minisql import Minisql
-from workload import QUERIES, row_count
+from workload import QUERIES, BenchError, row_count
 from workspace import Workspace
 
 LOOKUP_MB, EXPORT_MB, BUILD_MB = 64, 256, 512
@@ -14,6 +14,7 @@ THREAD_GAIN = 1.7
 GOROUTINES, CONCURRENT_LOOKUPS = 16, 8000
 ABSENT_KEYS, PRESENT_KEYS = 5000, 1000
 STRIPES_KEPT, ROW_GROUPS_PER_HIT = 0.0013, 2
+LIST_SIZES, LIST_TURNS, LIST_OVERHEAD = (1_000, 10_000, 100_000, 1_000_000), 3, 1.25
 
 
 def print_memory(db: Minisql) -> None:
@@ -62,3 +63,23 @@ def print_index(db: Minisql) -> None:
     figures.append((f"row groups read for a hit, mean of {PRESENT_KEYS:,}", groups, ROW_GROUPS_PER_HIT))
     rows = [[name, report.figure(value), f"{most:g}", report.verdict(value <= most)] for name, value, most in figures]
     report.table("The index on `users (id)`", ["Figure", "Measured", "At most", "Result"], rows)
+
+
+def time_key_list(db: Minisql, keys: list[int], *flags: str) -> float:
+    script = f"SELECT count(*) FROM users WHERE id IN ({', '.join(map(str, keys))});\n" * LIST_TURNS
+    command = db.command("--no-header", "--stats", *flags)
+    done = subprocess.run(command, input=script, capture_output=True, text=True, check=True)
+    if set(done.stdout.split()) != {str(len(set(keys)))}:
+        raise BenchError(f"a list of {len(keys)} stored keys found {done.stdout.split()} rows")
+    return float(statistics.median(json.loads(line)["elapsed_ms"] for line in done.stderr.splitlines()))
+
+
+def print_key_lists(db: Minisql) -> None:
+    rows = []
+    for size in LIST_SIZES:
+        keys = [key for turn in range(size) for key in QUERIES["point_id"].keys(turn, db.scale)]
+        indexed, plain = time_key_list(db, keys), time_key_list(db, keys, "--no-index")
+        ratio = indexed / plain
+        judgement = [report.times(ratio), f"{LIST_OVERHEAD}×", report.verdict(ratio <= LIST_OVERHEAD)]
+        rows.append([f"{size:,}", report.ms(indexed), report.ms(plain), *judgement])
+    report.table("Lists of stored keys", ["Keys", "With the index", "`--no-index`", "Ratio", "At most", "Result"], rows)
