@@ -130,9 +130,13 @@ func (f *s3File) fetch(ctx context.Context, r Range) ([]byte, error) {
 	return data, nil
 }
 
+// Release keeps a short end: that is all of a small object, and an ORC tail brings the last stripe's footer along.
 func (f *s3File) Release() {
-	if f.size > smallObject {
-		f.Close()
+	f.mutex.Lock()
+	defer f.mutex.Unlock()
+	end := f.held.endingAt(f.size)
+	if f.held = (extents{}); 0 < len(end) && len(end) <= smallObject {
+		f.held.add([]extent{{offset: f.size - int64(len(end)), data: end}})
 	}
 }
 

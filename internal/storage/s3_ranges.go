@@ -6,11 +6,11 @@ import (
 	"sort"
 )
 
-// A request costs about as much time as a megabyte of transfer, so it pays to read across gaps.
+// A request costs about as much time as two megabytes of transfer, so it pays to read across gaps.
 // The budget keeps many scattered ranges, which go in parallel anyway, from adding up to the whole object.
 const (
 	freeGap    = 32 << 10 // always read across
-	widestGap  = 1 << 20
+	widestGap  = 2 << 20
 	gapBudget  = 4 << 20 // for the gaps between those two, in one call
 	maxRequest = 8 << 20
 	maxHeld    = 80 << 20 // for one open file: an index segment or a usual stripe fits

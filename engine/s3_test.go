@@ -1,0 +1,192 @@
+package engine
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+	"sync"
+	"testing"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/minisql/minisql/internal/storage"
+)
+
+// s3Folder returns a new prefix on the server of scripts/with_s3.
+func s3Folder(t *testing.T) string {
+	endpoint := os.Getenv("MINISQL_TEST_S3")
+	if endpoint == "" {
+		t.Skip("needs a server: run it under scripts/with_s3")
+	}
+	t.Setenv("AWS_ENDPOINT_URL_S3", endpoint)
+	return "s3://minisql/" + rand.Text()
+}
+
+// s3Table writes s.t, in which file i is in partition i%4 and has the ids from 10i to 10i+7.
+func s3Table(t *testing.T, warehouse string, files int) Config {
+	store := storage.New()
+	for i := range files {
+		must(t, store.WriteFile(t.Context(), s3File(warehouse, i), idFile(span(10*i, 8)...)))
+	}
+	return Config{Warehouse: warehouse, IndexDir: warehouse + "/.minisql", Schema: "s"}
+}
+
+func s3File(warehouse string, i int) string {
+	return fmt.Sprintf("%s/s.db/t/p=%d/part %d+.orc", warehouse, i%4, i)
+}
+
+const createOnS3 = "CREATE INDEX i USING bloom ON t (id)"
+
+func TestS3InEachMix(t *testing.T) {
+	for _, remote := range []struct{ data, index bool }{{true, true}, {true, false}, {false, true}} {
+		t.Run(fmt.Sprintf("%+v", remote), func(t *testing.T) {
+			folder := map[bool]string{true: s3Folder(t), false: t.TempDir()}
+			config := s3Table(t, folder[remote.data], 40)
+			config.IndexDir = strings.Replace(folder[remote.index], "s3:", "s3a:", 1) + "/indexes"
+			newLakeOn(t, config, storage.New()).run(createOnS3)
+
+			l := newLakeOn(t, config, storage.New())
+			if r := l.want("SELECT * FROM t WHERE id = 215", "215|1"); r.FilesOpened != 1 || r.Requests == 0 || r.Requests > 15 {
+				t.Errorf("the lookup took %+v", r.Stats)
+			}
+			if r := l.want("SELECT count(id) FROM t WHERE p = 2", "80"); r.Files != 10 {
+				t.Errorf("the partition has %d files", r.Files)
+			}
+			l.want("SELECT max(id) FROM '"+s3File(config.Warehouse, 3)+"'", "37")
+			l.want("SHOW TABLES", "t")
+			l.wantError("SELECT * FROM u", ErrNotFound, `"u"`)
+
+			must(t, storage.New().WriteFile(t.Context(), s3File(config.Warehouse, 0), idFile(span(1000, 8)...)))
+			if r := l.want("SELECT id FROM t WHERE id IN (1, 1001)", "1001"); r.FilesUnindexed != 1 || !strings.Contains(l.warned(), "UPDATE INDEX") {
+				t.Errorf("%d files are unindexed", r.FilesUnindexed)
+			}
+			l.run("UPDATE INDEX i")
+			if r := l.want("SELECT id FROM t WHERE id IN (1, 1001)", "1001"); r.FilesUnindexed != 0 || r.StripesRead != 1 {
+				t.Errorf("after the update: %+v", r.Stats)
+			}
+			l.run("DROP INDEX i")
+			if left := filesBelow(t, l, ".segment"); len(left) > 0 || l.warned() != "" {
+				t.Errorf("DROP INDEX left %q", left)
+			}
+		})
+	}
+}
+
+// filesBelow returns the files in the folders of a lake's indexes that have the given suffix.
+func filesBelow(t *testing.T, l *lake, suffix string) (paths []string) {
+	store := storage.New()
+	dir, err := storage.Resolve(l.config.IndexDir)
+	must(t, err)
+	folders, err := store.List(t.Context(), dir, storage.ListOptions{Deep: true})
+	must(t, err)
+	for _, folder := range folders {
+		if folder.Dir && folder.Children == nil {
+			folder.Children, err = store.List(t.Context(), dir+"/"+folder.Name, storage.ListOptions{})
+			must(t, err)
+		}
+		for _, file := range folder.Children {
+			if strings.HasSuffix(file.Name, suffix) {
+				paths = append(paths, dir+"/"+folder.Name+"/"+file.Name)
+			}
+		}
+	}
+	return paths
+}
+
+func TestS3RivalWritersAllSucceed(t *testing.T) {
+	const writers = 6
+	config := s3Table(t, s3Folder(t), 4)
+	race := func(statement func(writer int) string) {
+		var group errgroup.Group
+		for writer := range writers {
+			db := newLakeOn(t, config, storage.New()).db
+			group.Go(func() error { return db.Exec(t.Context(), statement(writer)) })
+		}
+		must(t, group.Wait())
+	}
+	race(func(writer int) string {
+		return fmt.Sprintf("CREATE INDEX IF NOT EXISTS i%d USING bloom ON t (id) WHERE p = %d", writer/2, writer/2)
+	})
+	s3Table(t, config.Warehouse, 8)
+	race(func(writer int) string { return fmt.Sprint("UPDATE INDEX i", writer/2) })
+
+	l := newLakeOn(t, config, storage.New())
+	if r := l.run("SHOW INDEX"); len(r.rows) != writers/2 {
+		t.Errorf("the indexes are:\n%s", r)
+	}
+	for p := range writers / 2 {
+		id := 10*(4+p) + 1
+		if r := l.want(fmt.Sprintf("SELECT id FROM t WHERE p = %d AND id = %d", p, id), fmt.Sprint(id)); r.StripesRead != 1 || l.warned() != "" {
+			t.Errorf("the lookup took %+v", r.Stats)
+		}
+	}
+}
+
+// racedStore changes a file once, after it has been listed and just before it is opened.
+type racedStore struct {
+	storage.Store
+	path   string
+	meddle func()
+}
+
+func (s racedStore) Open(ctx context.Context, path string, want storage.Identity) (storage.File, error) {
+	if path == s.path {
+		s.meddle()
+	}
+	return s.Store.Open(ctx, path, want)
+}
+
+func TestS3ObjectChangesInMidQuery(t *testing.T) {
+	for name, c := range map[string]struct {
+		data []byte
+		want string
+	}{"replaced": {idFile(span(100, 8)...), "16|107"}, "deleted": {nil, "8|7"}} {
+		t.Run(name, func(t *testing.T) {
+			config, store := s3Table(t, s3Folder(t), 2), storage.New()
+			path := s3File(config.Warehouse, 1)
+			l := newLakeOn(t, config, racedStore{store, path, sync.OnceFunc(func() {
+				err := store.Remove(t.Context(), path)
+				if c.data != nil {
+					err = errors.Join(err, store.WriteFile(t.Context(), path, c.data))
+				}
+				if err != nil {
+					t.Error(err)
+				}
+			})})
+			l.want("SELECT count(id), max(id) FROM t", c.want)
+		})
+	}
+}
+
+func TestS3DamagedSegmentLeadsToAScan(t *testing.T) {
+	store := storage.New()
+	for name, damage := range map[string]func(path string) error{
+		"cut":     func(path string) error { return store.WriteFile(t.Context(), path, []byte("cut")) },
+		"emptied": func(path string) error { return store.WriteFile(t.Context(), path, nil) },
+		"missing": func(path string) error { return store.Remove(t.Context(), path) },
+	} {
+		t.Run(name, func(t *testing.T) {
+			l := newLakeOn(t, s3Table(t, s3Folder(t), 4), store)
+			l.run(createOnS3)
+			must(t, damage(filesBelow(t, l, ".segment")[0]))
+			l.want("SELECT id FROM t WHERE id = 21", "21")
+			if warning := l.warned(); !strings.Contains(warning, "damaged") {
+				t.Errorf("the warning is %q", warning)
+			}
+			l.run("UPDATE INDEX i")
+			if r := l.want("SELECT id FROM t WHERE id = 21", "21"); r.StripesRead != 1 {
+				t.Errorf("the mended index left %d stripes", r.StripesRead)
+			}
+		})
+	}
+}
+
+func TestS3WrongBucketOrCredentials(t *testing.T) {
+	config := s3Table(t, s3Folder(t), 1)
+	newLakeOn(t, Config{Warehouse: "s3://missing/w"}, storage.New()).wantError("SELECT * FROM s.t", ErrStorage, "s3://missing/w", "no such bucket")
+	t.Setenv("AWS_SECRET_ACCESS_KEY", "wrong")
+	newLakeOn(t, config, storage.New()).wantError("SELECT * FROM t", ErrStorage, config.Warehouse, "credentials are wrong")
+}

@@ -1,0 +1,240 @@
+package storage
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/minisql/minisql/internal/fault"
+	"github.com/minisql/minisql/internal/stats"
+)
+
+const (
+	testSecret = "very-secret"
+	testPath   = "s3://bucket/key"
+)
+
+// mock is an S3 store whose endpoint is a handler on loopback.
+type mock struct {
+	*s3Store
+	ctx    context.Context
+	server *httptest.Server
+}
+
+func newMock(t *testing.T, handler http.HandlerFunc) *mock {
+	server := httptest.NewServer(handler)
+	t.Cleanup(server.Close)
+	for _, variable := range os.Environ() {
+		if name, _, _ := strings.Cut(variable, "="); strings.HasPrefix(name, "AWS_") {
+			t.Setenv(name, "")
+		}
+	}
+	for name, value := range map[string]string{
+		// With a host name, only the path style reaches the handler.
+		"AWS_ENDPOINT_URL":  strings.Replace(server.URL, "127.0.0.1", "localhost", 1),
+		"AWS_ACCESS_KEY_ID": "id", "AWS_SECRET_ACCESS_KEY": testSecret, "AWS_SESSION_TOKEN": testSecret,
+		"AWS_CONFIG_FILE": os.DevNull, "AWS_SHARED_CREDENTIALS_FILE": os.DevNull,
+		"AWS_EC2_METADATA_DISABLED": "true", "AWS_MAX_ATTEMPTS": "1",
+	} {
+		t.Setenv(name, value)
+	}
+	return &mock{newS3(silenceLimit), stats.With(t.Context(), new(stats.Counters)), server}
+}
+
+// wantRequests checks the number of requests since the last call.
+func (m *mock) wantRequests(t *testing.T, want int64) {
+	t.Helper()
+	if got := stats.From(m.ctx).Requests.Swap(0); got != want {
+		t.Errorf("made %d requests, want %d", got, want)
+	}
+}
+
+// wantAllToFail checks that no call takes the trouble for a missing or changed file, or shows a secret.
+func (m *mock) wantAllToFail(t *testing.T, kind error, words string) {
+	t.Helper()
+	_, listErr := m.List(m.ctx, testPath, ListOptions{})
+	_, _, readErr := m.ReadFile(m.ctx, testPath)
+	file, rangeErr := m.Open(m.ctx, testPath, Identity{Size: 1, ETag: "1"})
+	if rangeErr == nil {
+		rangeErr = file.ReadAt(make([]byte, 1), 0)
+	}
+	for _, err := range []error{listErr, readErr, rangeErr, m.WriteFile(m.ctx, testPath, nil), m.Swap(m.ctx, testPath, nil, "1"), m.Remove(m.ctx, testPath)} {
+		wantError(t, err, fault.ErrStorage, testPath, words)
+		if !errors.Is(err, kind) || errors.Is(err, fs.ErrNotExist) || strings.Contains(err.Error(), testSecret) {
+			t.Errorf("misleading or indiscreet: %v", err)
+		}
+	}
+	if _, err := m.Stat(m.ctx, testPath); !errors.Is(err, kind) || errors.Is(err, fs.ErrNotExist) {
+		t.Errorf("Stat: %v", err)
+	}
+}
+
+func refuse(status int, code string) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		w.Header().Set("X-Amz-Bucket-Region", "eu-west-1")
+		w.WriteHeader(status)
+		_, _ = fmt.Fprintf(w, "<Error><Code>%s</Code><Message>%s</Message></Error>", code, r.Header.Get("X-Amz-Security-Token"))
+	}
+}
+
+func TestRefusals(t *testing.T) {
+	for _, c := range []struct {
+		status      int
+		code, words string
+		kind        error
+	}{
+		{404, "NoSuchBucket", "no such bucket", fault.ErrStorage},
+		{403, "InvalidAccessKeyId", "credentials are wrong", fs.ErrPermission},
+		{403, "SignatureDoesNotMatch", "credentials are wrong", fs.ErrPermission},
+		{400, "ExpiredToken", "have expired", fault.ErrStorage},
+		{403, "AccessDenied", "access is denied", fs.ErrPermission},
+		{301, "PermanentRedirect", `"eu-west-1"; set AWS_REGION`, fault.ErrStorage},
+		{503, "SlowDown", "SlowDown", fault.ErrStorage},
+	} {
+		t.Run(c.code, func(t *testing.T) { newMock(t, refuse(c.status, c.code)).wantAllToFail(t, c.kind, c.words) })
+	}
+}
+
+func TestUnusableCredentials(t *testing.T) {
+	for name, profile := range map[string]string{
+		"none":       "",
+		"token file": "role_arn = arn:aws:iam::1:role/r\nweb_identity_token_file = " + filepath.Join(t.TempDir(), "missing"),
+		"process":    "credential_process = echo " + testSecret,
+	} {
+		t.Run(name, func(t *testing.T) {
+			m, config := newMock(t, refuse(500, "Unexpected")), filepath.Join(t.TempDir(), "config")
+			must(t, os.WriteFile(config, []byte("[default]\n"+profile+"\n"), 0o666))
+			t.Setenv("AWS_CONFIG_FILE", config)
+			t.Setenv("AWS_ACCESS_KEY_ID", "")
+			m.wantAllToFail(t, fault.ErrStorage, "no usable AWS credentials")
+			m.wantRequests(t, 0)
+		})
+	}
+}
+
+func TestLocalPathsReadNoAWSSettings(t *testing.T) {
+	m, store := newMock(t, refuse(500, "Unexpected")), New()
+	t.Setenv("AWS_PROFILE", "missing")
+	_, err := store.List(m.ctx, t.TempDir(), ListOptions{})
+	must(t, err)
+	m.wantAllToFail(t, fault.ErrStorage, "cannot load the AWS settings")
+}
+
+func TestDeadEndpoint(t *testing.T) {
+	m := newMock(t, nil)
+	m.server.Close()
+	m.wantAllToFail(t, fault.ErrStorage, "cannot reach the object store")
+}
+
+func TestSilentEndpoint(t *testing.T) {
+	m := newMock(t, func(w http.ResponseWriter, r *http.Request) {
+		if r.Header.Get("Range") != "" { // falls silent within the body
+			w.Header().Set("Content-Length", "1")
+			w.(http.Flusher).Flush()
+		}
+		<-r.Context().Done()
+	})
+	m.s3Store = newS3(30 * time.Millisecond)
+	m.wantAllToFail(t, fault.ErrStorage, "does not answer")
+}
+
+func TestCancel(t *testing.T) {
+	ctx, cancel := context.WithCancel(t.Context())
+	m := newMock(t, func(_ http.ResponseWriter, r *http.Request) {
+		cancel()
+		<-r.Context().Done()
+	})
+	_, _, err := m.ReadFile(ctx, testPath)
+	wantError(t, err, context.Canceled)
+}
+
+func TestSwapConflicts(t *testing.T) {
+	for status, code := range map[int]string{409: "ConditionalRequestConflict", 412: "PreconditionFailed", 404: "NoSuchKey"} {
+		m := newMock(t, refuse(status, code))
+		wantError(t, m.Swap(m.ctx, testPath, nil, "1"), ErrConflict, testPath)
+	}
+}
+
+func TestBrokenDownloadIsRetriedAndCounted(t *testing.T) {
+	var attempts atomic.Int64
+	m := newMock(t, func(w http.ResponseWriter, r *http.Request) {
+		w.Header().Set("Content-Length", "11")
+		_, _ = fmt.Fprint(w, r.URL.Path[:min(11, 6*attempts.Add(1))])
+	})
+	t.Setenv("AWS_MAX_ATTEMPTS", "2")
+	if data, _, err := m.ReadFile(m.ctx, testPath); err != nil || string(data) != "/bucket/key" {
+		t.Errorf("read %q, %v", data, err)
+	}
+	m.wantRequests(t, 2)
+}
+
+// describe writes folders with their Children in brackets, or with a slash if those are not known.
+func describe(entries []Entry) string {
+	var words []string
+	for _, e := range entries {
+		switch {
+		case e.Children != nil:
+			e.Name += "[" + describe(e.Children) + "]"
+		case e.Dir:
+			e.Name += "/"
+		}
+		words = append(words, e.Name)
+	}
+	return strings.Join(words, " ")
+}
+
+func TestListingPages(t *testing.T) {
+	keys := func(keys ...string) string {
+		return "<Contents><Key>key/" + strings.Join(keys, "</Key></Contents><Contents><Key>key/") + "</Key></Contents>"
+	}
+	const more = "<IsTruncated>true</IsTruncated><NextContinuationToken>2</NextContinuationToken>"
+	const folders = "<CommonPrefixes><Prefix>key/b/</Prefix></CommonPrefixes><CommonPrefixes><Prefix>key/a/</Prefix></CommonPrefixes>"
+	nested := map[string]string{"": keys("b/2", "a/1") + more, "2": keys("b/1"), "/": folders}
+	for name, c := range map[string]struct {
+		pages    map[string]string // by delimiter and continuation token
+		options  ListOptions
+		want     string
+		requests int64
+	}{
+		"one page":      {map[string]string{"": keys("b/2", "a/c/1", "a")}, ListOptions{}, "a a[c[1]] b[2]", 1},
+		"markers":       {map[string]string{"": keys("", "a/", "a_$folder$", "b/", "b/1", "/x")}, ListOptions{}, "a[] b[1]", 1},
+		"encoded":       {map[string]string{"": keys("a+b%2B%01") + "<EncodingType>url</EncodingType>"}, ListOptions{}, "a b+\x01", 1},
+		"not encoded":   {map[string]string{"": keys("a+b%2B")}, ListOptions{}, "a+b%2B", 1},
+		"only files":    {map[string]string{"": keys("2") + more, "2": keys("1")}, ListOptions{}, "1 2", 2},
+		"deep":          {nested, ListOptions{Deep: true}, "a[1] b[1 2]", 2},
+		"to be pruned":  {nested, ListOptions{}, "a/ b/", 2},
+		"folders only":  {nested, ListOptions{FoldersOnly: true}, "a/ b/", 1},
+		"endless pages": {map[string]string{"": more, "2": more}, ListOptions{}, testPath + ": the object store's listing does not lead on to its next page", 2},
+	} {
+		t.Run(name, func(t *testing.T) {
+			m := newMock(t, func(w http.ResponseWriter, r *http.Request) {
+				page := c.pages[r.FormValue("delimiter")+r.FormValue("continuation-token")]
+				_, _ = fmt.Fprint(w, "<ListBucketResult><Name>bucket</Name>", page, "</ListBucketResult>")
+			})
+			entries, err := m.List(m.ctx, testPath, c.options)
+			got := describe(entries)
+			if err != nil {
+				got = err.Error()
+			}
+			if got != c.want {
+				t.Errorf("got %q, want %q", got, c.want)
+			}
+			m.wantRequests(t, c.requests)
+		})
+	}
+}
+
+func TestWebPageIsNoListing(t *testing.T) {
+	m := newMock(t, func(w http.ResponseWriter, _ *http.Request) { _, _ = fmt.Fprint(w, "<html>Welcome</html>") })
+	_, err := m.List(m.ctx, testPath, ListOptions{})
+	wantError(t, err, fault.ErrStorage, "not an S3 listing")
+}
