@@ -20,6 +20,9 @@ type explainer struct {
 }
 
 func (r *run) explain(s *parse.Explain) error {
+	if s.JSON {
+		return r.explainJSON(s.Query)
+	}
 	start := time.Now()
 	r.explaining = true
 	q, err := plan.Select(r, s.Query)

@@ -1,0 +1,246 @@
+package exec
+
+import (
+	"encoding/json"
+	"slices"
+	"unicode/utf8"
+
+	"github.com/minisql/minisql/catalog"
+	"github.com/minisql/minisql/internal/expr"
+	"github.com/minisql/minisql/internal/fault"
+	"github.com/minisql/minisql/internal/orc"
+	"github.com/minisql/minisql/internal/parse"
+	"github.com/minisql/minisql/internal/plan"
+	"github.com/minisql/minisql/internal/types"
+)
+
+// jsonPlan tells another engine how to run a scan. Its keys are an interface, which docs/spark.md specifies.
+type jsonPlan struct {
+	Columns []jsonField  `json:"columns"`
+	Filter  *jsonExpr    `json:"filter"`
+	Layouts []jsonLayout `json:"layouts"`
+	Files   []jsonFile   `json:"files"`
+}
+
+type jsonField struct {
+	Name string   `json:"name,omitempty"`
+	Type jsonType `json:"type"`
+}
+
+type jsonType struct {
+	Kind      string      `json:"kind"`
+	Precision int         `json:"precision,omitempty"`
+	Scale     int         `json:"scale,omitempty"`
+	Length    int         `json:"length,omitempty"`
+	Digits    bool        `json:"digits,omitempty"`
+	Fields    []jsonField `json:"fields,omitempty"`
+}
+
+type jsonExpr struct {
+	Op     string      `json:"op"`
+	Type   jsonType    `json:"type"`
+	Args   []*jsonExpr `json:"args,omitempty"`
+	Name   []string    `json:"name,omitempty"`
+	Values []*string   `json:"values,omitempty"`
+}
+
+type jsonLayout struct {
+	Type    jsonType `json:"type"`
+	Columns []*int   `json:"columns"`
+}
+
+type jsonFile struct {
+	Path      string    `json:"path"`
+	Layout    int       `json:"layout"`
+	Partition []*string `json:"partition"`
+}
+
+// scanDescriber makes a jsonPlan. The scan is bound as the query itself would be, to the partitions
+// that its filter leaves, while whole and schema are those of all the table's files.
+type scanDescriber struct {
+	scan   *plan.Scan
+	whole  *catalog.Table
+	schema *catalog.Schema
+	err    error
+}
+
+func (r *run) explainJSON(s *parse.Select) error {
+	q, err := plan.Select(r, s)
+	if err != nil {
+		return err
+	}
+	if extra := beyondScan(s); extra != "" {
+		return fault.New(fault.ErrUnsupported, "EXPLAIN (FORMAT JSON) does not support %s; it takes SELECT * FROM table [WHERE predicate]", extra)
+	}
+	p, err := r.planSplits(q.Scan)
+	if err != nil {
+		return err
+	}
+	splits, err := r.finalSplits(p)
+	if err != nil {
+		return err
+	}
+	d := &scanDescriber{scan: q.Scan, whole: q.Scan.Table}
+	if d.whole.Excluded > 0 {
+		if d.whole, err = r.Unpruned(d.whole); err != nil {
+			return err
+		}
+	}
+	if d.schema, err = d.whole.Schema(); err != nil {
+		return err
+	}
+	encoded, err := json.Marshal(d.describe(splits))
+	if d.err != nil {
+		return d.err
+	} else if err != nil {
+		return err
+	}
+	return r.send(names("Query Plan", []string{string(encoded)}))
+}
+
+// beyondScan names a part of a query that is more than a filtered scan, or returns "".
+func beyondScan(s *parse.Select) string {
+	switch {
+	case s.Subquery != nil:
+		return "a subquery in FROM"
+	case s.Table == nil:
+		return "a query without a table"
+	case s.Distinct:
+		return "DISTINCT"
+	case s.GroupBy != nil || s.Having != nil:
+		return "GROUP BY or HAVING"
+	case s.OrderBy != nil:
+		return "ORDER BY"
+	case s.Limit != nil || s.Offset != nil:
+		return "LIMIT or OFFSET"
+	case len(s.Items) != 1 || s.Items[0].Expr.Kind != parse.Star:
+		return "a select list"
+	default:
+		return ""
+	}
+}
+
+func (d *scanDescriber) describe(splits []split) jsonPlan {
+	result := jsonPlan{Columns: d.fields(slices.Concat(d.schema.Columns, d.whole.Keys)), Layouts: []jsonLayout{}, Files: []jsonFile{}}
+	if d.scan.Filter != nil {
+		result.Filter = d.expression(d.scan.Filter)
+	}
+	byPath := make(map[string]*catalog.File, len(d.whole.Files))
+	for _, f := range d.whole.Files {
+		byPath[f.Path] = f
+	}
+	layouts := map[string]int{}
+	for _, s := range slices.CompactFunc(splits, func(a, b split) bool { return a.file == b.file }) {
+		f := byPath[s.file.Path]
+		if f == nil || !f.Same(s.file.Identity) {
+			d.err = fault.InFile(fault.New(fault.ErrChanged, "the file was changed while it was being read"), d.whole.PathOf(s.file))
+			break
+		}
+		if _, seen := layouts[f.Schema.Encoded]; !seen {
+			layouts[f.Schema.Encoded] = len(result.Layouts)
+			result.Layouts = append(result.Layouts, d.layout(f))
+			d.checkSameColumns(s.file, f)
+		}
+		file := jsonFile{Path: d.text(d.whole.PathOf(f)), Layout: layouts[f.Schema.Encoded], Partition: []*string{}}
+		for i, key := range d.whole.Keys {
+			file.Partition = append(file.Partition, d.value(key.Type, f.Partition.Values[i]))
+		}
+		result.Files = append(result.Files, file)
+	}
+	return result
+}
+
+func (d *scanDescriber) layout(f *catalog.File) jsonLayout {
+	root := f.Schema.Root
+	layout := jsonLayout{Type: d.typeOf(root.Type), Columns: make([]*int, len(d.schema.Columns))}
+	for i := range layout.Columns {
+		if stored := d.schema.Stored(f.Schema, i, nil); stored != nil {
+			layout.Columns[i] = new(max(0, slices.Index(root.Children, stored))) // a root that is no struct is its only column
+		}
+	}
+	return layout
+}
+
+// checkSameColumns refuses a name that means one thing in the partitions left and another in the
+// whole table. That takes _colN files beside differently named ones, or a key that only some folders have.
+func (d *scanDescriber) checkSameColumns(scanned, listed *catalog.File) {
+	for i, c := range d.scan.Schema.Columns {
+		var inWhole *orc.Column
+		if at := types.FindField(d.schema.Columns, c.Name); at >= 0 {
+			inWhole = d.schema.Stored(listed.Schema, at, nil)
+		} else if types.FindField(d.whole.Keys, c.Name) < 0 && !d.filterNames(i) {
+			continue
+		}
+		repeated := types.FindField(d.scan.Schema.Columns, c.Name) != i
+		if !repeated && idOf(inWhole) != idOf(d.scan.Schema.Stored(scanned.Schema, i, nil)) {
+			d.err = fault.InFile(fault.New(fault.ErrUnsupported, "EXPLAIN (FORMAT JSON) does not support the column %q, "+
+				"which is another column in the whole table than in the partitions that the filter leaves", c.Name), d.whole.PathOf(listed))
+		}
+	}
+}
+
+func (d *scanDescriber) filterNames(position int) bool {
+	return d.scan.Filter.Any(func(e *expr.Expr) bool {
+		return e.Op == expr.OpColumn && d.scan.Columns[e.Column].Source == plan.Stored && d.scan.Columns[e.Column].Position == position
+	})
+}
+
+func (d *scanDescriber) expression(e *expr.Expr) *jsonExpr {
+	node := &jsonExpr{Op: e.Name, Type: d.typeOf(e.Type)}
+	for _, arg := range e.Args {
+		node.Args = append(node.Args, d.expression(arg))
+	}
+	switch {
+	case e.Op == expr.OpColumn:
+		c := d.scan.Columns[e.Column]
+		if c.Source == plan.Stored {
+			c.Name = d.scan.Schema.Columns[c.Position].Name
+		}
+		node.Op, node.Name = "column", append([]string{c.Name}, c.Fields...)
+	case e.Op == expr.OpConstant:
+		node.Op, node.Values = "constant", []*string{d.value(e.Type, e.Value)}
+	case e.Op == expr.OpTest && e.Name == "in":
+		for _, value := range e.Values {
+			node.Values = append(node.Values, d.value(e.Args[0].Type, value))
+		}
+		if e.HasNull {
+			node.Values = append(node.Values, nil)
+		}
+	case e.Op == expr.OpTest:
+		for _, value := range e.Values {
+			node.Args = append(node.Args, d.expression(expr.Constant(e.Args[0].Type, value, e.Span)))
+		}
+	}
+	return node
+}
+
+func (d *scanDescriber) typeOf(t *types.Type) jsonType {
+	kind := t.Kind.String()
+	if t.Instant {
+		kind = t.String()
+	}
+	return jsonType{kind, t.Precision, t.Scale, t.Length, t.Digits, d.fields(t.Fields)}
+}
+
+func (d *scanDescriber) fields(fields []types.Field) []jsonField {
+	result := make([]jsonField, len(fields))
+	for i, field := range fields {
+		result[i] = jsonField{d.text(field.Name), d.typeOf(field.Type)}
+	}
+	return result
+}
+
+func (d *scanDescriber) value(t *types.Type, v types.Value) *string {
+	if v.Null {
+		return nil
+	}
+	return new(d.text(string(types.AppendText(nil, t, v))))
+}
+
+// text refuses what JSON would turn into other text.
+func (d *scanDescriber) text(s string) string {
+	if !utf8.ValidString(s) {
+		d.err = fault.New(fault.ErrUnsupported, "EXPLAIN (FORMAT JSON) does not support %q, which is not UTF-8", fault.Shorten(s))
+	}
+	return s
+}
