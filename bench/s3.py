@@ -13,7 +13,7 @@ import urllib.parse
 import uuid
 
 from minisql import Minisql, Result
-from workload import QUERIES, BenchError
+from workload import BenchError
 
 UPLOAD = pathlib.Path(__file__).resolve().parent.parent / "scripts" / "s3_upload"
 TURNS = {"point_id": 15, "point_email": 15, "absent_id": 15, "in_100": 3, "scan_int": 3, "scan_text": 3, "group_by": 3}
