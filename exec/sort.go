@@ -74,25 +74,60 @@ func (s *sorter) add(b *vector.Batch) error {
 		best.Take(s.rows, order[:s.wanted])
 		s.rows, s.trimmed = best, true
 	}
-	return s.memory.resize(s.rows.Size() + 4*s.rows.Len)
+	return s.memory.resize(s.rows.Size() + sortEntrySize*s.rows.Len)
+}
+
+// sortEntry lets most comparisons end without a look at the rows, which would miss the cache.
+type sortEntry struct {
+	rank uint64
+	row  int32
+}
+
+const sortEntrySize = 16
+
+// rank is lower for one row than for another only if the row comes first.
+func (s *sorter) rank(row int) uint64 {
+	key := s.keys[0]
+	switch v := s.rows.Columns[key.Column]; {
+	case v.IsNull(row) && key.NullsFirst:
+		return 0
+	case v.IsNull(row):
+		return math.MaxUint64
+	case key.NullsFirst && v.Type.IsFloat() && math.IsNaN(v.Floats[row]):
+		if key.Descending {
+			return math.MaxUint64
+		}
+		return 0
+	case key.Descending:
+		return ^v.Rank(row)
+	default:
+		return v.Rank(row)
+	}
 }
 
 // sorted returns the positions of the rows in order.
 func (s *sorter) sorted() ([]int32, error) {
-	order := make([]int32, s.rows.Len)
-	for i := range order {
-		order[i] = int32(i)
+	entries := make([]sortEntry, s.rows.Len)
+	for row := range entries {
+		entries[row] = sortEntry{s.rank(row), int32(row)}
 	}
 	comparisons, cancelled := 0, false
-	slices.SortFunc(order, func(a, b int32) int {
+	slices.SortFunc(entries, func(a, b sortEntry) int {
 		if comparisons++; comparisons%(1<<16) == 0 {
 			cancelled = s.ctx.Err() != nil
 		}
 		if cancelled {
 			return 0 // equal rows end the sort quickly
 		}
-		return cmp.Or(s.compare(s.rows, int(a), s.rows, int(b)), int(a-b))
+		if a.rank != b.rank {
+			return cmp.Compare(a.rank, b.rank)
+		}
+		return cmp.Or(s.compare(s.rows, int(a.row), s.rows, int(b.row)), int(a.row-b.row))
 	})
+	order := make([]int32, len(entries))
+	for i, entry := range entries {
+		order[i] = entry.row
+	}
 	return order, s.ctx.Err()
 }
 

@@ -46,6 +46,31 @@ func compareChildren(a *Vector, i int, b *Vector, j int) int {
 	return 0
 }
 
+// Rank condenses a row that is not NULL, such that of two rows with different ranks the lower compares as less.
+func (v *Vector) Rank(i int) uint64 {
+	const sign = 1 << 63
+	switch kind := v.Type.Kind; {
+	case v.Type.IsFloat():
+		bits := types.FloatKey(v.Floats[i])
+		return bits ^ (uint64(int64(bits)>>63) | sign)
+	case kind == types.Timestamp:
+		return uint64(v.Wides[i].Hi) ^ sign
+	case kind == types.Decimal:
+		if n, fits := v.Wides[i].Int64(); fits {
+			return uint64(n) ^ sign
+		}
+		return ^uint64(v.Wides[i].Hi >> 63)
+	case kind == types.Varchar || kind == types.Binary:
+		var start [8]byte
+		copy(start[:], v.Bytes(i))
+		return binary.BigEndian.Uint64(start[:])
+	case v.Type.Layout() == types.Ints:
+		return uint64(v.Ints[i]) ^ sign
+	default:
+		return 0
+	}
+}
+
 // AppendKey appends bytes that are equal for two rows exactly if GROUP BY puts them together.
 func (v *Vector) AppendKey(dst []byte, i int) []byte {
 	if v.IsNull(i) {
