@@ -100,8 +100,25 @@ func test(name string, operand *Expr, span fault.Span, values ...types.Value) *E
 	})
 }
 
-// mergeEqualities turns the terms of an OR that test one column for equality into one IN.
-func mergeEqualities(terms []*Expr) []*Expr {
+// MergeEqualities turns the terms of each OR in e that test one column for equality into one IN.
+func MergeEqualities(e *Expr) *Expr {
+	return e.Rewrite(func(part *Expr) *Expr {
+		if part.Op != OpOr {
+			return nil
+		}
+		merged := *part
+		merged.Args = mergeTerms(part.Args)
+		for i, term := range merged.Args {
+			merged.Args[i] = MergeEqualities(term)
+		}
+		if len(merged.Args) == 1 {
+			return merged.Args[0]
+		}
+		return &merged
+	})
+}
+
+func mergeTerms(terms []*Expr) []*Expr {
 	type subject struct {
 		column int
 		as     types.Kind

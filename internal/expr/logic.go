@@ -36,9 +36,6 @@ func bindLogic(c *call) (*Expr, error) {
 			settled = term
 		}
 	}
-	if e.Op == OpOr {
-		e.Args = mergeEqualities(e.Args)
-	}
 	switch {
 	case settled != nil:
 		return settled, nil

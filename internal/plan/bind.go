@@ -36,7 +36,8 @@ func (b binder) condition(syntax *parse.Expr, clause string) (*expr.Expr, error)
 	}
 	e, err := b.bind(syntax)
 	if err == nil && clause != "HAVING" {
-		err = refuseAggregates(e, clause)
+		// Not after grouping, where each term may have to be recognised as a key.
+		e, err = expr.MergeEqualities(e), refuseAggregates(e, clause)
 	}
 	if err != nil {
 		return nil, err
