@@ -81,7 +81,7 @@ func (r *run) whyNotExtend(s *parse.CreateIndex, entry *hindex.Entry, wanted hin
 	case r.tableOf(entry.Definition).Path != t.Path || !slices.EqualFunc(entry.Column, s.Column.Texts(), strings.EqualFold):
 		return " on " + entry.Table + " (" + strings.Join(entry.Column, ".") + ")"
 	case wanted.Properties != entry.Properties:
-		return " with other properties: " + entry.Properties.String()
+		return " with other properties: " + entry.Listed()
 	case s.Where == nil && !slices.Equal(entry.Scope, wholeTable):
 		return ""
 	}

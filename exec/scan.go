@@ -3,10 +3,12 @@ package exec
 import (
 	"cmp"
 	"context"
+	"errors"
 	"sync"
 
 	"github.com/minisql/minisql/catalog"
 	"github.com/minisql/minisql/internal/expr"
+	"github.com/minisql/minisql/internal/fault"
 	"github.com/minisql/minisql/internal/orc"
 	"github.com/minisql/minisql/internal/prune"
 	"github.com/minisql/minisql/internal/stats"
@@ -97,15 +99,16 @@ func (r *run) scanSplit(ctx context.Context, p *scanPlan, order *readOrder, sp s
 			return err
 		}
 		for _, stripe := range p.byStatistics(sp, tail) {
-			if err := s.scanStripe(ctx, file, tail, stripe, passOn); later != nil {
-				break
-			} else if err != nil {
+			if err := s.scanStripe(ctx, file, tail, stripe, passOn); err != nil {
 				return err
 			}
 		}
 		return nil
 	})
-	return cmp.Or(err, later)
+	if later != nil && !errors.Is(err, fault.ErrChanged) {
+		return later
+	}
+	return err
 }
 
 // start reports whether any column has to be read from the file.

@@ -90,6 +90,6 @@ func (r *run) describeIndex(entry *hindex.Entry, ix *hindex.Index, damage error)
 	}
 	return slices.Concat([]types.Value{
 		text(entry.Name), text(entry.Table), text(strings.Join(entry.Column, ".")), text("bloom"), size, bitsPerKey,
-		text(describeScope(entry.Scope)), text(entry.Properties.String()),
+		text(describeScope(entry.Scope)), text(entry.Listed()),
 	}, counts, []types.Value{text(status)}), nil
 }

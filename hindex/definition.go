@@ -64,7 +64,8 @@ func (p *Properties) Set(key, value string) error {
 	return nil
 }
 
-func (p Properties) String() string {
+// Listed returns the settings as SHOW INDEX gives them.
+func (p Properties) Listed() string {
 	return fmt.Sprintf("bloom.fpp=%v, bloom.mmapEnabled=%t, bloom.rowGroups=%t", p.FPP, p.Mmap, p.RowGroups)
 }
 

@@ -69,7 +69,7 @@ func (p *Probe) Add(ctx context.Context, keys []Key) error {
 	}
 	probe := func(s *segment) error {
 		return s.read(ctx, p.index.store.files, p.index.Mmap, func(r *blockReader) error {
-			return (&segmentProbe{Probe: p, blockReader: r}).run(ctx, hashed)
+			return (&segmentProbe{Probe: p, reader: r}).run(ctx, hashed)
 		})
 	}
 	if len(p.segments) == 1 {
@@ -85,7 +85,7 @@ func (p *Probe) Add(ctx context.Context, keys []Key) error {
 
 type segmentProbe struct {
 	*Probe
-	*blockReader
+	reader *blockReader
 	passed []uint64 // bitsPerLoad filters to a word
 	reads  int64
 }
@@ -109,14 +109,15 @@ func (q question) rowBytes(hash int) (offset, n, shift int) {
 }
 
 func (s *segmentProbe) run(ctx context.Context, keys []hashedKey) error {
+	classes := s.reader.classes
 	var aboutStripes, aboutGroups []question
 	for k := range keys {
-		for c := range s.classes {
-			aboutStripes = append(aboutStripes, question{matrix: &s.classes[c].matrix, key: &keys[k]})
+		for c := range classes {
+			aboutStripes = append(aboutStripes, question{matrix: &classes[c].matrix, key: &keys[k]})
 		}
 	}
 	err := s.ask(ctx, aboutStripes, func(i, column int) {
-		stripe := s.classes[i%len(s.classes)].members[column]
+		stripe := classes[i%len(classes)].members[column]
 		if !s.wanted(stripe.file) {
 			return
 		}
@@ -129,8 +130,8 @@ func (s *segmentProbe) run(ctx context.Context, keys []hashedKey) error {
 	if err == nil {
 		err = s.ask(ctx, aboutGroups, func(i, group int) { s.keep(aboutGroups[i].stripe, group, group+1) })
 	}
-	s.Probe.mutex.Lock()
-	defer s.Probe.mutex.Unlock()
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
 	s.Reads += s.reads
 	return err
 }
@@ -171,7 +172,7 @@ func (s *segmentProbe) ask(ctx context.Context, questions []question, passed fun
 }
 
 func (s *segmentProbe) prefetch(questions []question) error {
-	prefetcher, ok := s.file.(storage.Prefetcher)
+	prefetcher, ok := s.reader.file.(storage.Prefetcher)
 	if !ok {
 		return nil
 	}
@@ -179,7 +180,7 @@ func (s *segmentProbe) prefetch(questions []question) error {
 	for _, q := range questions {
 		for hash := range q.matrix.hashes {
 			offset, n, _ := q.rowBytes(hash)
-			ranges = append(ranges, s.blocksOf(offset, n))
+			ranges = append(ranges, s.reader.blocksOf(offset, n))
 		}
 	}
 	return prefetcher.Prefetch(ranges)
@@ -194,7 +195,7 @@ func (s *segmentProbe) intersect(q question) error {
 	}
 	for hash, left := 0, uint64(1); hash < q.matrix.hashes && left != 0; hash++ {
 		offset, n, shift := q.rowBytes(hash)
-		row, err := s.blockReader.read(offset, n)
+		row, err := s.reader.read(offset, n)
 		if err != nil {
 			return err
 		}
