@@ -23,7 +23,7 @@ type Builder struct {
 	properties Properties
 	keys       []Key // the distinct keys of each row group in turn
 	groupEnds  []int
-	byPage     []Key
+	bucketed   []Key
 	seen       hashset.Words
 }
 
@@ -60,30 +60,41 @@ func (b *Builder) group(i int) []Key {
 }
 
 // EndStripe returns the filters of the row groups so far, and starts on the next stripe.
-func (b *Builder) EndStripe() (filters Filters) {
+func (b *Builder) EndStripe() Filters {
 	largest := 0
 	for i := range b.groupEnds {
 		largest = max(largest, len(b.group(i)))
 	}
+	distinct := b.countDistinct()
+	stripe := newFilter(shapeFor(distinct, b.properties.FPP, true))
+	filters := Filters{keys: int64(distinct), stripe: stripe.bitmap}
 	if b.properties.RowGroups && len(b.groupEnds) > 1 {
-		filters.groups = newBitmap(shapeFor(largest, rowGroupFPP, false), len(b.groupEnds))
+		group := newFilter(shapeFor(largest, rowGroupFPP, false))
+		filters.groups = newBitmap(group.shape, len(b.groupEnds))
 		for i := range b.groupEnds {
-			paste(filters.groups, i, newFilter(filters.groups.shape, b.group(i)), 0, 1)
+			clear(group.data)
+			for _, key := range b.group(i) {
+				hashed := key.hashed(max(stripe.hashes, group.hashes))
+				stripe.add(hashed)
+				group.add(hashed)
+			}
+			paste(filters.groups, i, group.bitmap, 0, 1)
+		}
+	} else {
+		for _, key := range b.keys {
+			stripe.add(key.hashed(stripe.hashes))
 		}
 	}
-	distinct := b.keys
-	if len(b.groupEnds) > 1 {
-		distinct = b.distinctByPage()
-		b.seen.Reset(largest)
-	}
-	filters.stripe, filters.keys = newFilter(shapeFor(len(distinct), b.properties.FPP, true), distinct), int64(len(distinct))
 	b.keys, b.groupEnds = b.keys[:0], b.groupEnds[:0]
+	b.seen.Reset(largest)
 	return filters
 }
 
-// distinctByPage returns the stripe's distinct keys, roughly in the order of a filter's pages.
-// Taken bucket by bucket, both the set and the page being filled stay in the fastest cache.
-func (b *Builder) distinctByPage() []Key {
+// countDistinct counts the stripe's keys bucket by bucket, so that the set stays in the fastest cache.
+func (b *Builder) countDistinct() (distinct int) {
+	if len(b.groupEnds) <= 1 {
+		return len(b.keys)
+	}
 	const buckets = 256
 	var ends [buckets + 1]int
 	for _, key := range b.keys {
@@ -92,18 +103,18 @@ func (b *Builder) distinctByPage() []Key {
 	for i := range buckets {
 		ends[i+1] += ends[i]
 	}
-	b.byPage = vector.Resize(b.byPage, len(b.keys))
+	b.bucketed = vector.Resize(b.bucketed, len(b.keys))
 	for _, key := range b.keys {
 		end := &ends[key.page(buckets)]
-		b.byPage[*end] = key
+		b.bucketed[*end] = key
 		*end++
 	}
-	distinct, start := b.keys[:0], 0
+	start := 0
 	for _, end := range ends[:buckets] {
 		b.seen.Reset(2 * (end - start))
-		for _, key := range b.byPage[start:end] {
+		for _, key := range b.bucketed[start:end] {
 			if b.seen.Add(uint64(key)) {
-				distinct = append(distinct, key)
+				distinct++
 			}
 		}
 		start = end

@@ -2,10 +2,13 @@ package hindex
 
 import (
 	"context"
+	"encoding/binary"
 	"fmt"
 	"math"
 	"slices"
 	"testing"
+
+	"github.com/bits-and-blooms/bloom/v3"
 
 	"github.com/minisql/minisql/internal/orc"
 	"github.com/minisql/minisql/internal/storage"
@@ -34,6 +37,22 @@ func TestKeyEncoding(t *testing.T) {
 		v.AppendValue(c.value)
 		if probed, built := KeyOf(c.typ, c.value), keyAt(v, 0); probed != c.key || built != c.key || probed.page(256) != c.page {
 			t.Errorf("%s %+v: key %#x, built as %#x, in page %d", c.typ, c.value, probed, built, probed.page(256))
+		}
+	}
+}
+
+func TestFilterHasTheLibrarysBits(t *testing.T) {
+	for _, keys := range []int{1, 100, 1300} {
+		s := shapeFor(keys, 0.001, keys > 1)
+		ours, theirs := newFilter(s), bloom.New(uint(s.rows), uint(s.hashes))
+		for key := range Key(keys) {
+			ours.add(key.hashed(s.hashes))
+			theirs.Add(binary.LittleEndian.AppendUint64(nil, uint64(key)))
+		}
+		for row := range s.rows {
+			if set := loadBits(ours.data, row, 1) == 1; s.pages != 1 || set != theirs.BitSet().Test(uint(row)) {
+				t.Fatalf("%d keys: bit %d of %+v differs", keys, row, s)
+			}
 		}
 	}
 }

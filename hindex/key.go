@@ -3,6 +3,7 @@ package hindex
 import (
 	"encoding/binary"
 
+	"github.com/bits-and-blooms/bloom/v3"
 	"github.com/cespare/xxhash/v2"
 
 	"github.com/minisql/minisql/internal/types"
@@ -47,10 +48,16 @@ func keyAt(v *vector.Vector, i int) Key {
 	}
 }
 
-// bytes returns what the Bloom filter hashes.
-func (k Key) bytes() (raw [8]byte) {
+// hashedKey is a key with the bit positions that every filter reduces to its own size.
+type hashedKey struct {
+	Key
+	locations []uint64
+}
+
+func (k Key) hashed(hashes int) hashedKey {
+	var raw [8]byte
 	binary.LittleEndian.PutUint64(raw[:], uint64(k))
-	return raw
+	return hashedKey{k, bloom.Locations(raw[:], uint(hashes))}
 }
 
 // page returns which of a filter's pages holds all the bits of the key.

@@ -8,7 +8,6 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/bits-and-blooms/bloom/v3"
 	"golang.org/x/sync/errgroup"
 
 	"github.com/minisql/minisql/internal/orc"
@@ -48,12 +47,6 @@ func (ix *Index) Probe(files []*File) *Probe {
 // Groups returns a flag for each row group of a stripe, or nil if none may hold a key.
 func (p *Probe) Groups(f *File, stripe int) []bool { return p.hits[stripeRef{f, stripe}] }
 
-// hashedKey is a key with the bit positions that every filter reduces to its own size.
-type hashedKey struct {
-	Key
-	locations []uint64
-}
-
 // Add probes for more keys, of the type that the files store.
 func (p *Probe) Add(ctx context.Context, keys []Key) error {
 	hashes := shapeFor(1, rowGroupFPP, false).hashes
@@ -64,8 +57,7 @@ func (p *Probe) Add(ctx context.Context, keys []Key) error {
 	}
 	hashed := make([]hashedKey, len(keys))
 	for i, key := range keys {
-		raw := key.bytes()
-		hashed[i] = hashedKey{key, bloom.Locations(raw[:], uint(hashes))}
+		hashed[i] = key.hashed(hashes)
 	}
 	probe := func(s *segment) error {
 		return s.read(ctx, p.index.store.files, p.index.Mmap, func(r *blockReader) error {
