@@ -145,8 +145,8 @@ func (e *explainer) scan(j *job) error {
 	}
 	e.line("listed: %s, %s, %s, %s", counted(all.files, "file"), counted(all.splits, "split"), counted(all.stripes, "stripe"), counted(all.groups, "row group"))
 	e.indexes(p)
-	if j.Grouped && j.countsAllRows() {
-		e.line("rows are counted from footers and manifests; no stripe is read")
+	if !j.readsStripes() {
+		e.line("footers and manifests are enough; no stripe is read")
 		return nil
 	}
 	if e.analyze {

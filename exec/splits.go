@@ -231,6 +231,11 @@ func (r *run) workersFor(t *catalog.Table) int {
 	return r.options.Threads
 }
 
+// readsStripes is false for a scan whose columns are all constant within a file, or that gives no rows.
+func (j *job) readsStripes() bool {
+	return j.Limit != 0 && slices.ContainsFunc(j.scan.Columns, func(c plan.Column) bool { return c.Source == plan.Stored })
+}
+
 func (r *run) showSplits(s *parse.ShowSplits) error {
 	q, err := plan.Select(r, s.Query)
 	if err != nil {
@@ -244,7 +249,7 @@ func (r *run) showSplits(s *parse.ShowSplits) error {
 		j = j.input
 	}
 	result := newListing(textColumn("path"), numberColumn("offset"), numberColumn("length"), numberColumn("rows"))
-	if j.scan == nil {
+	if j.scan == nil || !j.readsStripes() {
 		return r.send(result)
 	}
 	splits, err := r.finalSplits(j.scan)
