@@ -12,7 +12,7 @@ import (
 
 // inParallel calls work for 0 to n-1, and returns the error of the lowest number that failed.
 func (c *Catalog) inParallel(ctx context.Context, path string, n int, work func(i int) error) error {
-	workers := min(n/4, c.threads)
+	workers := min(n/2, c.threads)
 	if storage.IsRemote(path) {
 		workers = min(n, storage.RemoteParallelism)
 	}

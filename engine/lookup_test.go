@@ -79,6 +79,17 @@ func TestRowGroupFilters(t *testing.T) {
 	}
 }
 
+func TestLookupWithSpareThreadsFetchesTheSameRow(t *testing.T) {
+	many, one := newLake(t, Config{Warehouse: fixtures, Threads: 8}), newLake(t, Config{Warehouse: fixtures, Threads: 1, NoIndex: true})
+	for table, keys := range map[string]int{"typed": 3000, "nested": 60} {
+		many.run(fmt.Sprintf("CREATE INDEX %s USING bloom ON %[1]s (n)", table))
+		for n := 0; n < keys; n += 1 + keys/40 {
+			lookup := fmt.Sprintf("SELECT * FROM %s WHERE n IN (%d, %d, %d)", table, n, n+3, n+keys/11)
+			many.want(lookup, one.run(lookup).rows...)
+		}
+	}
+}
+
 // indexedColumns are those of sample.typed, each with a way to write the value for a key, or one near it.
 var indexedColumns = []struct {
 	name    string

@@ -1,12 +1,10 @@
 package exec
 
 import (
-	"cmp"
 	"math"
-	"slices"
+	"math/rand/v2"
 
 	"github.com/minisql/minisql/hindex"
-	"github.com/minisql/minisql/internal/hashset"
 )
 
 // Costs in nanoseconds, measured on warm files. Only their ratios matter, and counting work
@@ -25,8 +23,8 @@ const freeKeys = 512
 func (r *run) probeWithinBudget(ix *hindex.Index, files *typedFiles, keys []hindex.Key) (*hindex.Probe, error) {
 	probe := ix.Probe(files.files)
 	if len(keys) > freeKeys {
-		// In this order, the first keys are a fair sample of all.
-		slices.SortFunc(keys, func(a, b hindex.Key) int { return cmp.Compare(hashset.Mix(uint64(a)), hashset.Mix(uint64(b))) })
+		// Shuffled, the first keys are a fair sample of all. The seed is fixed, as the counters should be.
+		rand.New(rand.NewPCG(0, 0)).Shuffle(len(keys), func(i, j int) { keys[i], keys[j] = keys[j], keys[i] })
 	}
 	scanCost := float64(files.rows*costOfRow+int64(files.stripes)*costOfStripe) / float64(r.options.Threads)
 	spared := 1.0 // the share of rows that no key so far may be in

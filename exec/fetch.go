@@ -2,6 +2,7 @@ package exec
 
 import (
 	"cmp"
+	"slices"
 	"sync"
 	"sync/atomic"
 
@@ -18,6 +19,7 @@ func (s *scanner) fetch(first int64, n int, rows []int32) error {
 	if s.matched.Len = len(rows); rows == nil {
 		s.matched.Len = n
 	}
+	s.ahead.stop.Store(true)
 	if err := s.open(s.order.outputs); err != nil {
 		return err
 	}
@@ -60,6 +62,8 @@ func (s *scanner) fetchInParallel(helpers int, first int64, n int, rows []int32)
 
 func (s *scanner) fetchColumn(i int, first int64, n int, rows []int32) error {
 	c := s.columns[i]
+	c.busy.Lock()
+	defer c.busy.Unlock()
 	s.matched.Columns[i] = &c.matched
 	if !c.inAll {
 		if rows == nil || isSparse(rows, n) || c.stored == nil {
@@ -75,4 +79,44 @@ func (s *scanner) fetchColumn(i int, first int64, n int, rows []int32) error {
 		c.matched.Take(&c.all, rows)
 	}
 	return nil
+}
+
+// lookAhead is a goroutine that seeks the output columns to a row group while its filter runs.
+// An index has picked the group, so it probably has a match.
+type lookAhead struct {
+	running sync.WaitGroup
+	stop    atomic.Bool
+	err     error
+}
+
+func (s *scanner) seekAhead(row int64) error {
+	if err := s.open(s.order.outputs); err != nil {
+		return err
+	}
+	s.ahead.stop.Store(false)
+	s.ahead.running.Go(func() {
+		defer fault.Recover(&s.ahead.err)
+		for _, i := range slices.Backward(s.order.outputs) {
+			if s.ahead.err != nil || s.ahead.stop.Load() {
+				return
+			}
+			if c := s.columns[i]; c.reader != nil && !s.order.inFilter[i] {
+				s.ahead.err = c.approach(row)
+			}
+		}
+	})
+	return nil
+}
+
+func (c *scanColumn) approach(row int64) error {
+	c.busy.Lock()
+	defer c.busy.Unlock()
+	return c.reader.Approach(row)
+}
+
+func (a *lookAhead) finish() (err error) {
+	a.stop.Store(true)
+	a.running.Wait()
+	err, a.err = a.err, nil
+	return err
 }

@@ -18,8 +18,9 @@ import (
 
 // readOrder says when a scan needs each column. A column is read only if rows are left by then.
 type readOrder struct {
-	terms   []filterTerm
-	outputs []int
+	terms    []filterTerm
+	outputs  []int
+	inFilter []bool
 }
 
 // filterTerm is a term of the filter's AND, with the columns that no term before it needs.
@@ -40,9 +41,9 @@ func newReadOrder(p *scanPlan, outputs []*expr.Expr) *readOrder {
 		return columns
 	}
 	order := &readOrder{outputs: columnsOf(make([]bool, len(p.Columns)), outputs...)}
-	seen := make([]bool, len(p.Columns))
+	order.inFilter = make([]bool, len(p.Columns))
 	for _, condition := range p.Filter.Conjuncts() {
-		order.terms = append(order.terms, filterTerm{condition, columnsOf(seen, condition)})
+		order.terms = append(order.terms, filterTerm{condition, columnsOf(order.inFilter, condition)})
 	}
 	return order
 }
@@ -58,12 +59,15 @@ type scanner struct {
 	plan   *scanPlan
 	order  *readOrder
 	file   *catalog.File
+	ahead  lookAhead
 	groups []int // the row groups of the current stripe that are still to be read
 }
 
 type scanColumn struct {
 	stored *orc.Column // nil if it is constant in the file
 	reader *orc.ColumnReader
+	// busy is held while reader is used outside the filter, since a lookAhead may be moving it.
+	busy sync.Mutex
 
 	all, matched, narrow vector.Vector
 	inAll                bool // whether all holds the current batch
@@ -75,6 +79,7 @@ var scanners = sync.Pool{New: func() any { return new(scanner) }}
 func (r *run) scanSplit(ctx context.Context, p *scanPlan, order *readOrder, sp split, out sink) error {
 	s := scanners.Get().(*scanner)
 	defer func() {
+		_ = s.ahead.finish() // after a panic
 		s.evaluator.Forget()
 		s.plan, s.order, s.file = nil, nil, nil
 		scanners.Put(s)
@@ -154,7 +159,12 @@ func (s *scanner) scanStripe(ctx context.Context, file storage.File, tail *orc.T
 		counters.RowGroupsRead.Add(1)
 		s.plan.groupsRead.Add(1)
 		from, to := s.stripe.GroupRows(s.groups[0])
-		if err := s.scanRows(ctx, from, to, batchRows, out); err != nil {
+		if s.plan.spareThreads > 0 && kept.groups != nil {
+			if err := s.seekAhead(from); err != nil {
+				return err
+			}
+		}
+		if err := cmp.Or(s.scanRows(ctx, from, to, batchRows, out), s.ahead.finish()); err != nil {
 			return err
 		}
 	}

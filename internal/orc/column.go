@@ -80,14 +80,20 @@ func (r *ColumnReader) Read(v *vector.Vector, first int64, n int, rows []int32) 
 	return nil
 }
 
+// Approach seeks to the row group of a row, unless the reader is there or past it already.
+func (r *ColumnReader) Approach(row int64) error {
+	if stride := r.stripe.tail.Stride; stride > 0 && row/stride > r.row/stride {
+		return r.seek(int(row / stride))
+	}
+	return nil
+}
+
 func (r *ColumnReader) readRun(v *vector.Vector, first int64, n int) error {
 	if first < r.row {
 		return fault.New(fault.ErrInternal, "row %d is read after row %d", first, r.row-1)
 	}
-	if stride := r.stripe.tail.Stride; stride > 0 && first/stride > r.row/stride {
-		if err := r.seek(int(first / stride)); err != nil {
-			return err
-		}
+	if err := r.Approach(first); err != nil {
+		return err
 	}
 	if first > r.row {
 		r.root.skip(int(first - r.row))
