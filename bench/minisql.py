@@ -53,19 +53,25 @@ class Minisql:
             results.append(Result(answer, stats))
         return results
 
+    def warm(self, table: str) -> None:
+        process.warm(self.lake / "bench.db" / table, self.index_dir)
+
     def running(self, name: str, *flags: str) -> Timing:
+        self.warm(QUERIES[name].table)
         warm, timed = TURNS[QUERIES[name].key_count]
         results = self.run(name, range(warm + timed), *flags)
         return Timing(statistics.median(r.stats["elapsed_ms"] for r in results[warm:]), [r.answer for r in results])
 
     def one_liner(self, name: str) -> Timing:
         """Time a process for each statement. The warm-up turns give the answers."""
+        self.warm(QUERIES[name].table)
         answers = [self.run(name, range(turn, turn + 1))[0].answer for turn in range(ONE_LINER_WARM_TURNS)]
         return Timing(statistics.median(map(process.wall_ms, self._one_liners(name))), answers)
 
     def one_liner_beside_find(self, name: str) -> tuple[float, float]:
         """The times of a one-liner and of listing its table, taken in alternation so that both meet the same noise."""
         find = ["find", str(self.lake / "bench.db" / QUERIES[name].table), "-printf", r"%s %T@\n"]
+        self.warm(QUERIES[name].table)
         self.run(name, range(ONE_LINER_WARM_TURNS))
         ours, theirs = zip(*[(process.wall_ms(c), process.wall_ms(find)) for c in self._one_liners(name)], strict=True)
         return statistics.median(ours), statistics.median(theirs)
@@ -78,6 +84,7 @@ class Minisql:
         return process.usage(self.command("-e", QUERIES[name].sql(0, self.scale)))
 
     def export(self) -> process.Usage:
+        self.warm("users")
         usage = process.usage(self.command("--no-header", "-e", "SELECT * FROM users"))
         if usage.lines != row_count("users", self.scale):
             raise BenchError(f"the export has {usage.lines} rows of {row_count('users', self.scale)}")
@@ -96,5 +103,6 @@ class Minisql:
 
     def build_usage(self, column: str) -> process.Usage:
         """The median time and the highest peak of building an index on users from nothing."""
+        self.warm("users")
         builds = [self.without_indexes().create_index("users", column) for _ in range(BUILD_TURNS)]
         return process.Usage(statistics.median(b.ms for b in builds), max(b.peak_mb for b in builds), lines=0)

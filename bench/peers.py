@@ -13,6 +13,7 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 import engines
+import process
 from workload import EMAIL_PART, PHONE, QUERIES, Answer, Timing, canonical, peer_table
 
 # A peer answers a query, by name, with the keys of one turn.
@@ -123,6 +124,7 @@ def main() -> None:
     args = parser.parse_args()
     tables = sorted({args.lake / "bench.db" / peer_table(args.peer, QUERIES[name]) for name in args.queries})
     with PEERS[args.peer](tables, args.scale) as peer:
+        process.warm(*tables)
         timings = measure(peer, args.queries, WARM_STATEMENTS[args.peer] // len(args.queries))
     args.output.write_text(json.dumps(timings, default=dataclasses.asdict))
 

@@ -2,6 +2,7 @@
 
 import dataclasses
 import os
+import pathlib
 import shlex
 import subprocess
 import tempfile
@@ -39,3 +40,13 @@ def usage(command: list[str]) -> Usage:
         if child.returncode != 0:
             raise BenchError(f"failed: {shlex.join(command)}")
         return Usage(elapsed * 1000, int(report.read()) * 1024 / 1e6, lines)
+
+
+def warm(*folders: pathlib.Path) -> None:
+    """Read every file, since a system may drop from its page cache what lay idle while another engine was timed."""
+    buffer = bytearray(1 << 20)
+    for folder in folders:
+        for path in filter(pathlib.Path.is_file, folder.rglob("*")):
+            with path.open("rb", buffering=0) as file:
+                while file.readinto(buffer):
+                    pass

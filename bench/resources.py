@@ -40,6 +40,7 @@ def print_goroutines(workspace: Workspace, db: Minisql) -> None:
     program = str(workspace.build("./bench/lookups"))
     keys = [key for turn in range(CONCURRENT_LOOKUPS) for key in QUERIES["point_id"].keys(turn, db.scale)]
     command = [program, f"-warehouse={db.lake}", f"-index-dir={db.index_dir}", f"-goroutines={GOROUTINES}"]
+    db.warm("users")
     result = json.loads(subprocess.check_output(command, input=json.dumps(keys), text=True))
     row = [str(GOROUTINES), report.figure(result["per_second"]), *map(report.ms, (result["p50_ms"], result["p99_ms"]))]
     report.table(
@@ -75,6 +76,7 @@ def time_key_list(db: Minisql, keys: list[int], *flags: str) -> float:
 
 
 def print_key_lists(db: Minisql) -> None:
+    db.warm("users")
     rows = []
     for size in LIST_SIZES:
         keys = [key for turn in range(size) for key in QUERIES["point_id"].keys(turn, db.scale)]

@@ -18,6 +18,16 @@ const (
 // freeKeys are probed whatever it costs, which is little, so that short lists always use the index.
 const freeKeys = 512
 
+func (r *run) scanCost(files *typedFiles) float64 {
+	return float64(files.rows*costOfRow+int64(files.stripes)*costOfStripe) / float64(r.options.Threads)
+}
+
+// isHopeless reports whether probing would cost more than the whole scan even if no key were there.
+func (r *run) isHopeless(files *typedFiles, keys int) bool {
+	const leastReadsPerKey = 8
+	return keys > freeKeys && float64(keys*leastReadsPerKey*costOfRead) > r.scanCost(files)
+}
+
 // probeWithinBudget probes for keys in doubling rounds. It gives up, and returns nil, once the
 // rounds so far show that the rest would cost more than the scanning that they could save.
 func (r *run) probeWithinBudget(ix *hindex.Index, files *typedFiles, keys []hindex.Key) (*hindex.Probe, error) {
@@ -26,7 +36,7 @@ func (r *run) probeWithinBudget(ix *hindex.Index, files *typedFiles, keys []hind
 		// Shuffled, the first keys are a fair sample of all. The seed is fixed, as the counters should be.
 		rand.New(rand.NewPCG(0, 0)).Shuffle(len(keys), func(i, j int) { keys[i], keys[j] = keys[j], keys[i] })
 	}
-	scanCost := float64(files.rows*costOfRow+int64(files.stripes)*costOfStripe) / float64(r.options.Threads)
+	scanCost := r.scanCost(files)
 	spared := 1.0 // the share of rows that no key so far may be in
 	for done := 0; done < len(keys); {
 		round := min(len(keys)-done, max(done, freeKeys/2), 16*freeKeys)

@@ -102,6 +102,10 @@ func (r *run) ask(scan *plan.Scan, l *lookup, use *indexUse, test *prune.Predica
 	reason := "its files are stale: all that the query reads are new, changed or outside its partitions"
 	for i := 0; err == nil && i < len(use.byType); i++ {
 		files := use.byType[i]
+		if files.stored != nil && r.isHopeless(files, len(test.Values)) {
+			reason = tooManyKeys(len(test.Values))
+			continue
+		}
 		keys, exact := keysOf(test, files.stored)
 		if !exact {
 			reason = "the constant stands for several values of the column's type"
@@ -111,7 +115,7 @@ func (r *run) ask(scan *plan.Scan, l *lookup, use *indexUse, test *prune.Predica
 		if probe, err = r.probeWithinBudget(use.index, files, keys); probe != nil {
 			a.probes[files] = probe
 		} else {
-			reason = fmt.Sprintf("too many keys (%d) for probing to beat a scan", len(keys))
+			reason = tooManyKeys(len(keys))
 		}
 	}
 	switch {
@@ -124,6 +128,10 @@ func (r *run) ask(scan *plan.Scan, l *lookup, use *indexUse, test *prune.Predica
 		use.notUsed = reason
 	}
 	return nil
+}
+
+func tooManyKeys(n int) string {
+	return fmt.Sprintf("too many keys (%d) for probing to beat a scan", n)
 }
 
 // keysOf converts a test's values to the type that some files store. It fails if that is not exact.
