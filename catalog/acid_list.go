@@ -20,8 +20,6 @@ const (
 	streamingSuffix = "_flush_length"
 	// unionFolderPrefix starts the names of the folders that INSERT with UNION ALL makes.
 	unionFolderPrefix = "HIVE_UNION_SUBDIR_"
-
-	acidNote = "the folders of a Hive ACID table cannot show which transactions are open or aborted, so all are read as committed"
 )
 
 func isAcidMarker(name string) bool { return name == acidVersionFile || name == acidMetadataFile }
@@ -32,6 +30,9 @@ func (w *walk) listAcid(ctx context.Context, f *folder) error {
 	current, err := currentAcidFolders(dir, f.entry.Children)
 	if err != nil {
 		return err
+	}
+	if !trustsFolders(ctx) {
+		return errUnprovenAcid(dir)
 	}
 	for _, entry := range f.entry.Children {
 		if entry.Dir && !isHidden(entry.Name) && strings.Contains(entry.Name, "=") {
@@ -165,7 +166,7 @@ func acidSnapshot(parts []string) *Snapshot {
 	if len(parts) > mostNamed {
 		read += fmt.Sprintf(" and %d more", len(parts)-mostNamed)
 	}
-	return &Snapshot{Format: "Hive ACID", Read: read, Note: acidNote}
+	return &Snapshot{Format: "Hive ACID", Read: read}
 }
 
 // refuseAcidPart fails for a path to a part of a partition, since the other parts may delete or replace its rows.

@@ -89,7 +89,7 @@ func (c *Catalog) formatOf(ctx context.Context, dir string, entries []storage.En
 // icebergAt is formatOf for a folder that may be an Iceberg table. If it is, the error is a foundIceberg.
 func (c *Catalog) icebergAt(ctx context.Context, dir string) (string, error) {
 	versions, err := c.icebergs.Versions(ctx, dir)
-	if !slices.ContainsFunc(versions, func(e storage.Entry) bool { return iceberg.IsMetadataName(e.Name) }) {
+	if len(versions) == 0 || err != nil {
 		return "", err
 	}
 	refusal := fault.New(fault.ErrUnsupported, "Iceberg tables are not supported inside another table or under CREATE TABLE: their files are not their rows")

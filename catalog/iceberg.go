@@ -16,7 +16,7 @@ const icebergFormat = "Iceberg"
 type foundIceberg struct {
 	error
 	dir      string
-	versions []storage.Entry
+	versions []iceberg.MetadataFile
 }
 
 func (f foundIceberg) Unwrap() error { return f.error }
@@ -45,11 +45,23 @@ func (c *Catalog) List(ctx context.Context, location Location, filter Filter) (*
 	if !isIceberg || found.dir != location.Path || location.Declared != nil {
 		return t, err
 	}
-	file, err := c.icebergs.Current(ctx, location.Path, found.versions)
+	file, err := c.currentMetadata(ctx, location.Path, found.versions)
 	if err != nil {
 		return nil, err
 	}
 	return c.listIceberg(ctx, location, file, filter)
+}
+
+func (c *Catalog) currentMetadata(ctx context.Context, dir string, versions []iceberg.MetadataFile) (iceberg.MetadataFile, error) {
+	file, err := c.icebergs.Hinted(ctx, dir, versions)
+	switch {
+	case !errors.Is(err, iceberg.ErrUnproven):
+		return file, err
+	case trustsFolders(ctx):
+		return c.icebergs.Newest(ctx, versions)
+	default:
+		return file, errUnprovenIceberg(dir)
+	}
 }
 
 // listIceberg gives a table no keys: its partitions are hidden, and Bounds prunes by them.
@@ -63,9 +75,6 @@ func (c *Catalog) listIceberg(ctx context.Context, location Location, file icebe
 	partition := &Partition{hasFiles: true}
 	t := &Table{Location: location, Partitions: []*Partition{partition}}
 	t.Snapshot = &Snapshot{Format: icebergFormat, Read: source.Read, source: &icebergSource{Table: source, file: file.Path, whole: t}}
-	if file.IsGuess {
-		t.Snapshot.Note = "the Iceberg catalog was not asked, so " + location.Name + " is read from its highest-numbered metadata file; to read another, name it in FROM"
-	}
 	for _, data := range source.Files {
 		f := &File{Path: data.Path, Partition: partition, iceberg: data}
 		// A data file never changes, so it need not be asked which version it is.

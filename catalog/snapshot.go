@@ -14,8 +14,6 @@ type Snapshot struct {
 	Format string
 	// Read says, for EXPLAIN, which snapshot or which base and deltas make the table.
 	Read string
-	// Note, if not empty, tells the user what the folder cannot show.
-	Note string
 
 	source source // nil if the table is listed like any folder
 }

@@ -27,13 +27,15 @@ type Config struct {
 	Schema string
 	// NoIndex makes queries ignore every index, and the Bloom filters inside files.
 	NoIndex bool
+	// TrustFolders takes every write in the folder of an Iceberg or Hive ACID table as committed, which only
+	// the table's catalog can know. It is for copies that nothing writes to.
+	TrustFolders bool
 	// Threads is the most cores that one statement uses. The default is all.
 	Threads int
 	// MemoryLimit bounds, in bytes, the sorts, groupings, joins, windows, results of subqueries and
 	// deleted rows that all statements together hold. The default is half of the memory available.
 	MemoryLimit int64
-	// OnWarning is told what does not fail a statement, such as an index that is out of date, or an
-	// Iceberg table that is read without its catalog.
+	// OnWarning is told what does not fail a statement, such as an index that is out of date.
 	// Calls to it and to OnProgress do not overlap, and must not run statements on the same engine.
 	OnWarning func(message string)
 	// OnProgress is told how far an index build has come.
@@ -101,7 +103,8 @@ func open(config Config, store storage.Store) (*DB, error) {
 		Threads: min(cmp.Or(config.Threads, runtime.GOMAXPROCS(0)), mostThreads), Progress: s.progress,
 		WarehouseOnly: config.WarehouseOnly, Stdin: config.Stdin,
 	})
-	return &DB{s, exec.NewSession(exec.Settings{Schema: config.Schema, NoIndex: config.NoIndex}), true}, nil
+	settings := exec.Settings{Schema: config.Schema, NoIndex: config.NoIndex, TrustFolders: config.TrustFolders}
+	return &DB{s, exec.NewSession(settings), true}, nil
 }
 
 func (s *shared) progress(index string, done, total int64) {

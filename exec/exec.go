@@ -68,8 +68,9 @@ func (e *Engine) Close() { e.lake.Indexes.Close() }
 
 // Settings are what USE and SET SESSION change.
 type Settings struct {
-	Schema  string
-	NoIndex bool
+	Schema       string
+	NoIndex      bool
+	TrustFolders bool
 }
 
 // Session holds settings from one statement to the next. It is safe for concurrent use.
@@ -125,7 +126,11 @@ type execution struct {
 // Execute runs a statement to its end. Its work is counted in the stats.Counters of ctx.
 func (e *Engine) Execute(ctx context.Context, statement parse.Statement, attempt Attempt) (err error) {
 	defer fault.Recover(&err)
-	r := &execution{Engine: e, Attempt: attempt, ctx: ctx, settings: attempt.Session.Settings()}
+	settings := attempt.Session.Settings()
+	if settings.TrustFolders {
+		ctx = catalog.TrustingFolders(ctx)
+	}
+	r := &execution{Engine: e, Attempt: attempt, ctx: ctx, settings: settings}
 	r.account = e.memory.NewAccount()
 	deletes := r.account.Reserve("the list of deleted rows")
 	defer deletes.Release()

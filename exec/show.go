@@ -3,8 +3,6 @@ package exec
 import (
 	"cmp"
 	"slices"
-	"strconv"
-	"strings"
 
 	"github.com/minisql/minisql/catalog"
 	"github.com/minisql/minisql/internal/expr"
@@ -13,8 +11,6 @@ import (
 	"github.com/minisql/minisql/internal/types"
 	"github.com/minisql/minisql/internal/vector"
 )
-
-const indexSwitch = "heuristicindex_filter_enabled"
 
 func (r *execution) show(s *parse.Show) error {
 	result, err := r.listSubject(s)
@@ -75,9 +71,7 @@ func (r *execution) listSubject(s *parse.Show) (*sheet, error) {
 		}
 		return result, nil
 	default:
-		result := newSheet(textColumn("Name"), textColumn("Value"))
-		result.add(text(indexSwitch), text(strconv.FormatBool(!r.settings.NoIndex)))
-		return result, nil
+		return r.listSession(), nil
 	}
 }
 
@@ -186,18 +180,4 @@ func (r *execution) use(s *parse.Use) error {
 		r.Session.change(func(settings *Settings) { settings.Schema = schema })
 	}
 	return err
-}
-
-func (r *execution) setSession(s *parse.SetSession) error {
-	if !strings.EqualFold(s.Key.Text, indexSwitch) {
-		return fault.At(s.Key.Span, fault.ErrNotFound, "unknown session property %q; the only one is %s", s.Key.Text, indexSwitch)
-	}
-	noIndex := strings.EqualFold(s.Value.Text, "false")
-	if s.Reset {
-		noIndex = r.Session.initial.NoIndex
-	} else if !noIndex && !strings.EqualFold(s.Value.Text, "true") {
-		return fault.At(s.Value.Span, fault.ErrValue, "%s must be true or false", indexSwitch)
-	}
-	r.Session.change(func(settings *Settings) { settings.NoIndex = noIndex })
-	return nil
 }

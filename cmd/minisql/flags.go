@@ -48,6 +48,8 @@ func (o *options) flagSet() *pflag.FlagSet {
 	flags.BoolVar(&o.noHeader, "no-header", false, "leave out the line of column names in tsv and csv")
 	flags.BoolVar(&o.stats, "stats", false, "after each statement, print its counters as JSON on standard error")
 	flags.BoolVar(&o.engine.NoIndex, "no-index", false, "ignore every index, and the Bloom filters inside files")
+	flags.BoolVar(&o.engine.TrustFolders, "trust-folders", false,
+		"take every write in an Iceberg or Hive ACID folder as committed;\nfor copies that nothing writes to")
 	flags.Func("threads", "use `N` threads (default one a core)", o.setThreads)
 	flags.Func("memory-limit", "limit sorts, groupings, joins, windows and deletes to `SIZE`,\nsuch as 512MB or 2GiB (default half of the memory available)", o.setMemoryLimit)
 	flags.Func("s3-timeout", "let an object store stay silent for `TIME`, such as 90s or 2m (default 15s)", o.setS3Timeout)

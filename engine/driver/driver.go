@@ -2,7 +2,7 @@
 //
 //	db, err := sql.Open("minisql", "lake?index_dir=indexes")
 //
-// The data source is the warehouse, and then any of index_dir, schema, no_index, threads,
+// The data source is the warehouse, and then any of index_dir, schema, no_index, trust_folders, threads,
 // memory_limit (in bytes), s3_timeout (such as 90s), no_sign_request and warehouse_only as a URL's query.
 // For the other fields of [engine.Config], use [NewConnector].
 //
@@ -61,6 +61,8 @@ func parseSource(source string) (engine.Config, error) {
 			config.Schema = value
 		case "no_index":
 			config.NoIndex, err = strconv.ParseBool(value)
+		case "trust_folders":
+			config.TrustFolders, err = strconv.ParseBool(value)
 		case "threads":
 			config.Threads, err = strconv.Atoi(value)
 		case "memory_limit":
@@ -72,7 +74,7 @@ func parseSource(source string) (engine.Config, error) {
 		case "warehouse_only":
 			config.WarehouseOnly, err = strconv.ParseBool(value)
 		default:
-			known := []string{"index_dir", "schema", "no_index", "threads", "memory_limit", "s3_timeout", "no_sign_request", "warehouse_only"}
+			known := []string{"index_dir", "schema", "no_index", "trust_folders", "threads", "memory_limit", "s3_timeout", "no_sign_request", "warehouse_only"}
 			return config, fault.New(engine.ErrInvalid, "unknown option %q in the data source%s", key, fault.Suggest(key, known))
 		}
 		if err != nil {

@@ -29,10 +29,16 @@ type metadata struct {
 	Properties map[string]string `json:"properties"`
 	SnapshotID *int64            `json:"current-snapshot-id"`
 	Snapshots  []snapshot        `json:"snapshots"`
+	Log        []logEntry        `json:"metadata-log"`
 
 	roots   map[int]*field // by the ID of a schema
 	fields  map[int]*field // by ID, as the last schema that has each says
 	mapping []mappedName
+}
+
+// logEntry names an earlier metadata file of the table.
+type logEntry struct {
+	File string `json:"metadata-file"`
 }
 
 type snapshot struct {

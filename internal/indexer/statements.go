@@ -188,8 +188,10 @@ func (x *Indexer) listingContext(definition hindex.Definition) context.Context {
 	return x.ctx
 }
 
+// listIndexed lists a table for the upkeep of its index. A file of a write that was not committed does no harm there.
 func (x *Indexer) listIndexed(definition hindex.Definition, filter catalog.Filter) (*catalog.Table, error) {
-	t, err := x.lake.Catalog.List(x.listingContext(definition), x.source.TableOf(definition), filter)
+	ctx := catalog.TrustingFolders(x.listingContext(definition))
+	t, err := x.lake.Catalog.List(ctx, x.source.TableOf(definition), filter)
 	if errors.Is(err, fault.ErrNotFound) {
 		return nil, fault.New(fault.ErrNotFound, "the table %s no longer exists; DROP INDEX %s removes its index", definition.Table, scan.QuoteName(definition.Name))
 	}

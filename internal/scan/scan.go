@@ -48,7 +48,6 @@ func (src *Source) Prepare(node *plan.Scan, outputs []int, endsEarly bool) (*Sca
 	}
 	s := &Scan{source: src, node: node, order: newReadOrder(node, termsOf(node.Filter), outputs)}
 	defer timed(&s.byFilter.took)()
-	src.noteSnapshot(node.Table)
 	s.byFilter.lookup = src.newLookup(node, endsEarly)
 	if err := s.byFilter.askIndexes(node.Filter); err != nil {
 		return nil, err

@@ -69,15 +69,6 @@ func RefuseSnapshot(t *catalog.Table, statement, reason string) error {
 	return fault.New(fault.ErrUnsupported, "%s does not support the %s table %s, which %s", statement, t.Snapshot.Format, t.Name, reason)
 }
 
-// noteSnapshot tells, once in a statement, what a table's folder cannot show.
-func (src *Source) noteSnapshot(t *catalog.Table) {
-	if t.Snapshot == nil || t.Snapshot.Note == "" || slices.Contains(src.noted, t.Snapshot.Note) {
-		return
-	}
-	src.noted = append(src.noted, t.Snapshot.Note)
-	src.options.Warn(t.Snapshot.Note)
-}
-
 func (r *scanner) beginDeletes(stripe int) {
 	r.deletes = stripeDeletes{live: r.deletes.live}
 	if r.scan.deletesOf(r.split.file) != nil {

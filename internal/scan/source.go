@@ -52,7 +52,6 @@ type Source struct {
 	names        *table.Names
 	placed       map[placement]*keys.Placed
 	listingTime  time.Duration
-	noted        []string
 	deleteMemory deleteMemory
 }
 
