@@ -52,7 +52,8 @@ def time_trino(run: engines.RunSQL) -> tuple[float, list[Answer]]:
 
 def time_minisql(binary: str, scratch: pathlib.Path, answers: list[Answer]) -> list[dict[str, float]]:
     """Return the counters of the timed lookups."""
-    command = [binary, f"--warehouse={scratch}/warehouse", f"--index-dir={scratch}/indexes", "--format=jsonl"]
+    folders = [f"--warehouse={scratch}/warehouse", f"--index-dir={scratch}/indexes"]
+    command = [binary, *folders, "--trust-folders", "--format=jsonl"]
     subprocess.run([*command, "-e", "CREATE INDEX i USING bloom ON users (id)"], check=True, capture_output=True)
     script = "".join(f"{lookup('users', turn)};\n" for turn in range(sum(MINISQL_TURNS)))
     done = subprocess.run([*command, "--stats"], input=script, capture_output=True, text=True, check=True)

@@ -45,7 +45,7 @@ func TestAcidDeletesFindTheirRows(t *testing.T) {
 		}, "2"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			l := newLake(t, Config{})
+			l := newLake(t, Config{TrustFolders: true})
 			l.writeBelow("t", c.files)
 			l.want("SELECT id FROM t ORDER BY id", strings.Fields(c.want)...)
 		})
@@ -53,7 +53,7 @@ func TestAcidDeletesFindTheirRows(t *testing.T) {
 }
 
 func TestAcidDeletesOfOtherBucketsAreNotLoaded(t *testing.T) {
-	l := newLake(t, Config{})
+	l := newLake(t, Config{TrustFolders: true})
 	l.write("t/delta_0000001_0000001_0000/bucket_00001", eventFile(true, acidEvent{write: 1, bucket: 1, id: 7}))
 	// Either would fail the query: the first if its stripe were read, the second if it were opened.
 	l.write("t/"+thirdDeletes, inserts(1, 1))

@@ -158,8 +158,8 @@ func TestAcidAgainstAModel(t *testing.T) {
 	for seed := range uint64(12) {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
 			random := rand.New(rand.NewPCG(seed, 0))
-			indexed := newLake(t, Config{Threads: 1 + random.IntN(4)})
-			plain := newLake(t, Config{Warehouse: indexed.config.Warehouse, NoIndex: true})
+			indexed := newLake(t, Config{TrustFolders: true, Threads: 1 + random.IntN(4)})
+			plain := newLake(t, Config{TrustFolders: true, Warehouse: indexed.config.Warehouse, NoIndex: true})
 			var partitions []*acidPartition
 			for k := range 2 {
 				p := &acidPartition{lake: indexed, random: random, dir: fmt.Sprint("t/k=", k)}

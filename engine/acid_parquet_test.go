@@ -11,7 +11,7 @@ func TestAcidInsertOnlyTableOfParquet(t *testing.T) {
 	type row struct {
 		ID int64 `parquet:"id"`
 	}
-	l := newLake(t, Config{})
+	l := newLake(t, Config{TrustFolders: true})
 	write := func(path string, id int64) {
 		var out bytes.Buffer
 		must(t, parquet.Write(&out, []row{{id}}))

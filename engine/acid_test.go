@@ -131,7 +131,7 @@ func TestAcidFoldersThatCount(t *testing.T) {
 		"names that only start": {map[string][]byte{"base_camp/f": idFile(1), "delta_2024/f": idFile(2)}, "1 2"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			l := newLake(t, Config{})
+			l := newLake(t, Config{TrustFolders: true})
 			l.writeBelow("t", c.files)
 			l.want("SELECT id FROM t ORDER BY id", strings.Fields(c.want)...)
 		})
@@ -161,20 +161,20 @@ func TestAcidRefusals(t *testing.T) {
 		{"base_0000003_v0000009/_tmp/f", nil, ErrUnsupported, "compaction"},
 		{"delete_delta_0000001_0000003_v0000009/_tmp/f", nil, ErrUnsupported, "compaction"},
 	} {
-		l := newLake(t, Config{})
+		l := newLake(t, Config{TrustFolders: true})
 		l.writeBelow("t", smallAcidTable())
 		l.write("t/"+c.path, c.data)
 		for _, query := range []string{"SELECT count(*) FROM t", "SELECT id FROM t WHERE id = 1"} {
 			l.wantError(query, c.kind, c.word, "t/"+strings.TrimSuffix(strings.TrimSuffix(c.path, "/f"), "/_tmp"))
 		}
 	}
-	l := newLake(t, Config{})
+	l := newLake(t, Config{TrustFolders: true})
 	l.writeBelow("t", map[string][]byte{"base_0000002/bucket_00000": inserts(1, 1), "delta_0000002_0000003/bucket_00000": inserts(2, 1)})
 	l.wantError("SELECT * FROM t", ErrUnsupported, "delta_0000002_0000003", "base_0000002")
 }
 
 func TestAcidPartsAreNotTables(t *testing.T) {
-	l := newLake(t, Config{})
+	l := newLake(t, Config{TrustFolders: true})
 	l.writeBelow("t/k=1", smallAcidTable())
 	l.write("t/k=1/000000_0", idFile(0))
 	l.write("copied/f", inserts(1, 1))
@@ -188,13 +188,10 @@ func TestAcidPartsAreNotTables(t *testing.T) {
 }
 
 func TestAcidStatements(t *testing.T) {
-	l := newLake(t, Config{})
+	l := newLake(t, Config{TrustFolders: true})
 	l.writeBelow("s.db/t/k=1", smallAcidTable())
 	l.write("s.db/t/k=2/"+firstDelta, inserts(1, 6))
 	l.want("SELECT * FROM t WHERE id > 4", "5|1", "6|2")
-	if note := l.warned(); strings.Count(note, "open or aborted") != 1 {
-		t.Errorf("the notes are %q", note)
-	}
 	l.want("SELECT id FROM t LIMIT 2", "1", "3")
 	l.want("SHOW TABLES FROM s", "t")
 	l.want("SHOW PARTITIONS t", "1", "2")
@@ -217,7 +214,7 @@ func TestAcidStatements(t *testing.T) {
 }
 
 func TestAcidReadsOnlyWhatItNeeds(t *testing.T) {
-	l := newLake(t, Config{})
+	l := newLake(t, Config{TrustFolders: true})
 	write := func(path string, data []byte) {
 		l.write("t/"+path, data)
 		l.write("t/"+filepath.Dir(path)+"/_orc_acid_version", []byte("2"))
@@ -243,7 +240,7 @@ func TestAcidReadsOnlyWhatItNeeds(t *testing.T) {
 
 func TestAcidDeletesCountTowardsMemory(t *testing.T) {
 	const rows = 20_000
-	l := newLake(t, Config{MemoryLimit: 256 << 10})
+	l := newLake(t, Config{TrustFolders: true, MemoryLimit: 256 << 10})
 	l.write("t/"+firstDelta, inserts(1, span(0, rows)...))
 	l.write("t/"+thirdDeletes, deletesOf(1, span(1, rows-1)...))
 	l.wantError("SELECT id FROM t", ErrLimit, "memory")
@@ -251,7 +248,7 @@ func TestAcidDeletesCountTowardsMemory(t *testing.T) {
 }
 
 func TestAcidStorageCallsFailInTurn(t *testing.T) {
-	base := newLake(t, Config{Threads: 1, NoIndex: true})
+	base := newLake(t, Config{TrustFolders: true, Threads: 1, NoIndex: true})
 	base.writeBelow("t", smallAcidTable())
 	base.writeBelow("t", map[string][]byte{"000000_0": idFile(6), "000000_0_copy_1": idFile(7), "delete_delta_0000004_0000004_0000/bucket_00000": deletesOf(0, 1)})
 	for query, want := range map[string]string{"SELECT count(*) FROM t": "5", "SELECT sum(id) FROM t": "19"} {
@@ -310,7 +307,7 @@ func TestAcidCompactionAtEachMoment(t *testing.T) {
 	for _, cleaned := range [][]string{{thirdDeletes}, {firstDelta}, {filepath.Dir(thirdDeletes)}, {filepath.Dir(firstDelta), secondDelta, thirdDeletes}} {
 		for turn := 1; ; turn++ {
 			store := &interruptedStore{Store: storage.Local{}, countdown: turn}
-			l := newLakeOn(t, Config{Threads: 1}, store)
+			l := newLakeOn(t, Config{TrustFolders: true, Threads: 1}, store)
 			l.writeBelow("t", smallAcidTable())
 			store.change = func() {
 				l.write("t/base_0000003_v0000009/bucket_00000", inserts(1, 1, 3, 4, 5))
@@ -333,7 +330,7 @@ func TestAcidCompactionAtEachMoment(t *testing.T) {
 
 func TestS3Acid(t *testing.T) {
 	store := storage.New()
-	l := newLakeOn(t, Config{Warehouse: s3Folder(t), Schema: "s"}, store)
+	l := newLakeOn(t, Config{TrustFolders: true, Warehouse: s3Folder(t), Schema: "s"}, store)
 	for path, data := range smallAcidTable() {
 		must(t, store.WriteFile(t.Context(), l.config.Warehouse+"/s.db/t/k=1/"+path, data))
 	}

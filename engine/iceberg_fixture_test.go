@@ -78,10 +78,12 @@ func (t *icebergTable) metadataJSON() []byte {
 	return data
 }
 
-// publish writes the next metadata file.
+// publish writes the next metadata file, and a hint that names it.
 func (t *icebergTable) publish() {
 	t.version++
-	t.put(fmt.Sprintf("metadata/%05d-a.metadata.json", t.version), t.metadataJSON())
+	name := fmt.Sprintf("%05d-a.metadata.json", t.version)
+	t.put("metadata/"+name, t.metadataJSON())
+	t.put("metadata/version-hint.text", []byte(name))
 }
 
 // avroFile has a block for each record.

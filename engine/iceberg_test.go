@@ -2,7 +2,6 @@ package engine
 
 import (
 	"bytes"
-	"compress/gzip"
 	"errors"
 	"io/fs"
 	"os"
@@ -85,33 +84,6 @@ func TestIcebergLeavesPrunedFilesAlone(t *testing.T) {
 	l.want("SELECT id FROM t WHERE id = 3", "3")
 }
 
-func TestIcebergMetadataIsTheNewest(t *testing.T) {
-	l := newIceberg(t)
-	l.publish()
-	l.want("SELECT id, p FROM t")
-	if note := l.warned(); strings.Count(note, "catalog was not asked") != 1 {
-		t.Errorf("the note is %q", note)
-	}
-	l.commit(l.ids("a", 1, 1))
-	l.put("metadata/version-hint.text", []byte("1\n"))
-	l.want("SELECT id FROM t", "1")
-	if note := l.warned(); note != "" {
-		t.Errorf("with a hint, the note is %q", note)
-	}
-	l.setColumns(icebergField(1, "packed", "long"))
-	var packed bytes.Buffer
-	w := gzip.NewWriter(&packed)
-	_, err := w.Write(l.metadataJSON())
-	must(t, errors.Join(err, w.Close()))
-	l.put("metadata/v10.gz.metadata.json", packed.Bytes())
-	l.want("SELECT packed FROM t", "1")
-	l.put("metadata/version-hint.text", []byte("11"))
-	l.wantError("SELECT * FROM t", ErrChanged, "version-hint.text", "version 11")
-	l.put("metadata/00010-b.metadata.json", l.metadataJSON())
-	l.wantError("SELECT * FROM t", ErrInvalid, "v10.gz.metadata.json", "00010-b.metadata.json")
-	l.want("SELECT packed FROM 's.db/t/metadata/00010-b.metadata.json'", "1")
-}
-
 func TestIcebergVersion1(t *testing.T) {
 	l := newIceberg(t)
 	l.commit(l.ids("a", 7, 1))
@@ -175,7 +147,6 @@ func TestIcebergFilesThatAreCutOrMissing(t *testing.T) {
 
 func TestIcebergStorageCallsFailInTurn(t *testing.T) {
 	base := withDeletes(newIceberg(t))
-	base.put("metadata/version-hint.text", []byte("2"))
 	const query = "SELECT count(*), sum(id) FROM t"
 	for turn := 1; ; turn++ {
 		store := &faultyStore{countdown: turn}

@@ -42,7 +42,7 @@ class Trial:
     """One table's life. `outcomes` counts its steps."""
 
     def __init__(self, binary: str, run: engines.RunSQL, scratch: Path, name: str, outcomes: Counter[str]) -> None:
-        self.command = [binary, "--warehouse", str(scratch / "warehouse"), "--format", "jsonl"]
+        self.command = [binary, "--warehouse", str(scratch / "warehouse"), "--trust-folders", "--format", "jsonl"]
         self.run, self.scratch, self.name, self.outcomes = run, scratch, name, outcomes
         self.table = Table(Random(name), f"iceberg.fuzz.{name}")
 

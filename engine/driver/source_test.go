@@ -11,3 +11,12 @@ func TestS3Options(t *testing.T) {
 		t.Errorf("got %+v, %v", config, err)
 	}
 }
+
+func TestFoldersAreTrustedOnlyOnRequest(t *testing.T) {
+	for source, want := range map[string]bool{"lake": false, "lake?trust_folders=true": true, "lake?trust_folders=0": false} {
+		config, err := parseSource(source)
+		if err != nil || config.TrustFolders != want {
+			t.Errorf("%s: got %+v, %v", source, config, err)
+		}
+	}
+}
