@@ -70,9 +70,12 @@ func renamed(columns []scopeColumn, alias parse.Name, names []parse.Name) (*scop
 
 func (b binder) table(name *parse.Table, alias string, wishes []wish) (Node, *scope, error) {
 	m := b.mentionOf(name)
-	qualifier := name.Path.Texts()
-	if alias != "" {
+	var qualifier []string // a path in quotes has none
+	switch {
+	case alias != "":
 		qualifier = []string{alias}
+	case name.Path != nil:
+		qualifier = name.Path.Texts()
 	}
 	if name.Common != nil {
 		return b.commonTable(name.Common, m, qualifier[0], wishes)

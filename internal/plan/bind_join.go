@@ -148,9 +148,10 @@ func (b binder) joinUsing(j *parse.Join, n *Join, left, right *scope) (Node, *sc
 	joined, values := b.compute(n, values)
 	merged := make([]scopeColumn, len(values))
 	for i, name := range j.Using {
-		merged[i] = scopeColumn{name: name.Text, value: values[i]}
+		merged[i] = scopeColumn{name: name.Text, value: values[i], relation: len(both.qualifiers)}
 	}
 	both.columns = append(merged, both.columns...)
+	both.qualifiers = append(both.qualifiers, nil) // the merged columns belong to neither side
 	return joined, both, nil
 }
 

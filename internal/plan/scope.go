@@ -3,6 +3,7 @@ package plan
 import (
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/minisql/minisql/internal/expr"
 	"github.com/minisql/minisql/internal/fault"
@@ -16,11 +17,16 @@ type scope struct {
 	tables     []*mention // that its relations read
 	// outer is the scope around a subquery.
 	outer *scope
+
+	// byName has the positions of the columns under their folded names, once a wide scope has been searched.
+	byName map[string][]int
 }
 
 type scopeColumn struct {
 	name  string
 	value *expr.Expr
+	// relation tells apart the relations of its scope, which may have no names.
+	relation int
 	// qualifier is the full name of its table, or its alias.
 	qualifier []string
 	// hidden leaves it out of *. needsQualifier leaves its bare name to the column that USING makes of it.
@@ -31,14 +37,19 @@ type scopeColumn struct {
 func named(qualifier []string, columns []scopeColumn) *scope {
 	for i := range columns {
 		columns[i].qualifier = qualifier
+		columns[i].relation = 0
 	}
 	return &scope{columns: columns, qualifiers: [][]string{qualifier}}
 }
 
 // beside returns the columns of s and then those of right.
 func (s *scope) beside(right *scope) *scope {
+	columns := slices.Concat(s.columns, right.columns)
+	for i := len(s.columns); i < len(columns); i++ {
+		columns[i].relation += len(s.qualifiers)
+	}
 	return &scope{
-		columns:    slices.Concat(s.columns, right.columns),
+		columns:    columns,
 		qualifiers: slices.Concat(s.qualifiers, right.qualifiers),
 		tables:     slices.Concat(s.tables, right.tables),
 		outer:      s.outer,
@@ -72,12 +83,13 @@ func (s *scope) visible(qualifier parse.Path) (columns []scopeColumn) {
 func (s *scope) matching(qualifier parse.Path, name string) (found []int) {
 	var exact []int
 	inSeveral := false
-	for i, column := range s.columns {
-		if !strings.EqualFold(column.name, name) || !endsWith(column.qualifier, qualifier) || column.needsQualifier && len(qualifier) == 0 {
+	for _, i := range s.positionsNamed(name) {
+		column := s.columns[i]
+		if !endsWith(column.qualifier, qualifier) || column.needsQualifier && len(qualifier) == 0 {
 			continue
 		}
 		found = append(found, i)
-		inSeveral = inSeveral || !slices.Equal(column.qualifier, s.columns[found[0]].qualifier)
+		inSeveral = inSeveral || column.relation != s.columns[found[0]].relation
 		if column.name == name {
 			exact = append(exact, i)
 		}
@@ -86,6 +98,38 @@ func (s *scope) matching(qualifier parse.Path, name string) (found []int) {
 		return found
 	}
 	return exact
+}
+
+// positionsNamed returns the positions of the columns with a name in any letter case.
+func (s *scope) positionsNamed(name string) (positions []int) {
+	const wide = 64
+	if len(s.columns) < wide {
+		for i, column := range s.columns {
+			if strings.EqualFold(column.name, name) {
+				positions = append(positions, i)
+			}
+		}
+		return positions
+	}
+	if s.byName == nil {
+		s.byName = make(map[string][]int, len(s.columns))
+		for i, column := range s.columns {
+			key := folded(column.name)
+			s.byName[key] = append(s.byName[key], i)
+		}
+	}
+	return s.byName[folded(name)]
+}
+
+// folded gives one text for all the names that strings.EqualFold takes as equal.
+func folded(name string) string {
+	return strings.Map(func(r rune) rune {
+		least := r
+		for other := unicode.SimpleFold(r); other != r; other = unicode.SimpleFold(other) {
+			least = min(least, other)
+		}
+		return least
+	}, name)
 }
 
 // find returns the columns that a path can start with, and where in the path their name stands.
@@ -114,8 +158,11 @@ func (s *scope) only(found []int, name parse.Name) (scopeColumn, error) {
 		return first, nil
 	}
 	hint := ""
-	if second := s.columns[found[1]]; first.qualified() != second.qualified() && first.qualifier != nil && second.qualifier != nil {
+	switch second := s.columns[found[1]]; {
+	case first.qualifier != nil && second.qualifier != nil && first.qualified() != second.qualified():
 		hint = "; write " + first.qualified() + " or " + second.qualified()
+	case first.relation != second.relation:
+		hint = "; give each table an alias of its own, and write that before the column"
 	}
 	return first, fault.At(name.Span, fault.ErrInvalid, "the column %q is ambiguous%s", name.Text, hint)
 }
