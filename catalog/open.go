@@ -22,7 +22,7 @@ func (c *Catalog) Read(ctx context.Context, t *Table, f *File, read func(storage
 func (c *Catalog) readListed(ctx context.Context, t *Table, f *File, read func(storage.File, *format.Tail) error) error {
 	path, counters := t.PathOf(f), stats.From(ctx)
 	settled := f.Unsettled() == 0
-	file, err := t.source().open(ctx, c.store, path, f)
+	file, size, err := t.source().open(ctx, c.store, path, f)
 	if err != nil {
 		return err
 	}
@@ -30,12 +30,14 @@ func (c *Catalog) readListed(ctx context.Context, t *Table, f *File, read func(s
 	if t.markOpened(f) {
 		counters.FilesOpened.Add(1)
 	}
-	tail := c.keptTail(path, f.Identity)
+	identity := f.Identity
+	identity.Size = size
+	tail := c.keptTail(path, identity)
 	if tail == nil {
-		tail, err = datafile.ReadTail(file, f.Size)
+		tail, err = datafile.ReadTail(file, size)
 		if err == nil && settled {
 			if err = file.Check(); err == nil {
-				c.tails.Put(path, cachedTail{f.Identity, tail}, tail.Size())
+				c.tails.Put(path, cachedTail{identity, tail}, tail.Size())
 			}
 		}
 	}

@@ -16,7 +16,8 @@ type source interface {
 	unpruned(context.Context, *Catalog, *Table) (*Table, error)
 	partitionRows(*Table) (columns []types.Field, rows [][]types.Value)
 	pathOf(*Table, *File) string
-	open(ctx context.Context, store storage.Store, path string, f *File) (storage.File, error)
+	// open also returns the file's real size, where the table's metadata records another.
+	open(ctx context.Context, store storage.Store, path string, f *File) (_ storage.File, size int64, err error)
 	// project returns a file's tail as the table needs it read.
 	project(*File, *format.Tail) (*format.Tail, error)
 	// metadata is nil for a table that has nothing but its files.

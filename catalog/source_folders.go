@@ -39,8 +39,9 @@ func (folders) partitionRows(t *Table) (columns []types.Field, rows [][]types.Va
 
 func (folders) pathOf(t *Table, f *File) string { return storage.Join(t.Path, f.Path) }
 
-func (folders) open(ctx context.Context, store storage.Store, path string, f *File) (storage.File, error) {
-	return store.Open(ctx, path, f.Identity)
+func (folders) open(ctx context.Context, store storage.Store, path string, f *File) (storage.File, int64, error) {
+	file, err := store.Open(ctx, path, f.Identity)
+	return file, f.Size, err
 }
 
 func (folders) project(_ *File, tail *format.Tail) (*format.Tail, error) { return tail, nil }

@@ -37,8 +37,8 @@ func (s *icebergSource) pathOf(t *Table, f *File) string {
 	return storage.Join(t.Path, f.Path)
 }
 
-func (s *icebergSource) open(ctx context.Context, store storage.Store, path string, f *File) (storage.File, error) {
-	return iceberg.OpenFile(ctx, store, path, f.Size)
+func (s *icebergSource) open(ctx context.Context, store storage.Store, path string, f *File) (storage.File, int64, error) {
+	return f.iceberg.Open(ctx, store, path)
 }
 
 func (s *icebergSource) project(f *File, tail *format.Tail) (*format.Tail, error) {

@@ -13,13 +13,19 @@ import (
 // endSize is enough for most tails, so that one read serves to tell the format and to parse them.
 const endSize = 16 << 10
 
+// ReadEnd makes the read with which ReadTail begins.
+func ReadEnd(source format.Source, size int64) ([]byte, error) {
+	end := make([]byte, min(size, endSize))
+	return end, source.ReadAt(end, size-int64(len(end)))
+}
+
 // ReadTail reads the tail of a file of the given size.
 func ReadTail(source format.Source, size int64) (*format.Tail, error) {
-	file := withEnd{Source: source, end: make([]byte, min(size, endSize))}
-	file.endOffset = size - int64(len(file.end))
-	if err := source.ReadAt(file.end, file.endOffset); err != nil {
+	end, err := ReadEnd(source, size)
+	if err != nil {
 		return nil, err
 	}
+	file := withEnd{Source: source, end: end, endOffset: size - int64(len(end))}
 	if parquet.IsMagic(file.end[max(0, len(file.end)-parquet.MagicSize):]) {
 		return parquet.ReadTail(file, size)
 	}

@@ -28,19 +28,32 @@ type deleteFile struct {
 	byPath map[string][]int64
 }
 
+func newDeleteFile(e *entry, path string, store storage.Store) *deleteFile {
+	d := &deleteFile{entry: e, path: path, store: store}
+	lower, _ := e.lower.of(pathFieldID)
+	upper, _ := e.upper.of(pathFieldID)
+	switch {
+	case e.referenced != "":
+		d.first, d.last = e.referenced, e.referenced
+	case lower <= upper:
+		d.first, d.last = lower, upper
+	}
+	return d
+}
+
 func (d *deleteFile) positions(ctx context.Context, hold func(int) error) (map[string][]int64, error) {
 	d.mutex.Lock()
 	defer d.mutex.Unlock()
 	if d.byPath != nil {
 		return d.byPath, nil
 	}
-	file, err := OpenFile(ctx, d.store, d.path, d.Size)
+	file, size, err := d.Open(ctx, d.store, d.path)
 	if err != nil {
 		return nil, err
 	}
 	defer file.Close()
 	loader := deleteLoader{ctx: ctx, hold: hold, byPath: map[string][]int64{}}
-	err = loader.readFile(file, d.entry)
+	err = loader.readFile(file, size, d.entry)
 	stats.From(ctx).BytesRead.Add(file.BytesRead())
 	if err == nil {
 		err = file.Check()
@@ -61,8 +74,8 @@ type deleteLoader struct {
 	paths, positions           vector.Vector
 }
 
-func (l *deleteLoader) readFile(file storage.File, e *entry) error {
-	tail, err := datafile.ReadTail(file, e.Size)
+func (l *deleteLoader) readFile(file storage.File, size int64, e *entry) error {
+	tail, err := datafile.ReadTail(file, size)
 	if err != nil {
 		return err
 	}

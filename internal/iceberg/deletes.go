@@ -3,6 +3,7 @@ package iceberg
 import (
 	"context"
 	"slices"
+	"strings"
 	"sync"
 )
 
@@ -18,21 +19,33 @@ type deleteIndex struct {
 	byTarget, byPartition map[string][]*deleteFile
 }
 
-func (x *deleteIndex) add(d *deleteFile) {
-	if x.byTarget == nil {
-		x.byTarget, x.byPartition = map[string][]*deleteFile{}, map[string][]*deleteFile{}
+func newDeleteIndex(files []*deleteFile, data []*DataFile) *deleteIndex {
+	x := &deleteIndex{byTarget: map[string][]*deleteFile{}, byPartition: map[string][]*deleteFile{}}
+	if len(files) == 0 {
+		return x
 	}
-	var hasLower bool
-	d.first, hasLower = d.lower.of(pathFieldID)
-	d.last, _ = d.upper.of(pathFieldID)
-	switch {
-	case d.referenced != nil:
-		x.byTarget[*d.referenced] = append(x.byTarget[*d.referenced], d)
-	case hasLower && d.first == d.last:
-		x.byTarget[d.first] = append(x.byTarget[d.first], d)
-	default:
-		x.byPartition[d.partition.key] = append(x.byPartition[d.partition.key], d)
+	paths := make([]string, len(data))
+	for i, f := range data {
+		paths[i] = f.recordedPath
 	}
+	slices.Sort(paths)
+	for _, d := range files {
+		if d.referenced != "" || d.first == d.last && !beginsLongerPath(d.first, paths) {
+			x.byTarget[d.first] = append(x.byTarget[d.first], d)
+		} else {
+			x.byPartition[d.partition.key] = append(x.byPartition[d.partition.key], d)
+		}
+	}
+	return x
+}
+
+// beginsLongerPath reports whether a bound may be what is left of one of some sorted paths.
+func beginsLongerPath(bound string, paths []string) bool {
+	at, isWhole := slices.BinarySearch(paths, bound)
+	if isWhole {
+		at++
+	}
+	return at < len(paths) && strings.HasPrefix(paths[at], bound)
 }
 
 func (x *deleteIndex) of(data *entry) *Deletes {
@@ -45,7 +58,12 @@ func (x *deleteIndex) of(data *entry) *Deletes {
 
 // isTouchedBy allows equal sequence numbers: a commit may delete rows that it has added.
 func (e *entry) isTouchedBy(d *deleteFile) bool {
-	return e.sequence <= d.sequence && d.first <= e.recordedPath && (d.last == "" || e.recordedPath <= d.last)
+	return e.sequence <= d.sequence && d.mayName(e.recordedPath)
+}
+
+// mayName allows for an upper bound that was shortened and not raised.
+func (d *deleteFile) mayName(path string) bool {
+	return d.first <= path && (path <= d.last || strings.HasPrefix(path, d.last))
 }
 
 // Deletes are the position deletes of one data file. They are safe for concurrent use.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"strconv"
 	"strings"
+	"sync/atomic"
 
 	"github.com/minisql/minisql/internal/fault"
 )
@@ -35,7 +36,7 @@ type entryRecord struct {
 		Lower       byField[string] `avro:"lower_bounds"`
 		Upper       byField[string] `avro:"upper_bounds"`
 		KeyMetadata []byte          `avro:"key_metadata"`
-		Referenced  *string         `avro:"referenced_data_file"`
+		Referenced  string          `avro:"referenced_data_file"`
 	} `avro:"data_file"`
 }
 
@@ -56,7 +57,9 @@ func (pairs byField[T]) of(id int) (value T, found bool) {
 
 // entry is a live data or delete file of a manifest. Statements share it.
 type entry struct {
+	// Size is the recorded one. objectSize is the real one on an object store, once that is known.
 	Rows, Size int64
+	objectSize atomic.Int64
 
 	recordedPath      string
 	sequence, addedBy int64
@@ -64,8 +67,8 @@ type entry struct {
 	nulls, nans       byField[int64]
 	lower, upper      byField[string]
 	isDeletes         bool
-	referenced        *string
-	refusal           error // why a snapshot with this file cannot be read
+	referenced        string // the one data file that a delete file names, or ""
+	refusal           error  // why a snapshot with this file cannot be read
 }
 
 func (e *entry) footprint() int {
@@ -77,17 +80,23 @@ func (e *entry) footprint() int {
 type manifestKey struct {
 	path, table string
 	manifest
+	isCounted bool // by the list, or as a part of the snapshot's total
 }
 
-func (t *Table) entriesOf(ctx context.Context, m manifest) ([]*entry, error) {
+func (t *Table) entriesOf(ctx context.Context, s *snapshot, m manifest) ([]*entry, error) {
 	path, err := t.locate(m.recordedPath)
 	if err != nil {
 		return nil, err
 	}
-	return cached(t.reader, manifestKey{path, t.metadata.UUID, m}, func() ([]*entry, int, error) {
+	isCounted := m.liveFiles >= 0 || s.files() > 0
+	return cached(t.reader, manifestKey{path, t.metadata.UUID, m, isCounted}, func() ([]*entry, int, error) {
 		data, _, err := t.reader.store.ReadFile(ctx, path)
 		if err != nil {
 			return nil, 0, err
+		}
+		// A manifest that was cut between two blocks still parses. Its recorded length may be stale, so a count decides if there is one.
+		if !isCounted && int64(len(data)) < m.length {
+			return nil, 0, fault.InFile(corrupt("the manifest has %d bytes, but %d are recorded", len(data), m.length), path)
 		}
 		entries, err := t.parseManifest(data, m)
 		bytes := len(path)
@@ -99,9 +108,6 @@ func (t *Table) entriesOf(ctx context.Context, m manifest) ([]*entry, error) {
 }
 
 func (t *Table) parseManifest(data []byte, m manifest) (entries []*entry, err error) {
-	if m.length >= 0 && int64(len(data)) != m.length {
-		return nil, wrongSize(int64(len(data)), m.length)
-	}
 	var partitions *partitionReader
 	err = eachRecord(data, func(header map[string][]byte, record *entryRecord) (err error) {
 		if record.Status == statusDeleted {
@@ -149,8 +155,8 @@ func (m manifest) entryOf(record *entryRecord) (*entry, error) {
 		e.sequence = *record.Sequence
 	}
 	switch {
-	case f.Path == "" || f.Rows < 0 || f.Size <= 0:
-		return nil, corrupt("an entry lacks its file's path, size or number of rows")
+	case f.Path == "" || f.Rows < 0:
+		return nil, corrupt("an entry lacks its file's path or number of rows")
 	case record.Sequence == nil && record.Status != statusAdded && m.sequence != 0:
 		return nil, corrupt("the entry of %s lacks its sequence number", f.Path)
 	case f.Content == contentEqualityDeletes:

@@ -1,13 +1,7 @@
 package iceberg
 
 import (
-	"bytes"
 	"context"
-	"errors"
-	"io"
-
-	"github.com/twmb/avro"
-	"github.com/twmb/avro/ocf"
 
 	"github.com/minisql/minisql/internal/fault"
 )
@@ -92,31 +86,13 @@ func checkTotals(s *snapshot, manifests []manifest) error {
 		}
 		files += m.liveFiles
 	}
-	recorded := int64(s.total("total-data-files") + s.total("total-delete-files"))
-	if files < recorded {
-		return corrupt("the manifest list leads to %s, but snapshot %d has %d", fault.Counted(files, "file"), s.ID, recorded)
-	}
-	return nil
+	return s.checkFiles(files)
 }
 
-// eachRecord decodes an Avro file. Each record is a new one, and comes with the file's header.
-func eachRecord[T any](data []byte, visit func(header map[string][]byte, record *T) error) error {
-	reader, err := ocf.NewReader(bytes.NewReader(data), ocf.WithDecodeOpts(avro.SkipUnknown()))
-	if err != nil {
-		return corrupt("%v", err)
+// checkFiles fails if the manifests have fewer files than the snapshot's summary counts.
+func (s *snapshot) checkFiles(found int64) error {
+	if found < s.files() {
+		return corrupt("the manifests of snapshot %d lead to %s, but it has %d", s.ID, fault.Counted(found, "file"), s.files())
 	}
-	defer func() { _ = reader.Close() }()
-	for {
-		record := new(T)
-		err := reader.Decode(record)
-		if errors.Is(err, io.EOF) {
-			return nil
-		}
-		if err != nil {
-			return corrupt("%v", err)
-		}
-		if err := visit(reader.Metadata(), record); err != nil {
-			return err
-		}
-	}
+	return nil
 }

@@ -56,6 +56,11 @@ func (s *snapshot) total(name string) int {
 	return n
 }
 
+// files returns how many data and delete files the summary counts, or 0.
+func (s *snapshot) files() int64 {
+	return int64(s.total("total-data-files") + s.total("total-delete-files"))
+}
+
 func (r *Reader) metadataIn(ctx context.Context, file MetadataFile) (*metadata, error) {
 	return cached(r, file, func() (*metadata, int, error) {
 		if file.Size == 0 {

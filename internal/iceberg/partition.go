@@ -1,7 +1,6 @@
 package iceberg
 
 import (
-	"encoding/json"
 	"fmt"
 	"math/big"
 	"slices"
@@ -79,27 +78,6 @@ type partitionReader struct {
 	known    map[string]*partition
 }
 
-// avroField is a field of a record in an Avro schema.
-type avroField struct {
-	Name string          `json:"name"`
-	Type json.RawMessage `json:"type"`
-}
-
-func avroFields(record []byte, path ...string) []avroField {
-	var parsed struct {
-		Fields []avroField `json:"fields"`
-	}
-	_ = json.Unmarshal(record, &parsed) // what is no record has no fields
-	if len(path) == 0 {
-		return parsed.Fields
-	}
-	at := slices.IndexFunc(parsed.Fields, func(f avroField) bool { return f.Name == path[0] })
-	if at < 0 {
-		return nil
-	}
-	return avroFields(parsed.Fields[at].Type, path[1:]...)
-}
-
 func (m *metadata) specWith(id int) (partitionSpec, bool) {
 	at := slices.IndexFunc(m.Specs, func(s partitionSpec) bool { return s.ID == id })
 	if at < 0 {
@@ -121,6 +99,9 @@ func (m *metadata) newPartitionReader(specID int, avroSchema []byte) (*partition
 }
 
 func (r *partitionReader) read(record map[string]any) (*partition, error) {
+	if record == nil && len(r.spec.Fields) > 0 {
+		return nil, corrupt("an entry lacks its partition")
+	}
 	p := &partition{fields: r.spec.Fields}
 	for i, f := range r.spec.Fields {
 		value, fits := partitionValue(record[r.names[i]], r.metadata.resultType(f), r.metadata.fields[f.SourceID])

@@ -1,10 +1,9 @@
 package iceberg
 
 import (
-	"context"
+	"path/filepath"
 	"strings"
 
-	"github.com/minisql/minisql/internal/fault"
 	"github.com/minisql/minisql/internal/storage"
 )
 
@@ -25,28 +24,40 @@ func resolve(recorded string) (string, error) { return storage.Resolve(plainPath
 
 // locate returns where a file is now. What was under the table's recorded location has moved with the table.
 func (t *Table) locate(recorded string) (string, error) {
-	relative, isInside := storage.Within(plainPath(t.metadata.Location), plainPath(recorded))
-	if !isInside {
-		return resolve(recorded)
+	location := plainPath(recorded)
+	relative, isInside := within(plainPath(t.metadata.Location), location)
+	if isInside {
+		location = storage.Join(t.Path, relative)
 	}
-	return storage.Resolve(storage.Join(t.Path, relative))
+	path, err := storage.Resolve(location)
+	if err == nil && t.isRemote && !storage.IsRemote(path) {
+		return "", errLocalPath(recorded)
+	}
+	return path, err
 }
 
-// OpenFile opens a data or delete file, of which a manifest records nothing but the size.
-func OpenFile(ctx context.Context, store storage.Store, path string, size int64) (storage.File, error) {
-	if storage.IsRemote(path) {
-		return store.Open(ctx, path, storage.Identity{Size: size})
-	}
-	found, err := store.Stat(ctx, path)
-	if err != nil {
-		return nil, err
-	}
-	if found.Size != size {
-		return nil, fault.InFile(wrongSize(found.Size, size), path)
-	}
-	return store.Open(ctx, path, found.Identity)
+// errLocalPath keeps whoever can write to a bucket from choosing which of this machine's files are read.
+func errLocalPath(recorded string) error {
+	return unsupported("the Iceberg table is on an object store, but names the local path %q", recorded)
 }
 
-func wrongSize(found, recorded int64) error {
-	return corrupt("the file has %d bytes, but %d are recorded", found, recorded)
+// within is storage.Within, for which ./x and x are one local folder. An object's key is taken as it is.
+func within(dir, file string) (relative string, isInside bool) {
+	if strings.Contains(dir, "://") || strings.Contains(file, "://") {
+		return storage.Within(dir, file)
+	}
+	dir, file = filepath.Clean(dir), filepath.Clean(file)
+	if dir == "." {
+		return file, filepath.IsLocal(file)
+	}
+	return storage.Within(dir, file)
+}
+
+// nameOf returns a path relative to the table, unless that could be taken for another place, as the /data of table//data would.
+func (t *Table) nameOf(path string) string {
+	relative, isInside := storage.Within(t.Path, path)
+	if !isInside || relative == "" || relative[0] == '/' || storage.IsRemote(relative) {
+		return path
+	}
+	return relative
 }

@@ -44,12 +44,13 @@ type Table struct {
 	reader      *Reader
 	metadata    *metadata
 	root        *field
+	isRemote    bool     // whether the table or its metadata file is on an object store
 	projections sync.Map // []*format.Column by *format.Schema
 }
 
 // DataFile is a data file of a snapshot.
 type DataFile struct {
-	// Path is relative to the table, unless the file lies outside it.
+	// Path is relative to the table, or else absolute.
 	Path string
 	// Deletes is nil if no delete file can touch this one.
 	Deletes *Deletes
@@ -84,6 +85,7 @@ func (t *Table) choose(file MetadataFile, snapshotID *int64) (s *snapshot, err e
 			return nil, err
 		}
 	}
+	t.isRemote = storage.IsRemote(file.Path) || storage.IsRemote(t.Path)
 	s, t.root, err = m.snapshotAndSchema(snapshotID)
 	if err != nil {
 		return nil, err
@@ -104,18 +106,21 @@ func (t *Table) readFiles(ctx context.Context, s *snapshot) error {
 	entries := make([][]*entry, len(manifests))
 	workers := storage.Workers(t.Path, min(len(manifests)/2, t.reader.threads))
 	err = work.Each(ctx, len(manifests), workers, func(i int) (err error) {
-		entries[i], err = t.entriesOf(ctx, manifests[i])
+		entries[i], err = t.entriesOf(ctx, s, manifests[i])
 		return err
 	})
 	if err != nil {
 		return err
 	}
-	var deletes deleteIndex
-	for _, e := range slices.Concat(entries...) {
-		if err := t.add(e, &deletes); err != nil {
-			return err
-		}
+	all := slices.Concat(entries...)
+	if err := s.checkFiles(int64(len(all))); err != nil {
+		return err
 	}
+	deleteFiles, err := t.addFiles(all)
+	if err != nil {
+		return err
+	}
+	deletes := newDeleteIndex(deleteFiles, t.Files)
 	slices.SortFunc(t.Files, func(a, b *DataFile) int { return strings.Compare(a.Path, b.Path) })
 	for i, f := range t.Files {
 		if i > 0 && f.Path == t.Files[i-1].Path {
@@ -126,23 +131,22 @@ func (t *Table) readFiles(ctx context.Context, s *snapshot) error {
 	return nil
 }
 
-func (t *Table) add(e *entry, deletes *deleteIndex) error {
-	path, err := t.locate(e.recordedPath)
-	switch {
-	case err != nil:
-		return err
-	case e.refusal != nil:
-		return fault.InFile(e.refusal, path)
-	case e.isDeletes:
-		deletes.add(&deleteFile{entry: e, path: path, store: t.reader.store})
-		return nil
+// addFiles gives the table the data files among some entries, and returns the delete files.
+func (t *Table) addFiles(entries []*entry) (deletes []*deleteFile, err error) {
+	for _, e := range entries {
+		path, err := t.locate(e.recordedPath)
+		switch {
+		case err != nil:
+			return nil, err
+		case e.refusal != nil:
+			return nil, fault.InFile(e.refusal, path)
+		case e.isDeletes:
+			deletes = append(deletes, newDeleteFile(e, path, t.reader.store))
+		default:
+			t.Files = append(t.Files, &DataFile{Path: t.nameOf(path), entry: e})
+		}
 	}
-	relative, isInside := storage.Within(t.Path, path)
-	if isInside {
-		path = relative
-	}
-	t.Files = append(t.Files, &DataFile{Path: path, entry: e})
-	return nil
+	return deletes, nil
 }
 
 // Version tells a file from another that had its path, as in a table that was dropped and made again.
