@@ -7,6 +7,7 @@ import argparse
 import itertools
 import json
 import math
+import re
 import subprocess
 import sys
 import tempfile
@@ -84,13 +85,16 @@ def shown(scalar: Any, may_be_cut: bool) -> Any:
     return value.hex() if isinstance(value, bytes) else value
 
 
-def export(binary: str, sql: str, path: Path) -> str:
-    """Returns the notes."""
+def export(binary: str, sql: str, path: Path) -> str | None:
+    """Returns the column that was refused because its timestamps fit neither of Parquet's units, if there is one."""
     command = [binary, "-e", sql, "-o", str(path), "--force"]
     result = subprocess.run(command, capture_output=True, text=True, timeout=300, check=False)
+    refusal = re.search(r'the column "(c\d+)[^"]*" is written in microseconds', result.stderr)
+    if refusal:
+        return refusal[1]
     if result.returncode != 0:
         sys.exit(f"{sql}: {result.stderr}")
-    return result.stderr
+    return None
 
 
 def check_types(binary: str, folder: Path) -> Iterator[str]:
@@ -109,19 +113,22 @@ def check_table(binary: str, folder: Path, seed: int) -> Iterator[str]:
     rng = Random(seed)
     maker = Maker(rng, "UTC", via_arrow=False)
     columns = {"pick": Column("int", itertools.count(), lambda value: Number(str(value)))}
-    root = struct_of(columns | {f"c{i}": maker.column() for i in range(rng.randint(1, 8))})
+    columns |= {f"c{i}": maker.column() for i in range(rng.randint(1, 8))}
+    root = struct_of(dict(columns))
     rows = list(itertools.islice(root.values, rng.choice([0, 1, 600, 600, 9000])))
     source, path = folder / "table.orc", folder / "table.parquet"
     write(rng, source, maker, root, rows)
-    was_cut = "microseconds" in export(binary, f"SELECT * FROM '{source}'", path)
+    while refused := export(binary, f"SELECT {', '.join(columns)} FROM '{source}'", path):
+        del columns[refused]
     # DuckDB holds an instant in microseconds, whatever the file has.
     readers = {
-        "pyarrow": (parquet.read_table(path), was_cut),
-        "DuckDB": (pa.table(duckdb.read_parquet(str(path))), was_cut or "local time zone" in root.type),
+        "pyarrow": (parquet.read_table(path), False),
+        "DuckDB": (pa.table(duckdb.read_parquet(str(path))), "local time zone" in root.type),
     }
+    wanted = [{name: row[name] for name in columns} for row in map(root.shown, rows)]
     for reader, (table, may_be_cut) in readers.items():
         answer = (shown(row, may_be_cut) for batch in table.to_batches() for row in batch.to_struct_array())
-        for want, got in itertools.zip_longest(map(root.shown, rows), answer):
+        for want, got in itertools.zip_longest(wanted, answer):
             if want != got:
                 yield f"seed {seed}, {reader}: {root.type}\nwant {want}\n got {got}"
                 break

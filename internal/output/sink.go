@@ -52,6 +52,6 @@ func (c *Console) writeResult(ctx context.Context, to *sink, rows *engine.Rows) 
 	case wasUsed:
 		return errors.New("a Parquet file holds one result, and this is the second")
 	default:
-		return parquetout.Write(to.writer, columnar.Of(rows), c.Note)
+		return parquetout.Write(to.writer, columnar.Of(rows))
 	}
 }

@@ -1,7 +1,6 @@
 package parquetout
 
 import (
-	"bytes"
 	"encoding/binary"
 	"fmt"
 	"unicode/utf8"
@@ -14,8 +13,6 @@ import (
 	"github.com/minisql/minisql/internal/vector"
 )
 
-const replacement = "\ufffd"
-
 // pageBytes of text are handed over at a time, since a batch with a dictionary can stand for any amount.
 const pageBytes = 1 << 20
 
@@ -26,8 +23,6 @@ type leaf struct {
 	writer  *parquet.ColumnWriter
 	convert func(v *vector.Vector, row int) parquet.Value
 	failure error // of convert
-	note    func(message string)
-	noted   bool
 	scratch *scratch
 }
 
@@ -43,7 +38,7 @@ func (l *leaf) write(v *vector.Vector, slots []slot) error {
 	hasBytes := v.Type.Layout() == types.Bytes
 	for _, s := range slots {
 		if size >= pageBytes && s.repetition == 0 {
-			if _, err := l.writer.WriteRowValues(values); err != nil {
+			if err := l.flush(values); err != nil {
 				return err
 			}
 			values, size = values[:0], 0
@@ -58,6 +53,10 @@ func (l *leaf) write(v *vector.Vector, slots []slot) error {
 		values = append(values, value.Level(int(s.repetition), int(s.definition), l.index))
 	}
 	l.scratch.values = values
+	return l.flush(values)
+}
+
+func (l *leaf) flush(values []parquet.Value) error {
 	if l.failure != nil {
 		return l.failure
 	}
@@ -89,7 +88,7 @@ func (l *leaf) choose(t *types.Type, sample []*vector.Vector) parquet.Node {
 	case types.Decimal:
 		return parquet.Decimal(t.Scale, t.Precision, l.chooseDecimal(t.Precision))
 	case types.Date:
-		l.convert = int32Value
+		l.convert = l.date
 		return parquet.Date()
 	case types.Timestamp:
 		return parquet.TimestampAdjusted(l.chooseUnit(sample), t.Instant)
@@ -115,6 +114,13 @@ func (nullType) ConvertedType() *deprecated.ConvertedType { return nil }
 
 func int32Value(v *vector.Vector, row int) parquet.Value {
 	return parquet.Int32Value(int32(v.Ints[row]))
+}
+
+func (l *leaf) date(v *vector.Vector, row int) parquet.Value {
+	if days := v.Ints[row]; days != int64(int32(days)) {
+		l.refuse("has a date that Parquet cannot hold; write CAST(… AS varchar) to keep it")
+	}
+	return int32Value(v, row)
 }
 
 func (l *leaf) chooseDecimal(precision int) parquet.Type {
@@ -146,19 +152,18 @@ func (l *leaf) printed(v *vector.Vector, row int) parquet.Value {
 	return parquet.ByteArrayValue(s.bytes[start:])
 }
 
-// text mends invalid UTF-8, for which readers refuse the whole file.
+// text refuses invalid UTF-8, for which readers would refuse the whole file.
 func (l *leaf) text(v *vector.Vector, row int) parquet.Value {
 	text := v.Bytes(row)
 	if !utf8.Valid(text) {
-		l.noteOnce("has bytes that are not UTF-8, which became U+FFFD; a cast to varbinary keeps them")
-		text = bytes.ToValidUTF8(text, []byte(replacement))
+		l.refuse("has bytes that are not UTF-8, which a Parquet string cannot hold; write CAST(… AS varbinary) to keep them")
 	}
 	return parquet.ByteArrayValue(text)
 }
 
-func (l *leaf) noteOnce(trouble string) {
-	if !l.noted {
-		l.noted = true
-		l.note(fmt.Sprintf("the column %q %s", l.path, trouble))
+// refuse fails the file over a value that it would hold otherwise than it is.
+func (l *leaf) refuse(trouble string) {
+	if l.failure == nil {
+		l.failure = fmt.Errorf("the column %q %s", l.path, trouble)
 	}
 }

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"reflect"
 	"strconv"
-	"strings"
+	"unicode/utf8"
 
 	"github.com/parquet-go/parquet-go"
 
@@ -18,7 +18,6 @@ const deepest = parquet.MaxDefinitionLevel / 2
 
 // schemaBuilder makes columns, and lists their leaves in the order of the file.
 type schemaBuilder struct {
-	note    func(message string)
 	leaves  []*leaf
 	lists   uint8 // and maps, around the column being made
 	scratch scratch
@@ -28,8 +27,10 @@ type schemaBuilder struct {
 func (s *schemaBuilder) column(path string, t *types.Type, sample []*vector.Vector, depth int) (*column, error) {
 	c := &column{path: path}
 	switch {
+	case !utf8.ValidString(path):
+		return nil, fmt.Errorf("the name %q is not UTF-8, which Parquet needs; give the column another with AS", path)
 	case t.Layout() != types.Nested:
-		c.leaf = &leaf{path: path, index: len(s.leaves), note: s.note, scratch: &s.scratch}
+		c.leaf = &leaf{path: path, index: len(s.leaves), scratch: &s.scratch}
 		c.node = parquet.Optional(c.leaf.choose(t, sample))
 		s.leaves = append(s.leaves, c.leaf)
 		return c, nil
@@ -91,7 +92,7 @@ func memberNames(t *types.Type) []string {
 func fieldNames(fields []types.Field) []string {
 	names := make([]string, len(fields))
 	for i, field := range fields {
-		names[i] = cmp.Or(strings.ToValidUTF8(field.Name, replacement), "field"+strconv.Itoa(i))
+		names[i] = cmp.Or(field.Name, "field"+strconv.Itoa(i))
 	}
 	return names
 }

@@ -52,7 +52,8 @@ func (l *leaf) microseconds(v *vector.Vector, row int) parquet.Value {
 			l.path, types.AppendTimestamp(nil, t))
 	}
 	if t.Lo%1000 != 0 {
-		l.noteOnce("is written in microseconds, so its finer digits are cut; a cast to varchar keeps them")
+		l.refuse(fmt.Sprintf("is written in microseconds, which would cut %s; write CAST(… AS varchar) to keep every digit, "+
+			"or date_trunc('millisecond', …) to drop the last", types.AppendTimestamp(nil, t)))
 	}
 	return parquet.Int64Value(t.Hi*1e6 + int64(t.Lo/1000))
 }

@@ -26,7 +26,6 @@ const (
 type writer struct {
 	out    io.Writer
 	fields []types.Field
-	note   func(message string)
 
 	sample     []*vector.Batch
 	sampleSize int
@@ -41,11 +40,11 @@ type writer struct {
 // CreatedBy marks our files, so that they can be told from the files of a lake.
 const CreatedBy = "minisql version 1"
 
-// Write streams a result to out, and tells note of each column whose values Parquet cannot hold as they are.
+// Write streams a result to out. A value that Parquet cannot hold as it is, is an error.
 // After an error, what was written has no footer, so no reader takes it for whole.
-func Write(out io.Writer, result columnar.Result, note func(message string)) (err error) {
+func Write(out io.Writer, result columnar.Result) (err error) {
 	defer fault.Recover(&err)
-	w := &writer{out: out, fields: result.Fields(), note: note}
+	w := &writer{out: out, fields: result.Fields()}
 	if err := result.Each(w.add); err != nil {
 		return err
 	}
@@ -73,7 +72,7 @@ func (w *writer) add(b *vector.Batch) error {
 
 // begin settles the schema and writes the sample.
 func (w *writer) begin() error {
-	s := &schemaBuilder{note: w.note}
+	s := new(schemaBuilder)
 	root := new(group)
 	for i, name := range types.UniqueNames(fieldNames(w.fields)) {
 		var sample []*vector.Vector

@@ -47,13 +47,13 @@ func (r vectors) Each(use func(*vector.Batch) error) error {
 	return nil
 }
 
-func export(t *testing.T, result columnar.Result) (file *parquet.File, notes string) {
+func export(t *testing.T, result columnar.Result) *parquet.File {
 	t.Helper()
 	var out bytes.Buffer
-	must(t, Write(&out, result, func(note string) { notes += note }))
+	must(t, Write(&out, result))
 	file, err := parquet.OpenFile(bytes.NewReader(out.Bytes()), int64(out.Len()))
 	must(t, err)
-	return file, notes
+	return file
 }
 
 // describe gives a line for each leaf: its path, its type, and its values with their repetition and definition levels.
@@ -103,19 +103,10 @@ either/tag INT(32,true)
 either/field0 INT(32,true)
 either/field1 STRING`,
 	} {
-		file, notes := export(t, query(t, statement))
-		if got := describe(t, file); got != want || notes != "" {
-			t.Errorf("%s\ngot%s\nwant%s\nnotes: %s", statement, got, want, notes)
+		file := export(t, query(t, statement))
+		if got := describe(t, file); got != want {
+			t.Errorf("%s\ngot%s\nwant%s", statement, got, want)
 		}
-	}
-}
-
-func TestChangedValuesAreNoted(t *testing.T) {
-	file, notes := export(t, query(t, `SELECT ? AS s, TIMESTAMP '9999-12-31 23:59:59.999999999' AS ts`, "a\xff"))
-	got := describe(t, file)
-	if !strings.Contains(got, "a\ufffd") || !strings.Contains(got, `"253402300799999999"`) ||
-		!strings.Contains(notes, `"s" has bytes`) || !strings.Contains(notes, `"ts" is written in microseconds`) {
-		t.Errorf("got %s and %q", got, notes)
 	}
 }
 
@@ -127,10 +118,15 @@ func TestWhatParquetCannotHoldIsRefused(t *testing.T) {
 	mapType := &types.Type{Kind: types.Map, Fields: []types.Field{{Type: null.Type}, {Type: null.Type}}}
 	for want, result := range map[string]vectors{
 		"cannot hold 9999-12-31": {times(sampleRows, types.Time(0, 1)), times(1, types.Time(253402300799, 0))},
-		`"c.key" has a NULL`:     {{Type: mapType, Len: 1, Offsets: []int{0, 1}, Children: []*vector.Vector{null, null}}},
-		"no fields":              {{Type: &types.Type{Kind: types.Struct}, Len: 1}},
+		"cut 1970-01-01 00:00:00.000000001; write CAST(… AS varchar)": {times(sampleRows, types.Time(0, 0)), times(1, types.Time(0, 1))},
+		"cut 9999-12-31 23:59:59.999999999":                           {times(1, types.Time(253402300799, 999999999))},
+		"write CAST(… AS varbinary)":                                  {{Type: types.Of(types.Varchar), Len: 1, Offsets: []int{0, 2}, Data: []byte("a\xff")}},
+		"has a date":                                                  {{Type: types.Of(types.Date), Len: 1, Ints: []int64{1 << 31}}},
+		`"c.\xff" is not UTF-8`:                                       {{Type: &types.Type{Kind: types.Struct, Fields: []types.Field{{Name: "\xff", Type: null.Type}}}, Len: 1, Children: []*vector.Vector{null}}},
+		`"c.key" has a NULL`:                                          {{Type: mapType, Len: 1, Offsets: []int{0, 1}, Children: []*vector.Vector{null, null}}},
+		"no fields":                                                   {{Type: &types.Type{Kind: types.Struct}, Len: 1}},
 	} {
-		if err := Write(io.Discard, result, nil); err == nil || !strings.Contains(err.Error(), want) {
+		if err := Write(io.Discard, result); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %s", err, want)
 		}
 	}
@@ -143,7 +139,7 @@ func TestRowGroupsAreBounded(t *testing.T) {
 	const rows = groupBytes / pageBytes / 4
 	large := &vector.Vector{Type: noise.Type, Len: rows, Ints: make([]int64, rows), Dict: noise}
 	for _, v := range []*vector.Vector{zeros, large} {
-		file, _ := export(t, slices.Repeat(vectors{v}, 5))
+		file := export(t, slices.Repeat(vectors{v}, 5))
 		if groups := file.RowGroups(); len(groups) != 2 || file.NumRows() != int64(5*v.Len) {
 			t.Errorf("%s: %d rows in %d groups", v.Type, file.NumRows(), len(groups))
 		}
