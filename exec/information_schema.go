@@ -1,7 +1,7 @@
 package exec
 
 import (
-	"errors"
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -107,7 +107,7 @@ func (r *execution) fillView(node *plan.Virtual) (*sheet, error) {
 func (r *execution) addTables(rows *sheet, node *plan.Virtual, schema string) error {
 	tables, err := r.tablesIn(schema)
 	if err != nil {
-		return r.leaveOut("the schema "+schema, err)
+		return aboutUnreadable("the schema "+schema, "table_schema", schema, err)
 	}
 	wantsTable := nameTest(node, throughTable)
 	for _, table := range tables {
@@ -125,7 +125,7 @@ func (r *execution) addTables(rows *sheet, node *plan.Virtual, schema string) er
 func (r *execution) addColumns(rows *sheet, schema, table string) error {
 	columns, err := r.columnsOf(&parse.Table{Path: parse.Path{{Text: schema}, {Text: table}}})
 	if err != nil {
-		return r.leaveOut("the table "+schema+"."+table, err)
+		return aboutUnreadable("the table "+schema+"."+table, "table_name", table, err)
 	}
 	for i, column := range columns {
 		noDefault := types.Value{Null: true}
@@ -134,11 +134,9 @@ func (r *execution) addColumns(rows *sheet, schema, table string) error {
 	return nil
 }
 
-// leaveOut notes what cannot be read. It returns an error only if the statement should end, or start afresh.
-func (r *execution) leaveOut(what string, failure error) error {
-	if r.ctx.Err() != nil || errors.Is(failure, fault.ErrChanged) && !r.Last {
-		return failure
-	}
-	r.Warnf("%s is left out of %s: %v", what, informationSchema, failure)
-	return nil
+// aboutUnreadable says how to do without a schema or a table. To leave it out would pass for "it has no such column".
+func aboutUnreadable(what, column, name string, failure error) error {
+	literal := types.Literal(types.Of(types.Varchar), text(strings.ToLower(name)))
+	return fmt.Errorf("%s cannot describe %s: %w; filter by table_schema or table_name to leave it out, as in WHERE %s <> %s",
+		informationSchema, what, fault.Unplaced(failure), column, literal)
 }

@@ -38,7 +38,7 @@ func (b binder) subquery(e *parse.Expr, sought *expr.Expr) (*expr.Expr, error) {
 	if e.Kind == parse.Scalar {
 		name, of = "(subquery)", s.value.Type
 	}
-	isList := b.ListsFirst || b.joinless != "" || b.branches[e]
+	isList := b.ListsFirst || b.joinless != "" || b.branches[e] || b.readsInformationSchema()
 	switch {
 	case s.outer == nil && (e.Kind != parse.In || isList):
 		// If it has used a guess, it has to wait for a later pass.

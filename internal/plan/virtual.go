@@ -78,6 +78,11 @@ func (b binder) virtual(table *VirtualTable, name *parse.Table, alias string) (*
 	return n, named(qualifier, columns)
 }
 
+// readsInformationSchema reports whether a table so far is one whose rows are made only for the names that a condition allows.
+func (b binder) readsInformationSchema() bool {
+	return slices.ContainsFunc(b.virtuals, func(n *Virtual) bool { return !n.Table.IsList })
+}
+
 // noteNamed records that the statement names a column, if that is a list's under the list's own name for it.
 func (b binder) noteNamed(column scopeColumn) {
 	isNamed := func(own *expr.Expr) bool {
