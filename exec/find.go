@@ -116,7 +116,11 @@ func (r *execution) search(entry *hindex.Entry, from, typed string) ([]types.Val
 	if err != nil {
 		return nil, aboutIndex(entry, err)
 	}
-	return []types.Value{text(entry.Table), text(key.Name()), text(entry.Name), counts[0], counts[1], text("SELECT *" + rest)}, nil
+	query, err := parse.Printable("SELECT *" + rest)
+	if err != nil {
+		return nil, aboutIndex(entry, err)
+	}
+	return []types.Value{text(entry.Table), text(key.Name()), text(entry.Name), counts[0], counts[1], text(query)}, nil
 }
 
 func aboutIndex(entry *hindex.Entry, err error) error {

@@ -58,7 +58,11 @@ func (c *cursor) content(t token) string {
 	if t.kind != tokenString && t.kind != tokenQuotedName {
 		return text
 	}
-	return strings.ReplaceAll(text[1:len(text)-1], text[:1]+text[:1], text[:1])
+	if isUnicodeQuoted(text) {
+		_, _, content, _ := scanUnicode(text)
+		return content
+	}
+	return unquoted(text)
 }
 
 // is reports whether t is one of the given keywords or signs.

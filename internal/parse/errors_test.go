@@ -31,7 +31,6 @@ func TestErrorsNameCauseAndPlace(t *testing.T) {
 			"SELECT 'a' »'b'":                 "'b'",
 			"SELECT CAST(a»)":                 "AS and a type",
 			"SELECT a FROM t LIMIT 1», 2":     `at ","`,
-			"SELECT U»&'a'":                   "Unicode literals",
 			"SELECT a FROM t »NULLS LAST":     "NULLS LAST",
 			"SELECT a »NULLS FIRST":           "NULLS FIRST",
 			"SELECT a »ESCAPE 'b'":            "ESCAPE",

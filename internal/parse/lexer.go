@@ -59,6 +59,9 @@ func lex(text string) ([]token, error) {
 		if text[at] == ':' && isCreateTable(text, tokens) {
 			kind, problem = tokenSign, "" // of Hive's struct<name:type>
 		}
+		if isUnicodeQuoted(text[at:]) {
+			kind, length, _, problem = scanUnicode(text[at:])
+		}
 		if problem != "" {
 			return nil, fault.At(fault.Span{Start: at, End: at + length}, fault.ErrSyntax, "%s", problem)
 		}
@@ -122,8 +125,6 @@ func scan(text string) (kind tokenKind, length int, problem string) {
 			return tokenBlank, end + 4, ""
 		}
 		return tokenBlank, len(text), openComment
-	case strings.HasPrefix(text, "&'"):
-		return tokenInvalid, 1, "Unicode literals, U&'…', are not supported; use chr or the character itself"
 	case first == '`':
 		return tokenInvalid, 1, "backquotes are not supported; put a name in double quotes"
 	case strings.ContainsRune("‘’“”", first):
