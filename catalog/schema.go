@@ -18,7 +18,7 @@ type Schema struct {
 	clashes []error
 	keys    []storedKey // for each of the table's keys
 	// byID stands in for stored in a table whose columns have IDs.
-	byID func(*format.Schema) []*format.Column
+	byID func(*File) []*format.Column
 }
 
 // columnsOf returns the top-level columns of a file and their names.
@@ -112,7 +112,7 @@ func (m *schemaMerger) add(f *File, realNames []string) {
 }
 
 func (s *Schema) storedAt(column int) func(*File) *format.Column {
-	return func(f *File) *format.Column { return s.Stored(f.Schema, column, nil) }
+	return func(f *File) *format.Column { return s.Stored(f, column, nil) }
 }
 
 // widest returns the type that holds a column as each of files stores it, or nil if none stores it.
@@ -179,12 +179,11 @@ func withFields(narrow, wide *types.Type, wanted func(field string) bool) *types
 	return &types.Type{Kind: narrow.Kind, Fields: fields}
 }
 
-// Stored returns the stored column that holds a column, or a field within it, in the files with
-// the given schema. It is nil if they lack it.
-func (s *Schema) Stored(schema *format.Schema, column int, fields []string) *format.Column {
-	stored := s.stored[schema]
+// Stored returns the stored column that holds a column, or a field within it, in a file. It is nil if that lacks it.
+func (s *Schema) Stored(f *File, column int, fields []string) *format.Column {
+	stored := s.stored[f.Schema]
 	if s.byID != nil {
-		stored = s.byID(schema)
+		stored = s.byID(f)
 	}
 	if column >= len(stored) {
 		return nil

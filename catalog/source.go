@@ -55,3 +55,8 @@ func (t *Table) PathOf(f *File) string { return t.source().pathOf(t, f) }
 
 // Metadata returns what the table records of itself, or nil if it has nothing but its files.
 func (t *Table) Metadata() Metadata { return t.source().metadata() }
+
+// SharesColumns reports whether Schema.Stored gives the same columns for two described files of one table.
+func (f *File) SharesColumns(other *File) bool {
+	return f.Schema == other.Schema && (f.iceberg == nil || f.iceberg.SharesSpec(other.iceberg))
+}

@@ -19,8 +19,10 @@ type icebergSource struct {
 }
 
 func (s *icebergSource) schema(*Table) *Schema {
-	return &Schema{Columns: slices.Clone(s.Columns), clashes: make([]error, len(s.Columns)), byID: s.Stored}
+	return &Schema{Columns: slices.Clone(s.Columns), clashes: make([]error, len(s.Columns)), byID: storedByID}
 }
+
+func storedByID(f *File) []*format.Column { return f.iceberg.Stored(f.Schema) }
 
 func (s *icebergSource) unpruned(context.Context, *Catalog, *Table) (*Table, error) {
 	return s.whole, nil

@@ -191,7 +191,7 @@ func (d *scanDescriber) layout(f *catalog.File) jsonLayout {
 	layout.Format = datafile.NameUnlessORC(f.Schema)
 	markMicros(&layout.Type, root)
 	for i := range layout.Columns {
-		if stored := d.schema.Stored(f.Schema, i, nil); stored != nil {
+		if stored := d.schema.Stored(f, i, nil); stored != nil {
 			layout.Columns[i] = new(max(0, slices.Index(root.Children, stored))) // a root that is no struct is its only column
 			d.checkWidened(d.schema.Columns[i], stored, f)
 		}
@@ -213,12 +213,12 @@ func (d *scanDescriber) checkSameColumns(scanned, listed *catalog.File) {
 	for i, c := range d.scan.Schema.Columns {
 		var inWhole *format.Column
 		if at := types.FindField(d.schema.Columns, c.Name); at >= 0 {
-			inWhole = d.schema.Stored(listed.Schema, at, nil)
+			inWhole = d.schema.Stored(listed, at, nil)
 		} else if types.FindField(d.whole.Keys, c.Name) < 0 && !d.filterNames(i) {
 			continue
 		}
 		repeated := types.FindField(d.scan.Schema.Columns, c.Name) != i
-		if !repeated && idOf(inWhole) != idOf(d.scan.Schema.Stored(scanned.Schema, i, nil)) {
+		if !repeated && idOf(inWhole) != idOf(d.scan.Schema.Stored(scanned, i, nil)) {
 			d.err = fault.InFile(fault.New(fault.ErrUnsupported, "EXPLAIN (FORMAT JSON) does not support the column %q, "+
 				"which is another column in the whole table than in the partitions that the filter leaves", c.Name), d.whole.PathOf(listed))
 		}

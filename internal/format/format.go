@@ -29,6 +29,11 @@ type Column struct {
 	Encrypted bool
 	// Micros is set for a timestamp or an interval that Spark has stored as a bigint of microseconds.
 	Micros bool
+	// Unsigned is set for an integer that is stored without a sign. Type is wide enough for all its values.
+	Unsigned bool
+	// Reading names a rule by which the values are read, where there has been more than one for such a column.
+	// An index's keys hold only under the rule that they were made by.
+	Reading string
 	// Unreadable, if set, says which type of the column, or of one in it, we do not read.
 	Unreadable error
 	// FieldID is the number by which Iceberg knows the column, if HasFieldID.
@@ -39,6 +44,8 @@ type Column struct {
 	Origin *Column
 	// IsUUID says that the bytes of Origin are presented as the text of a UUID.
 	IsUUID bool
+	// Default, in a column that the file lacks and a table makes up, has its value as the only row.
+	Default *vector.Vector
 }
 
 // Refusal returns why a column, which may be nil, cannot be read under the given name, or nil.

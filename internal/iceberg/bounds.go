@@ -17,7 +17,10 @@ func (t *Table) Bounds(f *DataFile, column int, fields []string) prune.Bounds {
 	}
 	value, isConstant := f.partition.identityValue(of.id)
 	if isConstant {
-		return prune.Exactly(of.sqlType, value)
+		return constantBounds(of.sqlType, value, len(fields) > 0)
+	}
+	if f.contradictsItself(of) {
+		return prune.Bounds{}
 	}
 	bounds := f.recordedRange(of)
 	// The timestamps of imported files may have been measured in another zone than they are read in.
@@ -42,17 +45,31 @@ func (t *Table) Bounds(f *DataFile, column int, fields []string) prune.Bounds {
 	return bounds
 }
 
-func (e *entry) recordedRange(f *field) prune.Bounds {
-	t := f.sqlType
+// contradictsItself reports whether what is recorded of a field cannot all be true. Then none of it is trusted.
+func (e *entry) contradictsItself(f *field) bool {
+	low, high, hasRange := e.recordedEnds(f)
+	nulls, isCounted := e.nulls.of(f.id)
+	if isCounted && (nulls < 0 || nulls > e.Rows || nulls == e.Rows && hasRange) {
+		return true
+	}
+	return hasRange && (types.Compare(f.sqlType, low, high) > 0 || !f.sqlType.Holds(low.Int) || !f.sqlType.Holds(high.Int))
+}
+
+func (e *entry) recordedEnds(f *field) (low, high types.Value, found bool) {
 	lower, hasLower := e.lower.of(f.id)
 	upper, hasUpper := e.upper.of(f.id)
 	// Java has ordered UUIDs as signed numbers.
 	if !hasLower || !hasUpper || f.typeName == uuidType {
-		return prune.Bounds{}
+		return low, high, false
 	}
-	low, lowFits := singleValue(lower, t)
-	high, highFits := singleValue(upper, t)
-	isSound := lowFits && highFits && types.Compare(t, low, high) <= 0
+	low, lowFits := singleValue(lower, f.sqlType)
+	high, highFits := singleValue(upper, f.sqlType)
+	return low, high, lowFits && highFits
+}
+
+func (e *entry) recordedRange(f *field) prune.Bounds {
+	t := f.sqlType
+	low, high, isSound := e.recordedEnds(f)
 	switch t.Kind {
 	case types.Real, types.Double:
 		nans, isCounted := e.nans.of(f.id)

@@ -250,7 +250,7 @@ func (m *madeTable) openFile(t *Table, f *DataFile) (*openedFile, error) {
 		return nil, err
 	}
 	tail, err = f.Project(tail)
-	return &openedFile{file, tail, t.Stored(must(datafile.ParseSchema(tail.EncodedSchema)))}, err
+	return &openedFile{file, tail, f.Stored(must(datafile.ParseSchema(tail.EncodedSchema)))}, err
 }
 
 // find returns the column behind a name such as s.a.

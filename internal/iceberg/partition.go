@@ -26,6 +26,7 @@ const identity = "identity"
 
 // partition is a value for each field of a spec.
 type partition struct {
+	specID int
 	fields []partitionField
 	values []types.Value
 	// key is the same for equal partitions of one spec, whatever manifests they come from.
@@ -102,7 +103,7 @@ func (r *partitionReader) read(record map[string]any) (*partition, error) {
 	if record == nil && len(r.spec.Fields) > 0 {
 		return nil, corrupt("an entry lacks its partition")
 	}
-	p := &partition{fields: r.spec.Fields}
+	p := &partition{specID: r.spec.ID, fields: r.spec.Fields}
 	for i, f := range r.spec.Fields {
 		value, fits := partitionValue(record[r.names[i]], r.metadata.resultType(f), r.metadata.fields[f.SourceID])
 		if !fits {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/minisql/minisql/internal/format"
 	"github.com/minisql/minisql/internal/types"
@@ -17,43 +18,43 @@ type mappedName struct {
 	Fields []mappedName `json:"fields"`
 }
 
-// firstConstantID plus a field ID is the ID of a column that only partitions give. No file has so many.
-const firstConstantID = 1 << 24
+// projection finds the table's columns in the files of one partition spec.
+type projection struct {
+	table    *Table
+	spec     []partitionField
+	bySchema sync.Map // []*format.Column by *format.Schema
+}
 
-func isConstant(c *format.Column) bool { return c.ID >= firstConstantID }
-
-// Stored returns the column behind each of Columns in the files with a schema, or nil where it is NULL.
-// One that the file stores in another shape has an Origin, and can be read only through Project.
-func (t *Table) Stored(schema *format.Schema) []*format.Column {
-	known, found := t.projections.Load(schema)
+// Stored returns the column behind each of the table's in the file, which has the given schema, or nil where it is NULL.
+// A constant, or one that the file stores in another shape and so has an Origin, can be read only through Project.
+func (f *DataFile) Stored(schema *format.Schema) []*format.Column {
+	p := f.projection
+	known, found := p.bySchema.Load(schema)
 	if !found {
-		known, _ = t.projections.LoadOrStore(schema, t.project(schema.Root))
+		known, _ = p.bySchema.LoadOrStore(schema, p.ofRoot(schema.Root))
 	}
 	return known.([]*format.Column)
 }
 
+// SharesSpec reports whether Stored gives two files of one schema the same columns.
+func (f *DataFile) SharesSpec(other *DataFile) bool { return f.projection == other.projection }
+
 var errNoIDs = errors.New("the file has no Iceberg field IDs, and the table has no name mapping")
 
-func (t *Table) project(root *format.Column) []*format.Column {
+func (p *projection) ofRoot(root *format.Column) (columns []*format.Column) {
+	wanted, mapping := p.table.root, p.table.metadata.mapping
 	hasIDs := slices.ContainsFunc(root.Children, func(c *format.Column) bool { return c.HasFieldID })
-	columns := projectFields(t.root, root, t.metadata.mapping)
-	for i, f := range t.root.children {
-		switch {
-		case !hasIDs && t.metadata.mapping == nil && len(root.Children) > 0:
-			columns[i] = unreadable(f, root, errNoIDs)
-		case columns[i] == nil && t.metadata.hasIdentityOn(f.id):
-			columns[i] = &format.Column{ID: firstConstantID + f.id, FieldID: f.id, Type: f.sqlType}
-			if f.sqlType.Kind == types.Unknown {
-				columns[i] = unreadable(f, root, unknownType(f))
-			}
-		}
+	if hasIDs || mapping != nil || len(root.Children) == 0 {
+		return p.ofFields(wanted, root, mapping)
+	}
+	for _, f := range wanted.children {
+		columns = append(columns, unreadable(f, root, errNoIDs))
 	}
 	return columns
 }
 
-func (m *metadata) hasIdentityOn(id int) bool {
-	isOnIt := func(f partitionField) bool { return f.SourceID == id && f.Transform == identity }
-	return slices.ContainsFunc(m.Specs, func(s partitionSpec) bool { return slices.ContainsFunc(s.Fields, isOnIt) })
+func (p *projection) hasIdentityOn(id int) bool {
+	return slices.ContainsFunc(p.spec, func(f partitionField) bool { return f.SourceID == id && f.Transform == identity })
 }
 
 // mapped returns the entry of a name mapping for a name. Letter case counts only if it tells two apart.
@@ -69,8 +70,8 @@ func mapped(mapping []mappedName, name string) (found mappedName) {
 	return found
 }
 
-// projectFields matches the fields of a struct by their IDs.
-func projectFields(wanted *field, stored *format.Column, mapping []mappedName) []*format.Column {
+// ofFields matches the fields of a struct by their IDs.
+func (p *projection) ofFields(wanted *field, stored *format.Column, mapping []mappedName) []*format.Column {
 	positions := make(map[int]int, len(wanted.children))
 	for i, f := range wanted.children {
 		positions[f.id] = i
@@ -87,13 +88,21 @@ func projectFields(wanted *field, stored *format.Column, mapping []mappedName) [
 		}
 		at, isWanted := positions[*id]
 		if isWanted {
-			columns[at] = projectColumn(wanted.children[at], c, entry.Fields)
+			columns[at] = p.ofColumn(wanted.children[at], c, entry.Fields)
+		}
+	}
+	for i, f := range wanted.children {
+		switch {
+		case p.hasIdentityOn(f.id): // wins over a stored column, as in Iceberg's Java library, since files are pruned by it
+			columns[i] = partitionColumn(stored, f)
+		case columns[i] == nil:
+			columns[i] = defaultColumn(stored, f)
 		}
 	}
 	return columns
 }
 
-func projectColumn(wanted *field, stored *format.Column, mapping []mappedName) *format.Column {
+func (p *projection) ofColumn(wanted *field, stored *format.Column, mapping []mappedName) *format.Column {
 	from, to := stored.Type, wanted.sqlType
 	switch {
 	case to.Kind == types.Unknown:
@@ -101,13 +110,16 @@ func projectColumn(wanted *field, stored *format.Column, mapping []mappedName) *
 	case from.Kind == types.Unknown: // all NULL, or unreadable already
 		return stored
 	case to.Layout() == types.Nested && from.Kind == to.Kind:
-		return projectNested(wanted, stored, mapping)
+		return p.ofNested(wanted, stored, mapping)
 	case from.Kind == types.Binary && to.Kind == types.Varchar:
 		view := viewOf(stored, to)
 		view.IsUUID = wanted.typeName == uuidType
 		return view
 	case isPromotion(from, to):
 		return stored
+	case stored.Unsigned && to.IsInteger(), from.Kind == types.Varchar && wanted.typeName == "binary":
+		// PyIceberg stores Arrow's unsigned integers as they come, and lets a string column become binary.
+		return viewOf(stored, to)
 	default:
 		return unreadable(wanted, stored, fmt.Errorf("the table has it as %s, but the file as %s", to, from))
 	}
@@ -125,13 +137,13 @@ func isPromotion(from, to *types.Type) bool {
 	}
 }
 
-func projectNested(wanted *field, stored *format.Column, mapping []mappedName) *format.Column {
+func (p *projection) ofNested(wanted *field, stored *format.Column, mapping []mappedName) *format.Column {
 	view := viewOf(stored, &types.Type{Kind: stored.Type.Kind, Fields: slices.Clone(wanted.sqlType.Fields)})
 	if stored.Type.Kind == types.Struct {
-		view.Children = projectFields(wanted, stored, mapping)
+		view.Children = p.ofFields(wanted, stored, mapping)
 	} else {
 		for i, f := range wanted.children {
-			view.Children = append(view.Children, projectColumn(f, stored.Children[i], mapped(mapping, f.name).Fields))
+			view.Children = append(view.Children, p.ofColumn(f, stored.Children[i], mapped(mapping, f.name).Fields))
 		}
 	}
 	for i, child := range view.Children {

@@ -14,9 +14,10 @@ type typeJSON struct {
 	Name     string `json:"type"`
 	SchemaID int    `json:"schema-id"`
 	Fields   []struct {
-		ID   int       `json:"id"`
-		Name string    `json:"name"`
-		Type *typeJSON `json:"type"`
+		ID      int             `json:"id"`
+		Name    string          `json:"name"`
+		Type    *typeJSON       `json:"type"`
+		Initial json.RawMessage `json:"initial-default"`
 	} `json:"fields"`
 	ElementID int       `json:"element-id"`
 	Element   *typeJSON `json:"element"`
@@ -41,6 +42,7 @@ type field struct {
 	typeName string
 	sqlType  *types.Type // the unknown one if we have none for it
 	children []*field
+	initial  json.RawMessage // its value in a file that lacks it
 }
 
 const uuidType = "uuid"
@@ -70,7 +72,7 @@ func newField(id int, name string, t *typeJSON) (f *field, err error) {
 		return nil, corrupt("the field %q has no type", name)
 	}
 	f = &field{id: id, name: name, typeName: t.Name, sqlType: new(types.Type)}
-	add := func(id int, name string, t *typeJSON) {
+	add := func(id int, name string, t *typeJSON, initial json.RawMessage) {
 		child, failure := newField(id, name, t)
 		if failure != nil {
 			err = failure
@@ -79,6 +81,7 @@ func newField(id int, name string, t *typeJSON) (f *field, err error) {
 		if f.sqlType.Kind != types.Struct {
 			name = ""
 		}
+		child.initial = initial
 		f.children = append(f.children, child)
 		f.sqlType.Fields = append(f.sqlType.Fields, types.Field{Name: name, Type: child.sqlType})
 	}
@@ -86,15 +89,15 @@ func newField(id int, name string, t *typeJSON) (f *field, err error) {
 	case "struct":
 		f.sqlType.Kind = types.Struct
 		for _, child := range t.Fields {
-			add(child.ID, child.Name, child.Type)
+			add(child.ID, child.Name, child.Type, child.Initial)
 		}
 	case "list":
 		f.sqlType.Kind = types.List
-		add(t.ElementID, "element", t.Element)
+		add(t.ElementID, "element", t.Element, nil)
 	case "map":
 		f.sqlType.Kind = types.Map
-		add(t.KeyID, "key", t.Key)
-		add(t.ValueID, "value", t.Value)
+		add(t.KeyID, "key", t.Key, nil)
+		add(t.ValueID, "value", t.Value, nil)
 	default:
 		f.sqlType = primitiveType(t.Name)
 	}

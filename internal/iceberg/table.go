@@ -1,8 +1,9 @@
 // Package iceberg reads tables of Apache Iceberg, versions 1 and 2, from their folders. It asks no catalog.
 //
 // A metadata file (current.go, metadata.go) names a snapshot, whose manifests (manifest.go) list the data files and
-// the delete files (deletes.go). A data file's columns are found by field ID (projection.go), and its reader is
-// wrapped so that they look like the table's (projected_file.go). None of these files ever changes.
+// the delete files (deletes.go). A data file's columns are found by field ID (projection.go), or given by its partition
+// or a default (constants.go). Its reader is wrapped so that they look like the table's (projected_file.go).
+// None of these files ever changes.
 package iceberg
 
 import (
@@ -10,7 +11,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/minisql/minisql/internal/fault"
 	"github.com/minisql/minisql/internal/memory"
@@ -41,11 +41,10 @@ type Table struct {
 	// Read says which snapshot this is.
 	Read string
 
-	reader      *Reader
-	metadata    *metadata
-	root        *field
-	isRemote    bool     // whether the table or its metadata file is on an object store
-	projections sync.Map // []*format.Column by *format.Schema
+	reader   *Reader
+	metadata *metadata
+	root     *field
+	isRemote bool // whether the table or its metadata file is on an object store
 }
 
 // DataFile is a data file of a snapshot.
@@ -55,6 +54,7 @@ type DataFile struct {
 	// Deletes is nil if no delete file can touch this one.
 	Deletes *Deletes
 	*entry
+	projection *projection
 }
 
 // Open reads the snapshot with the given ID, or the current one for nil.
@@ -133,6 +133,7 @@ func (t *Table) readFiles(ctx context.Context, s *snapshot) error {
 
 // addFiles gives the table the data files among some entries, and returns the delete files.
 func (t *Table) addFiles(entries []*entry) (deletes []*deleteFile, err error) {
+	bySpec := map[int]*projection{}
 	for _, e := range entries {
 		path, err := t.locate(e.recordedPath)
 		switch {
@@ -143,7 +144,11 @@ func (t *Table) addFiles(entries []*entry) (deletes []*deleteFile, err error) {
 		case e.isDeletes:
 			deletes = append(deletes, newDeleteFile(e, path, t.reader.store))
 		default:
-			t.Files = append(t.Files, &DataFile{Path: t.nameOf(path), entry: e})
+			spec := e.partition.specID
+			if bySpec[spec] == nil {
+				bySpec[spec] = &projection{table: t, spec: e.partition.fields}
+			}
+			t.Files = append(t.Files, &DataFile{Path: t.nameOf(path), entry: e, projection: bySpec[spec]})
 		}
 	}
 	return deletes, nil

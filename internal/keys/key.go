@@ -163,7 +163,7 @@ type Source struct {
 	Stored *format.Column
 	// Type is that of the values, or nil if the file has none.
 	Type *types.Type
-	// Binding is the footing of the expression, and on further lines the expression and the columns that store its inputs.
+	// Binding is the footing of the expression, and on further lines the expression, the columns that store its inputs, and how they are read.
 	Binding string
 }
 
@@ -182,7 +182,24 @@ func (k *Key) SourceIn(schema *catalog.Schema, f *catalog.File) Source {
 			s.Binding += "\n" + describe(input, input.StoredIn(schema, f))
 		}
 	}
+	for _, input := range k.Inputs {
+		s.Binding += readings(input.StoredIn(schema, f))
+	}
 	return s
+}
+
+// readings has a line for each rule by which a column, or one in it, is read.
+func readings(stored *format.Column) (lines string) {
+	if stored == nil {
+		return ""
+	}
+	if stored.Reading != "" {
+		lines = "\n" + stored.Reading
+	}
+	for _, child := range stored.Children {
+		lines += readings(child)
+	}
+	return lines
 }
 
 func describe(input plan.Column, stored *format.Column) string {

@@ -198,7 +198,7 @@ func (b *schemaBuilder) structOf(e *element, at levels) *node {
 func (b *schemaBuilder) leafOf(e *element, at levels) *node {
 	l, unreadable := newLeaf(e, at)
 	n := b.newNode(l.typ, at)
-	n.Unreadable = unreadable
+	n.Unreadable, n.Unsigned = unreadable, l.unsigned
 	n.Encrypted = b.encrypted[len(b.leaves)]
 	b.leaves = append(b.leaves, l)
 	n.endLeaf = len(b.leaves)

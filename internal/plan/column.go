@@ -41,7 +41,7 @@ func (c Column) Varies() bool { return c.Source == Stored || c.storedKey }
 func (c *Column) StoredIn(schema *catalog.Schema, f *catalog.File) *format.Column {
 	switch {
 	case c.Source == Stored:
-		return schema.Stored(f.Schema, c.Position, c.Fields)
+		return schema.Stored(f, c.Position, c.Fields)
 	case c.storedKey:
 		return schema.StoredKey(f, c.Position)
 	default:

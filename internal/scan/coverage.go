@@ -65,7 +65,7 @@ func SourcesOf(key *keys.Key, schema *catalog.Schema) func(*catalog.File) keys.S
 	var source keys.Source
 	hasPartitionKey := slices.ContainsFunc(key.Inputs, func(c plan.Column) bool { return c.Source != plan.Stored })
 	return func(f *catalog.File) keys.Source {
-		if last == nil || f.Schema != last.Schema || hasPartitionKey && f.Partition != last.Partition {
+		if last == nil || !f.SharesColumns(last) || hasPartitionKey && f.Partition != last.Partition {
 			last, source = f, key.SourceIn(schema, f)
 		}
 		return source
