@@ -116,7 +116,7 @@ type execution struct {
 	settings Settings
 	account  *memory.Account
 
-	lists         []openList
+	lists         []*openList
 	prerequisites []ranFirst
 	// supplied holds the memory of their rows.
 	supplied     *memory.Reservation
@@ -148,7 +148,7 @@ func (e *Engine) Execute(ctx context.Context, statement parse.Statement, attempt
 	if err := ctx.Err(); err != nil {
 		return err
 	}
-	return r.locateCell(r.dispatch(statement))
+	return r.locateCell(r.dispatchUnderHeaders(statement))
 }
 
 func (r *execution) dispatch(statement parse.Statement) error {

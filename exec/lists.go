@@ -1,6 +1,7 @@
 package exec
 
 import (
+	"context"
 	"errors"
 	"slices"
 
@@ -16,30 +17,36 @@ type openList struct {
 	*keylist.List
 	written string
 	table   *plan.VirtualTable
+	// flaw is that of the check. It waits for the statement's names, since another header may mend it.
+	flaw error
+
+	head  *keylist.Head
+	tried []*keylist.List
 }
 
 // findList returns nil if a path is not that of a key list.
 func (r *execution) findList(written string) (*plan.VirtualTable, error) {
-	if at := slices.IndexFunc(r.lists, func(l openList) bool { return l.written == written }); at >= 0 {
+	if at := slices.IndexFunc(r.lists, func(l *openList) bool { return l.written == written }); at >= 0 {
 		return r.lists[at].table, nil
 	}
 	file, err := r.listFile(written)
 	if file == nil {
 		return nil, err
 	}
-	list, err := keylist.Open(r.ctx, file.Path, file.Content)
+	head, err := keylist.ReadHead(r.ctx, file.Path, file.Content)
 	if err != nil {
 		return nil, err
 	}
-	for _, title := range list.Titles {
-		r.Warnf("%s: line %d is taken as a title, and skipped: %s", list.Name, title.Line, title)
-	}
-	if list.Rows == 0 {
-		r.Warnf("%s: the list has no rows", list.Name)
-	}
-	table := &plan.VirtualTable{Name: "'" + written + "'", Columns: list.Columns, Rows: list.Rows, IsList: true}
-	r.lists = append(r.lists, openList{list, written, table})
-	return table, nil
+	list := &openList{written: written, head: head}
+	list.take(r.ctx, head.Guess())
+	r.lists = append(r.lists, list)
+	return list.table, nil
+}
+
+func (l *openList) take(ctx context.Context, chosen *keylist.List) {
+	l.List, l.flaw = chosen, chosen.Check(ctx)
+	l.tried = append(l.tried, chosen)
+	l.table = &plan.VirtualTable{Name: "'" + l.written + "'", Columns: l.Columns, Rows: l.Rows, IsList: true}
 }
 
 func (r *execution) listFile(written string) (*catalog.ListFile, error) {
@@ -53,15 +60,6 @@ func (r *execution) listFile(written string) (*catalog.ListFile, error) {
 	}
 }
 
-// noteUnusedHeaders shows each header that may be a first key.
-func (r *execution) noteUnusedHeaders() {
-	for _, list := range r.lists {
-		if list.Header != nil && !list.table.IsNamed {
-			r.Warnf("%s: line %d is taken as the header: %s", list.Name, list.Header.Line, list.Header)
-		}
-	}
-}
-
 // locateCell gives an error about a cell its file and line. Rows do not carry those, so it reads the list again.
 func (r *execution) locateCell(err error) error {
 	bad, isCell := errors.AsType[*types.CellError](err)
@@ -69,7 +67,7 @@ func (r *execution) locateCell(err error) error {
 		return err
 	}
 	for _, column := range bad.Columns {
-		list := r.lists[slices.IndexFunc(r.lists, func(l openList) bool { return l.Name == column.List })]
+		list := r.lists[slices.IndexFunc(r.lists, func(l *openList) bool { return l.Name == column.List })]
 		line := list.LineOf(r.ctx, column.Position, bad.Cell)
 		if line > 0 {
 			located := fault.New(fault.ErrValue, "line %d, column %q: %v", line, list.Columns[column.Position].Name, bad)

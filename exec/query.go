@@ -39,12 +39,11 @@ func (r *execution) query(s *parse.Select) error {
 func (r *execution) planStatement(planner *plan.Planner) (*plan.Query, error) {
 	for {
 		q, prerequisites, err := planner.Plan()
-		if err != nil {
+		if err = r.checkLists(err); err != nil {
 			return nil, err
 		}
 		if prerequisites == nil {
-			r.noteUnusedHeaders()
-			return q, nil
+			return q, r.settleLists()
 		}
 		for _, p := range prerequisites {
 			if err := r.supply(p); err != nil {

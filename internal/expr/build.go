@@ -72,6 +72,7 @@ func Comparable(sought, member *Expr, span fault.Span) (_, _ *Expr, err error) {
 	if err != nil {
 		return nil, nil, err
 	}
+	c.checkTexts()
 	return promoteToCompare(c.args[0], common), promoteToCompare(c.args[1], common), nil
 }
 

@@ -14,6 +14,9 @@ import (
 
 // Cast returns CAST(e AS to) or, with try, TRY_CAST.
 func Cast(e *Expr, to *types.Type, try bool, span fault.Span) (*Expr, error) {
+	if to.IsText() && !try {
+		e = checkedText(e)
+	}
 	from := e.Type
 	if from.Equal(to) && !from.Digits {
 		same := *e

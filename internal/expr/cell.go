@@ -21,6 +21,30 @@ func readCell(cell *Expr, to, beside *types.Type) *Expr {
 	return converted(cell, to, parse, false, cell.Span)
 }
 
+func hasRoundedCell(t *types.Type) bool { return t.IsCell() && t.Key.HasRounded }
+
+// checkedText returns e for use as text. If it has a cell that a spreadsheet has rounded, that fails, where it would just match nothing.
+func checkedText(e *Expr) *Expr {
+	if !hasRoundedCell(e.Type) {
+		return e
+	}
+	return converted(e, varchar, checkTextCell, false, e.Span)
+}
+
+func checkTextCell(v types.Value, from, _ *types.Type) (types.Value, error) {
+	if err := types.CheckTextCell(v.Text); err != nil && !v.Null {
+		return v, inList(err, v, from)
+	}
+	return v, nil
+}
+
+// checkTexts applies checkedText to the arguments.
+func (c *call) checkTexts() {
+	for i, arg := range c.args {
+		c.args[i] = checkedText(arg)
+	}
+}
+
 func parseCell(v types.Value, from, to, beside *types.Type) (types.Value, error) {
 	if v.Null {
 		return v, nil

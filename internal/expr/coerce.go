@@ -148,6 +148,9 @@ func (c *call) tryUnify() (common *types.Type, misfit int, err error) {
 		}
 		c.args[i], common = adapted, wider
 	}
+	if !common.IsCell() {
+		c.checkTexts()
+	}
 	return common, -1, nil
 }
 

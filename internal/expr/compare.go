@@ -19,6 +19,7 @@ var mirrored = map[string]string{"=": "=", "<>": "<>", "<": ">", "<=": ">=", ">"
 
 func (c *call) comparableType() (*types.Type, error) {
 	t, err := c.unify()
+	c.checkTexts()
 	if err == nil && t.Layout() == types.Nested {
 		err = fault.At(c.span, fault.ErrUnsupported, "comparing values of type %s is not supported", t.Kind)
 	}
@@ -102,6 +103,7 @@ func bindIsDistinct(c *call) (*Expr, error) {
 	if err != nil {
 		return nil, err
 	}
+	c.checkTexts()
 	c.args[0], c.args[1] = promoteToCompare(c.args[0], t), promoteToCompare(c.args[1], t)
 	return c.seeingNulls(boolean, func(out *vector.Vector, args []*vector.Vector) error {
 		out.Extend(args[0].Len)

@@ -53,6 +53,8 @@ func In(value *Expr, size int, member func(int) Member, span fault.Span) (*Expr,
 
 func (m Member) beside(t *types.Type) (_ Member, err error) {
 	switch {
+	case hasRoundedCell(m.Type) && t.IsText():
+		_, err = checkTextCell(m.Value, m.Type, t)
 	case !isQuoted(m.Type, t):
 	case m.Type.IsCell():
 		m, err = m.cellBeside(t)
@@ -76,6 +78,7 @@ func typeOfIn(value *Expr, size int, member func(int) Member, span fault.Span) (
 			break
 		}
 	}
+	value = checkedText(value)
 	common = value.Type
 	if common.Layout() == types.Nested {
 		return nil, nil, fault.At(span, fault.ErrUnsupported, "IN is not supported for values of type %s", common.Kind)

@@ -11,6 +11,8 @@ import (
 // keyAs returns a partition key as the text or the condition that a parameter wants, or else e itself.
 func keyAs(e *Expr, p parameter) *Expr {
 	switch {
+	case hasRoundedCell(e.Type) && p.accepts(varchar) && !p.accepts(bigint):
+		return checkedText(e)
 	case e.Type.Key == nil || p.accepts(e.Type):
 		return e
 	case p.accepts(varchar):

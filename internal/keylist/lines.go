@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"strings"
 	"unicode/utf8"
 
 	"golang.org/x/text/encoding/unicode"
@@ -26,7 +27,8 @@ type lineReader struct {
 	number, skipped int
 	// rowLine and rowSize are the first line of the current row, and its bytes so far.
 	rowLine, rowSize int
-	unread           bytes.Buffer
+	// ending is that of the last line read.
+	ending string
 }
 
 func openLines(ctx context.Context, content Content) (*lineReader, error) {
@@ -40,14 +42,15 @@ func openLines(ctx context.Context, content Content) (*lineReader, error) {
 	return &lineReader{ctx: ctx, source: source, scanner: scanner}, nil
 }
 
+// splitLines leaves each line its ending.
 func splitLines(data []byte, atEOF bool) (advance int, line []byte, err error) {
 	for i, b := range data {
 		switch {
 		case b != '\n' && b != '\r':
 		case bytes.HasPrefix(data[i:], []byte("\r\n")):
-			return i + 2, data[:i], nil
+			return i + 2, data[:i+2], nil
 		case b == '\n' || i+1 < len(data) || atEOF:
-			return i + 1, data[:i], nil
+			return i + 1, data[:i+1], nil
 		}
 	}
 	if atEOF && len(data) > 0 {
@@ -58,12 +61,12 @@ func splitLines(data []byte, atEOF bool) (advance int, line []byte, err error) {
 
 func (r *lineReader) startRow() { r.rowSize = 0 }
 
-// next returns a line that is valid until the next call, or io.EOF.
-func (r *lineReader) next() ([]byte, error) {
+// next returns a line without its ending, or io.EOF.
+func (r *lineReader) next() (string, error) {
 	const linesPerCheck = 1024
 	for {
 		if r.number%linesPerCheck == 0 && r.ctx.Err() != nil {
-			return nil, r.ctx.Err()
+			return "", r.ctx.Err()
 		}
 		r.number++
 		if r.rowSize == 0 {
@@ -71,10 +74,13 @@ func (r *lineReader) next() ([]byte, error) {
 		}
 		// After a failed read the scanner still gives the half line that it has.
 		if !r.scanner.Scan() || r.scanner.Err() != nil {
-			return nil, r.whyEnded()
+			return "", r.whyEnded()
 		}
 		if r.number > r.skipped {
-			return r.scanner.Bytes(), r.check(r.scanner.Bytes())
+			whole := r.scanner.Text()
+			line := strings.TrimRight(whole, "\r\n")
+			r.ending = whole[len(line):]
+			return line, r.check(line)
 		}
 	}
 }
@@ -95,8 +101,8 @@ func (r *lineReader) tooLong() error {
 }
 
 // check refuses NUL, which UTF-16 without its mark is full of, and U+FFFD, which stands for a character that was lost.
-func (r *lineReader) check(line []byte) error {
-	if bytes.ContainsRune(line, utf8.RuneError) || bytes.IndexByte(line, 0) >= 0 {
+func (r *lineReader) check(line string) error {
+	if strings.ContainsRune(line, utf8.RuneError) || strings.IndexByte(line, 0) >= 0 {
 		return fault.New(fault.ErrCorrupt, "line %d is not UTF-8 text, or has lost a character; save the file as UTF-8", r.number)
 	}
 	if r.rowSize > 0 || len(line) > 0 {
@@ -106,17 +112,4 @@ func (r *lineReader) check(line []byte) error {
 		return r.tooLong()
 	}
 	return nil
-}
-
-// Read gives no more than a line, so that encoding/csv never reads past the row that it is at.
-func (r *lineReader) Read(p []byte) (int, error) {
-	if r.unread.Len() == 0 {
-		line, err := r.next()
-		if err != nil {
-			return 0, err
-		}
-		r.unread.Write(line)
-		r.unread.WriteByte('\n')
-	}
-	return r.unread.Read(p)
 }

@@ -23,9 +23,19 @@ func contentOf(text string) Content {
 }
 
 // table returns the titles in brackets, the names and then each row, with ~ for NULL.
-func table(ctx context.Context, name string, content Content) (string, error) {
-	l, err := Open(ctx, name, content)
+func table(ctx context.Context, name string, content Content, named ...string) (string, error) {
+	head, err := ReadHead(ctx, name, content)
 	if err != nil {
+		return "", err
+	}
+	l := head.Guess()
+	if named != nil {
+		l = head.Naming(named)
+	}
+	if l == nil {
+		return "no such header", nil
+	}
+	if err := l.Check(ctx); err != nil {
 		return "", err
 	}
 	var lines []string
@@ -91,7 +101,7 @@ func TestListsAsPeopleSaveThem(t *testing.T) {
 		{"a.tsv", "name\nLee, Bo\nWu, Al\n", "name / Lee, Bo / Wu, Al"},
 		{"a.csv", "name\nBo\nAl;Jo\nCy\n", "name / Bo / Al;Jo / Cy"},
 		{"a.csv", "", "_col0"},
-		{"a.txt", "id\r\n\r\n \"a,b\" \nsep=;", "value / id / \"a,b\" / sep=;"},
+		{"a.txt", "id\r\n\r\n \"a,b\" \nsep=;", "value / id / a,b / sep="},
 		{"a.txt", "", "value"},
 	} {
 		byBytes := func(context.Context) (io.ReadCloser, error) {
@@ -120,7 +130,7 @@ func TestFlawsNameTheirLine(t *testing.T) {
 		{"a.csv", "id\n1,5\n", fault.ErrCorrupt, "line 2 has the surplus cell '5'"},
 		{"a.csv", "id\n1\n2\nx,y\n", fault.ErrCorrupt, "line 4 has the surplus cell 'y'"},
 		{"a.csv", "name\nBo\nLee, Al\nCy\n", fault.ErrCorrupt, "line 3 has the surplus cell 'Al'"},
-		{"a.csv", strings.Repeat("x\n", mostTitles+1) + "a,b\n", fault.ErrCorrupt, "line 12 has the surplus"},
+		{"a.csv", strings.Repeat("x\n", mostTitles+1) + "a,b\n", fault.ErrCorrupt, "line 22 has the surplus"},
 		{"a.csv", "id\n" + strings.Repeat("1\n", 2*sampleRows) + "1,2\n", fault.ErrCorrupt, "line 202 has the surplus"},
 		{"a.csv", "May,\nid,name\n1,\"Bo\n2,Al\n", fault.ErrCorrupt, "line 3: a quote"},
 		{"a.tsv", "id\tname\n1\t5\" disk\n", fault.ErrCorrupt, "line 2: a quote"},

@@ -1,106 +1,109 @@
 package keylist
 
 import (
-	"context"
-	"encoding/csv"
-	"errors"
+	"slices"
 	"strings"
-	"unicode"
 
 	"github.com/minisql/minisql/internal/fault"
 )
 
-// Row is a row that is not empty. Its cells have no spaces around them, and the last is filled.
+// Row is a row that is not empty.
 type Row struct {
-	Line  int
-	Cells []string
+	Line int
 
+	// cells end with the last that is not NULL, unless all are.
+	cells []cell
 	// fields is how many cells were written, with the empty ones at its end.
 	fields int
 }
 
-func (r Row) cell(position int) string {
-	if position >= len(r.Cells) {
-		return ""
+// cell is NULL unless it is filled.
+type cell struct {
+	text   string
+	filled bool
+}
+
+func (r Row) cell(position int) cell {
+	if position >= len(r.cells) {
+		return cell{}
 	}
-	return r.Cells[position]
+	return r.cells[position]
 }
 
 // String returns the start of the row, for a message.
-func (r Row) String() string { return fault.Shorten(strings.Join(r.Cells, ", ")) }
-
-// noSeparator is the separator of a list with one value a line.
-const noSeparator = 0
-
-// rowReader splits a list into rows.
-type rowReader struct {
-	lines *lineReader
-	csv   *csv.Reader // nil without a separator
-	// skipped is how many lines come before those that csv sees.
-	skipped int
-	only    [1]string
+func (r Row) String() string {
+	texts := make([]string, len(r.cells))
+	for i, c := range r.cells {
+		texts[i] = c.text
+	}
+	return fault.Shorten(strings.Join(texts, ", "))
 }
 
-// openRows starts at a line, counted from 1.
-func openRows(ctx context.Context, content Content, separator rune, firstLine int) (*rowReader, error) {
-	lines, err := openLines(ctx, content)
-	if err != nil {
-		return nil, err
-	}
-	lines.skipped = firstLine - 1
-	r := &rowReader{lines: lines, skipped: lines.skipped}
-	if separator != noSeparator {
-		r.csv = csv.NewReader(lines)
-		r.csv.Comma = separator
-		r.csv.FieldsPerRecord = -1
-		r.csv.ReuseRecord = true
-		r.csv.TrimLeadingSpace = !unicode.IsSpace(separator) // or it would swallow empty cells
-	}
-	return r, nil
+// dialect says how the records of a list become rows.
+type dialect struct {
+	separator string
+	// isExport says that the list is written just as minisql writes one, where quotes keep blanks and make empty text.
+	// Other programs quote every cell, or one that was pasted with a line end after it.
+	isExport bool
 }
 
-func (r *rowReader) close() { _ = r.lines.source.Close() }
-
-// next returns a row that is valid until the next call, or io.EOF.
-func (r *rowReader) next() (Row, error) {
-	for {
-		row, err := r.nextAsWritten()
-		if err != nil {
-			return Row{}, err
+// rowOf returns a row without cells for an empty record. It appends them to room.
+func (d dialect) rowOf(r record, room []cell) (Row, error) {
+	row := Row{Line: r.line, cells: room, fields: len(r.fields)}
+	if d.separator == noSeparator {
+		value, err := valueOnLine(r.fields[0].text, r.line)
+		if value != "" {
+			row.cells = append(row.cells, cell{value, true})
 		}
-		row.fields = len(row.Cells)
-		filled := 0
-		for i, cell := range row.Cells {
-			row.Cells[i] = strings.TrimFunc(cell, isBlank)
-			if row.Cells[i] != "" {
-				filled = i + 1
-			}
-		}
-		if filled > 0 {
-			row.Cells = row.Cells[:filled]
-			return row, nil
+		return row, err
+	}
+	width := 0
+	for i, f := range r.fields {
+		c := d.cellOf(f)
+		row.cells = append(row.cells, c)
+		if c.filled {
+			width = i + 1
 		}
 	}
+	if width == 0 && slices.ContainsFunc(r.fields, field.spellsNull) {
+		width = 1
+	}
+	row.cells = row.cells[:width]
+	return row, nil
 }
 
-// isBlank also knows the spaces without width, which come with text from a web page and with files joined by cat.
-func isBlank(r rune) bool { return unicode.IsSpace(r) || r == '\u200b' || r == '\ufeff' }
+var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
 
-func (r *rowReader) nextAsWritten() (Row, error) {
-	r.lines.startRow()
-	if r.csv == nil {
-		line, err := r.lines.next()
-		r.only[0] = string(line)
-		return Row{Line: r.lines.number, Cells: r.only[:]}, err
+func (d dialect) cellOf(f field) cell {
+	text := f.text
+	if !f.quoted || !d.isExport {
+		text = trimmed(text)
+		if text == "" || f.spellsNull() {
+			return cell{}
+		}
 	}
-	cells, err := r.csv.Read()
-	if flaw, isFlaw := errors.AsType[*csv.ParseError](err); isFlaw {
-		return Row{}, fault.New(fault.ErrCorrupt, `line %d: a quote is out of place or not closed; a cell with one is written like "5"" disk"`,
-			r.skipped+flaw.StartLine)
+	if f.quoted && !d.isExport {
+		text = lineEnds.Replace(text)
 	}
-	if err != nil {
-		return Row{}, err
+	if strings.HasPrefix(text, "'") && marksText([]byte(text)) {
+		text = text[1:]
 	}
-	line, _ := r.csv.FieldPos(0)
-	return Row{Line: r.skipped + line, Cells: cells}, nil
+	return cell{text, true}
+}
+
+func (f field) spellsNull() bool { return !f.quoted && f.text == Null }
+
+// isAsExported reports whether a record has quotes just where an export does.
+func (r record) isAsExported() bool {
+	isEmpty := true
+	for _, f := range r.fields {
+		if !f.quoted && f.text == "" {
+			continue
+		}
+		isEmpty = false
+		if f.quoted != NeedsQuotes([]byte(f.text)) && !f.spellsNull() {
+			return false
+		}
+	}
+	return !isEmpty
 }

@@ -2,60 +2,64 @@ package output
 
 import (
 	"bytes"
-	"unicode"
 	"unicode/utf8"
+
+	"github.com/minisql/minisql/internal/keylist"
 )
 
-// csv writes RFC 4180 cells. NULL is an empty cell and empty text is "", a difference that encoding/csv cannot write.
+// csv writes RFC 4180 cells, as a key list reads them back. NULL is an empty cell and empty text is "",
+// a difference that encoding/csv cannot write.
 type csv struct {
-	terminal bool // control characters are escaped
-	defuses  bool // a formula gets a leading '
-	defused  bool // one has
-	scratch  []byte
+	separator string
+	terminal  bool // control characters are escaped
+	defuses   bool // a formula gets a leading '
+	defused   bool // one has
+	scratch   []byte
 }
 
-// Spreadsheets in many locales also split cells at a semicolon or a tab.
-const csvQuoted = ",\"\n\r;\t"
-
-var csvNeedsQuotes = func() (needs [256]bool) {
-	for _, c := range []byte(csvQuoted) {
-		needs[c] = true
-	}
-	return needs
-}()
-
-func (c *csv) frame(columns []column) frame { return delimited(columns, ",", "") }
+func (c *csv) frame(columns []column) frame { return delimited(columns, c.separator, "") }
 
 func (c *csv) treatment(column column, texts *cells) treatment {
-	if !column.isFree() {
-		return asIs
-	}
-	if c.terminal || hasAnyOf(texts.all(), csvQuoted) {
+	if column.isFree() && (c.terminal || hasAnyOf(texts.all(), keylist.QuotedBytes)) {
 		return escaped
+	}
+	if !column.isFree() && column.class != bytesClass {
+		return asIs
 	}
 	for row := range texts.len() {
 		text := texts.at(row)
-		if !texts.isNull(row) && (len(text) == 0 || c.defuses && mayStartFormula(text[0]) && isFormula(text)) {
+		if texts.isNull(row) || hasPlainEnds(text) {
+			continue
+		}
+		if keylist.NeedsQuotesForItsEnds(text) || c.defuses && keylist.NeedsApostrophe(text) {
 			return escaped
 		}
 	}
 	return asIs
 }
 
-func (c *csv) appendEscaped(dst []byte, _ class, text []byte) []byte {
-	prefix := ""
-	if c.defuses && isFormula(text) {
-		c.defused = true
-		prefix = "'"
+// hasPlainEnds rules out most values at once: they start with a digit or an ASCII letter, and end in visible ASCII.
+func hasPlainEnds(text []byte) bool {
+	if len(text) == 0 {
+		return false
 	}
-	if c.terminal {
-		c.scratch = appendVisible(c.scratch[:0], text)
+	first, last := text[0], text[len(text)-1]
+	return (first-'0' <= 9 || first|' '-'a' <= 'z'-'a') && last > ' ' && last < utf8.RuneSelf
+}
+
+func (c *csv) appendEscaped(dst []byte, _ class, text []byte) []byte {
+	if c.defuses && keylist.NeedsApostrophe(text) {
+		c.defused = true
+		c.scratch = append(append(c.scratch[:0], '\''), text...)
 		text = c.scratch
 	}
-	if !needsQuotes(text) {
-		return append(append(dst, prefix...), text...)
+	if c.terminal {
+		text = appendVisible(nil, text)
 	}
-	dst = append(append(dst, '"'), prefix...)
+	if !keylist.NeedsQuotes(text) {
+		return append(dst, text...)
+	}
+	dst = append(dst, '"')
 	for {
 		quote := bytes.IndexByte(text, '"')
 		if quote < 0 {
@@ -63,35 +67,4 @@ func (c *csv) appendEscaped(dst []byte, _ class, text []byte) []byte {
 		}
 		dst, text = append(append(dst, text[:quote+1]...), '"'), text[quote+1:]
 	}
-}
-
-func needsQuotes(text []byte) bool {
-	for _, c := range text {
-		if csvNeedsQuotes[c] {
-			return true
-		}
-	}
-	return len(text) == 0
-}
-
-// mayStartFormula rules out digits and ASCII letters.
-func mayStartFormula(c byte) bool { return c-'0' > 9 && c|' '-'a' > 'z'-'a' }
-
-// isFormula reports whether a spreadsheet might evaluate text. Some skip leading blanks, and some
-// take the full-width signs. A sign with only digits after it is a number.
-func isFormula(text []byte) bool {
-	for len(text) > 0 {
-		r, size := utf8.DecodeRune(text)
-		text = text[size:]
-		switch r {
-		case '=', '@', '\t', '\r', '＝', '＠', '＋', '－':
-			return true
-		case '+', '-':
-			return len(bytes.TrimLeft(text, "0123456789.")) > 0
-		}
-		if r > ' ' && !unicode.IsSpace(r) {
-			break
-		}
-	}
-	return false
 }

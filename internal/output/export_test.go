@@ -99,13 +99,13 @@ func TestTypedColumns(t *testing.T) {
 	add("b", booleanClass, types.Of(types.Boolean), types.Value{Int: 1}, types.Value{})
 	add("d", plainClass, types.Of(types.Date), types.Value{Int: 19782}, types.Value{Int: -1})
 	add("s", plainClass, types.Of(types.Timestamp), types.Value{Wide: types.Time(-1, 5e8)}, types.Value{})
-	add("x", plainClass, types.Of(types.Binary), types.Value{Text: ",\n"}, types.Value{})
+	add("x", bytesClass, types.Of(types.Binary), types.Value{Text: ",\n"}, types.Value{})
 	add("t", textClass, types.Of(types.Varchar), types.Value{Text: "a,b"}, types.Value{Text: "c"})
 	coded := &vector.Vector{Type: types.Of(types.Varchar), Len: 3, Dict: b.Columns[7], Ints: []int64{2, 2, 0}, Nulls: []bool{false, true, false}}
 	b.Columns[7] = coded
 	for format, want := range map[Format]string{
 		CSV: "-9223372036854775808,-0.05,0.3,true,2024-02-29,1969-12-31 23:59:59.5,2c0a,c\n,,,,,,,\n" +
-			"0,12.00,-Infinity,false,1969-12-31,1970-01-01 00:00:00,,\"a,b\"\n",
+			"0,12.00,-Infinity,false,1969-12-31,1970-01-01 00:00:00,\"\",\"a,b\"\n",
 		JSONL: `{"i":-9223372036854775808,"m":-0.05,"f":0.3,"b":true,"d":"2024-02-29","s":"1969-12-31 23:59:59.5","x":"2c0a","t":"c"}
 {"i":null,"m":null,"f":null,"b":null,"d":null,"s":null,"x":null,"t":null}
 {"i":0,"m":12.00,"f":"-Infinity","b":false,"d":"1969-12-31","s":"1970-01-01 00:00:00","x":"","t":"a,b"}

@@ -23,7 +23,7 @@ func (c *Console) ToFile(ctx context.Context, file File, work func() error) erro
 	// After a signal, the process may end before work does.
 	defer context.AfterFunc(ctx, func() { _ = os.Remove(pending.Name()) })()
 
-	c.file = &sink{writer: fileWriter{pending, file}, format: file.format}
+	c.file = &sink{writer: fileWriter{pending, file}, format: file.format, isFile: true}
 	defer func() { c.file = nil }()
 	if err := work(); err != nil {
 		return err

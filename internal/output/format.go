@@ -42,7 +42,8 @@ func (f Format) isLines() bool { return f == TSV || f == CSV || f == RawCSV || f
 type class uint8
 
 const (
-	plainClass   class = iota // dates, times and hex: never in need of an escape
+	plainClass   class = iota // dates and times: never in need of an escape
+	bytesClass                // hex, which may be empty
 	textClass                 // any bytes
 	numberClass               // NaN and the infinities too
 	booleanClass              // true or false
@@ -59,8 +60,10 @@ func classify(types []engine.ColumnType) []column {
 	for i, t := range types {
 		columns[i].name = t.Name
 		switch t.Kind {
-		case "date", "timestamp", "varbinary":
+		case "date", "timestamp":
 			columns[i].class = plainClass
+		case "varbinary":
+			columns[i].class = bytesClass
 		case "tinyint", "smallint", "integer", "bigint", "decimal", "real", "double":
 			columns[i].class = numberClass
 		case "boolean":

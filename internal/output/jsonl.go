@@ -25,7 +25,7 @@ func (jsonLines) frame(columns []column) frame {
 func (jsonLines) treatment(column column, texts *cells) treatment {
 	const lettersOfNotFinite = "NI"
 	switch class := column.class; {
-	case class == plainClass, class == textClass && jsontext.IsPlain(texts.all()):
+	case class == plainClass, class == bytesClass, class == textClass && jsontext.IsPlain(texts.all()):
 		return quoted
 	case class == textClass, class == numberClass && hasAnyOf(texts.all(), lettersOfNotFinite):
 		return escaped

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"slices"
 
+	"github.com/minisql/minisql/internal/keylist"
 	"github.com/minisql/minisql/internal/vector"
 )
 
@@ -45,13 +46,16 @@ func (f frame) size() int {
 }
 
 func newDialect(to *sink) dialect {
-	switch to.format {
-	case JSONL:
+	switch {
+	case to.format == JSONL:
 		return jsonLines{}
-	case TSV:
+	case to.format == TSV && !to.isFile:
 		return &tsv{terminal: to.terminal}
+	case to.format == TSV:
+		// Neither a spreadsheet nor a key list knows escapes: there, CORP\nancy is one line.
+		return &csv{separator: "\t", defuses: true}
 	default:
-		return &csv{terminal: to.terminal, defuses: to.format == CSV}
+		return &csv{separator: ",", terminal: to.terminal, defuses: to.format == CSV}
 	}
 }
 
@@ -84,6 +88,8 @@ type lineEncoder struct {
 	columns []column
 	around  frame
 	leads   [][]byte // those of around, with room for put
+	// marksNullRows keeps a row of nothing but NULLs from reading back as an empty one.
+	marksNullRows bool
 
 	cells   []cells
 	texts   []byte // of all columns whose vectors do not hold them already
@@ -93,6 +99,7 @@ type lineEncoder struct {
 func newLineEncoder(to *sink, columns []column) *lineEncoder {
 	e := &lineEncoder{dialect: newDialect(to), columns: columns, cells: make([]cells, len(columns))}
 	e.around = e.frame(columns)
+	e.marksNullRows = to.isFile && (to.format == CSV || to.format == TSV)
 	for _, lead := range e.around.leads {
 		e.leads = append(e.leads, append(make([]byte, 0, len(lead)+shortText), lead...))
 	}
@@ -129,6 +136,10 @@ func (e *lineEncoder) appendLines(dst []byte, b *vector.Batch, from, to int) []b
 		}
 		size += len(texts.all())
 	}
+	if e.marksNullRows && !slices.ContainsFunc(e.cells, func(c cells) bool { return len(c.nulls) == 0 }) {
+		e.markNullRows()
+		size += rows * len(keylist.Null)
+	}
 	dst = slices.Grow(dst, size+shortText)
 	dst = dst[:e.join(dst[:cap(dst)], len(dst), rows)]
 	clear(e.cells) // They may point into the batch.
@@ -161,6 +172,22 @@ func (e *lineEncoder) escape(texts *cells, class class, offsets []int) {
 	}
 	offsets[texts.len()] = len(e.texts)
 	texts.data, texts.offsets = e.texts, offsets
+}
+
+// markNullRows spells the first NULL of each row that has nothing else.
+func (e *lineEncoder) markNullRows() {
+	first := e.cells[0]
+	marked := cells{offsets: make([]int, 1, len(first.offsets))}
+	for row := range first.len() {
+		switch {
+		case !first.isNull(row):
+			marked.data = append(marked.data, first.at(row)...)
+		case !slices.ContainsFunc(e.cells, func(c cells) bool { return !c.isNull(row) }):
+			marked.data = append(marked.data, keylist.Null...)
+		}
+		marked.offsets = append(marked.offsets, len(marked.data))
+	}
+	e.cells[0] = marked
 }
 
 // join writes the lines from a place in room, and returns their end.

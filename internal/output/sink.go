@@ -15,6 +15,7 @@ type sink struct {
 	writer   io.Writer
 	format   Format
 	terminal bool
+	isFile   bool // of ToFile
 	used     bool // it has been given a result
 }
 

@@ -1,6 +1,6 @@
 package output
 
-// tsv writes tab-separated lines, as PostgreSQL's COPY and ClickHouse read them.
+// tsv writes tab-separated lines to standard output, as PostgreSQL's COPY and ClickHouse read them.
 type tsv struct {
 	terminal bool // other control characters are escaped too
 	scratch  []byte

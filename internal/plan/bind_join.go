@@ -159,6 +159,7 @@ func (b binder) joinUsing(j *parse.Join, n *Join, left, right *scope) (Node, *sc
 func (b binder) usedColumn(name parse.Name) (int, error) {
 	found := b.scope.matching(nil, name.Text)
 	if found == nil {
+		b.noteMissed(b.scope, parse.Path{name})
 		return 0, b.orWiden(fault.At(name.Span, fault.ErrNotFound, "USING needs the column %q on both sides of the join", name.Text))
 	}
 	column, err := b.scope.only(found, name)

@@ -18,6 +18,9 @@ func (b binder) column(path parse.Path) (*expr.Expr, error) {
 	}
 	for s := b.scope; s != nil; s = s.outer {
 		found, at := s.find(path)
+		if found == nil {
+			b.noteMissed(s, path)
+		}
 		switch {
 		case found != nil:
 			return b.columnOf(s, found, path, at)

@@ -71,6 +71,7 @@ func (b binder) bindSubquery(e *parse.Expr) (*subquery, error) {
 	}
 	b.bound = b.bound[:first:first] // its tables give no column to the FROM that it may stand in
 	s := &subquery{kind: e.Kind, root: r.node, value: r.columns[0], outer: outerColumns(r.node)}
+	b.noteSought(e, s.value)
 	if err := s.checkSelectsFromList(); err != nil {
 		return nil, err
 	}

@@ -56,6 +56,15 @@ func (t *columnTable) comesFrom(column, source int) bool {
 	return column == source || slices.ContainsFunc(t.sources[column], func(c int) bool { return t.comesFrom(c, source) })
 }
 
+// sourcesOf returns a column, and all those whose values it passes on.
+func (t *columnTable) sourcesOf(column int) []int {
+	all := []int{column}
+	for _, source := range t.sources[column] {
+		all = append(all, t.sourcesOf(source)...)
+	}
+	return all
+}
+
 // addScan returns a scan of all the columns of a table. A rule drops those that go unused.
 func (t *columnTable) addScan(table *catalog.Table, schema *catalog.Schema, span fault.Span) *Scan {
 	scan := &Scan{Table: table, Schema: schema, Wanted: AllRows}

@@ -35,6 +35,7 @@ func (p *Planner) finish(r relation) (*Query, error) {
 	for i, column := range r.columns {
 		q.Columns = append(q.Columns, types.Field{Name: r.names[i], Type: column.Type})
 	}
+	p.noteHiddenNames(r)
 	p.traced("bind", q)
 	for _, rule := range rules {
 		rule.rewrite(q)

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/minisql/minisql/internal/fault"
+	"github.com/minisql/minisql/internal/lazy"
 )
 
 // The cells of a key list are text, and like a varchar partition key they are read as the type beside them.
@@ -31,8 +32,8 @@ func (e *CellError) Error() string { return e.Cause.Error() }
 
 // CellForms sums up the cells of a column, as far as the types in which they are read depend on them.
 type CellForms struct {
-	decimal, clock bool
-	whole, scale   int // digits before and after the point
+	decimal, clock, rounded bool
+	whole, scale            int // digits before and after the point
 }
 
 // Add takes in a cell.
@@ -45,6 +46,7 @@ func (f *CellForms) Add(cell string) {
 	case strings.Contains(cell, ":"):
 		f.clock = true
 	default:
+		f.rounded = f.rounded || IsRoundedCell(cell)
 		if _, t, isNumber := parseCellNumber(cell); isNumber {
 			f.decimal = f.decimal || t.Scale > 0 || t.Precision > bigintDigits
 			f.whole = max(f.whole, t.Precision-t.Scale)
@@ -55,7 +57,7 @@ func (f *CellForms) Add(cell string) {
 
 // TypeOf returns the type of a column with the cells so far.
 func (f *CellForms) TypeOf(column ListColumn) *Type {
-	key := &Key{Lists: []ListColumn{column}, Number: Of(BigInt), Time: Of(Date)}
+	key := &Key{Lists: []ListColumn{column}, Number: Of(BigInt), Time: Of(Date), HasRounded: f.rounded}
 	if f.decimal {
 		key.Number = DecimalOf(f.whole+f.scale, f.scale)
 	}
@@ -68,6 +70,7 @@ func (f *CellForms) TypeOf(column ListColumn) *Type {
 // commonCell returns the type of values that are cells of either of two types.
 func commonCell(a, b *Type) *Type {
 	key := &Key{Lists: slices.Clone(a.Key.Lists), Number: Common(a.Key.Number, b.Key.Number), Time: Common(a.Key.Time, b.Key.Time)}
+	key.HasRounded = a.Key.HasRounded || b.Key.HasRounded
 	for _, column := range b.Key.Lists {
 		if !slices.Contains(key.Lists, column) {
 			key.Lists = append(key.Lists, column)
@@ -110,6 +113,23 @@ func badCell(cell, format string, args ...any) (Value, error) {
 	return Value{}, fault.New(fault.ErrValue, "'%s' %s", fault.Shorten(cell), fmt.Sprintf(format, args...))
 }
 
+const roundedCell = "may have been rounded by a spreadsheet; format its column as text, and fill it in again"
+
+var spreadsheetExponent = lazy.Regexp(`^-?\d([.,]\d+)?[eE]\+\d{2,3}$`)
+
+// IsRoundedCell reports whether a cell is spelled as a spreadsheet shortens a long number, such as 1.23457E+11.
+func IsRoundedCell(cell string) bool {
+	return strings.Contains(cell, "+") && spreadsheetExponent().MatchString(cell)
+}
+
+// CheckTextCell fails for a cell that cannot be the text that was typed.
+func CheckTextCell(cell string) (err error) {
+	if IsRoundedCell(cell) {
+		_, err = badCell(cell, roundedCell+"; if it is meant as it stands, read it with TRY_CAST(column AS varchar)")
+	}
+	return err
+}
+
 func parseExactCell(cell string, to, beside *Type) (Value, error) {
 	if to.Kind == BigInt {
 		if n, err := strconv.ParseInt(cell, 10, 64); err == nil {
@@ -121,7 +141,7 @@ func parseExactCell(cell string, to, beside *Type) (Value, error) {
 		return badCell(cell, "is not a number")
 	}
 	if beside.Scale == 0 && t.Scale == 0 && strings.ContainsAny(cell, "eE") {
-		return badCell(cell, "may have been rounded by a spreadsheet; format its column as text, and fill it in again")
+		return badCell(cell, roundedCell)
 	}
 	x, fits := x.Rescale(to.Scale - t.Scale)
 	n, isSmall := x.Int64()
