@@ -74,7 +74,7 @@ func (w *walk) gatherAcidFiles(ctx context.Context, part *acidFolder, f *folder)
 		return fault.InFile(storage.ErrLinkLoop, dir)
 	}
 	if f.entry.Children == nil {
-		f.entry.Children, err = w.view.List(ctx, dir, f.entry.Identity, storage.ListOptions{Deep: true})
+		f.entry.Children, err = w.view.List(ctx, dir, f.entry, storage.ListOptions{Deep: true})
 		if storage.IsMissing(err) {
 			return errCompactedMeanwhile(dir)
 		}

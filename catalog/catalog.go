@@ -34,7 +34,10 @@ type Catalog struct {
 	tails    *memory.Cache[string, cachedTail] // by path
 	kept     *memory.Cache[keptKey, *keptTable]
 	doubts   *memory.Cache[doubt, any] // the Version of the record that was wrong
-	schemas  sync.Map                  // *format.Schema by its encoded form, so that files with one schema share a pointer
+	commits  *memory.Cache[markerKey, *commit]
+	// plainAncestors has the paths of the remote folders that are known to be no tables.
+	plainAncestors sync.Map
+	schemas        sync.Map // *format.Schema by its encoded form, so that files with one schema share a pointer
 }
 
 // New returns the catalog of the warehouse at a resolved path.
@@ -43,6 +46,7 @@ func New(store storage.Store, warehouse string, threads int) *Catalog {
 		store: store, warehouse: warehouse, threads: threads,
 		icebergs: iceberg.NewReader(store, threads), tails: memory.NewCache[string, cachedTail](tailCacheSize),
 		kept: memory.NewCache[keptKey, *keptTable](keptTablesSize), doubts: memory.NewCache[doubt, any](doubtsSize),
+		commits: memory.NewCache[markerKey, *commit](commitsCacheSize),
 	}
 }
 

@@ -2,10 +2,7 @@ package catalog
 
 import (
 	"context"
-	"errors"
-	"io/fs"
 	"slices"
-	"strings"
 
 	"github.com/minisql/minisql/internal/fault"
 	"github.com/minisql/minisql/internal/iceberg"
@@ -17,38 +14,23 @@ const (
 	hudiFolder           = ".hoodie"
 	deltaFolder          = "_delta_log"
 	icebergFolder        = iceberg.MetadataFolder
+	hiddenIcebergFolder  = "_iceberg" // it holds the metadata folder
 	paimonSchemaFolder   = "schema"
 	paimonSnapshotFolder = "snapshot"
 	sparkLogFolder       = "_spark_metadata"
 )
 
-func isFormatFolder(name string) bool {
-	switch name {
-	case hudiFolder, deltaFolder, icebergFolder, paimonSchemaFolder, paimonSnapshotFolder, sparkLogFolder:
-		return true
-	default:
-		return false
-	}
-}
+var formatFolders = []string{hudiFolder, deltaFolder, hiddenIcebergFolder, sparkLogFolder, icebergFolder, paimonSchemaFolder, paimonSnapshotFolder}
+
+func isFormatFolder(name string) bool { return slices.Contains(formatFolders, name) }
 
 // isIgnored is true of the names that are neither data nor a sign of a table's format.
 func isIgnored(name string) bool {
-	return isHidden(name) && !isFormatFolder(name) && !isAcidMarker(name)
-}
-
-// entryNamed looks a name up in a listing. On an object store, a file and a folder can share one.
-func entryNamed(entries []storage.Entry, name string, isFolder bool) *storage.Entry {
-	at, _ := slices.BinarySearchFunc(entries, name, func(e storage.Entry, name string) int { return strings.Compare(e.Name, name) })
-	for ; at < len(entries) && entries[at].Name == name; at++ {
-		if entries[at].Dir == isFolder {
-			return &entries[at]
-		}
-	}
-	return nil
+	return isHidden(name) && !isFormatFolder(name) && !isAcidMarker(name) && !isCommitMarker(name)
 }
 
 func subfolder(entries []storage.Entry, name string) *storage.Entry {
-	return entryNamed(entries, name, true)
+	return storage.EntryNamed(entries, name, true)
 }
 
 // childrenOf lists a folder of dir, unless its listing came with that of dir.
@@ -76,8 +58,13 @@ func (c *Catalog) formatOf(ctx context.Context, dir string, entries []storage.En
 		if err != nil {
 			return "", err
 		}
-		if entryNamed(files, "schema-0", false) != nil {
+		if storage.EntryNamed(files, "schema-0", false) != nil {
 			return "Paimon", nil
+		}
+	}
+	if subfolder(entries, hiddenIcebergFolder) != nil {
+		if format, err := c.hiddenIcebergAt(ctx, dir); format != "" || err != nil {
+			return format, err
 		}
 	}
 	if subfolder(entries, icebergFolder) != nil {
@@ -96,6 +83,16 @@ func (c *Catalog) icebergAt(ctx context.Context, dir string) (string, error) {
 	return icebergFormat, foundIceberg{fault.InFile(refusal, dir), dir, versions}
 }
 
+func (c *Catalog) hiddenIcebergAt(ctx context.Context, dir string) (string, error) {
+	home := storage.Join(dir, hiddenIcebergFolder)
+	versions, err := c.icebergs.Versions(ctx, home)
+	if len(versions) == 0 || err != nil {
+		return "", err
+	}
+	return icebergFormat, fault.InFile(fault.New(fault.ErrUnsupported,
+		"the files of this Iceberg table are not its rows; name its current metadata file, which is in %s, in FROM", storage.Join(home, icebergFolder)), dir)
+}
+
 // refuseFormat fails if a folder with the given listing is a table of another format.
 func (c *Catalog) refuseFormat(ctx context.Context, dir string, entries []storage.Entry) error {
 	format, err := c.formatOf(ctx, dir, entries)
@@ -103,36 +100,4 @@ func (c *Catalog) refuseFormat(ctx context.Context, dir string, entries []storag
 		return err
 	}
 	return fault.InFile(fault.New(fault.ErrUnsupported, "%s tables are not supported: their files are not their rows", format), dir)
-}
-
-// refuseEnclosingFormat fails if a folder lies in a table of another format. It goes up only
-// out of folders that such tables keep their files in, so most tables cost it nothing.
-func (c *Catalog) refuseEnclosingFormat(ctx context.Context, dir string) error {
-	options := storage.ListOptions{Skip: func(name string) bool { return !isFormatFolder(name) }, FoldersOnly: true}
-	for above, ok := outOfDataFolder(dir); ok; above, ok = outOfDataFolder(above) {
-		format := ""
-		entries, err := c.store.List(ctx, above, options)
-		if err == nil {
-			format, err = c.formatOf(ctx, above, entries)
-		}
-		if format == "" && err != nil && !errors.Is(err, fs.ErrPermission) && !storage.IsMissing(err) {
-			return err
-		}
-		if format != "" {
-			return fault.InFile(fault.New(fault.ErrUnsupported, "this folder is inside the %s table %s, whose files are not its rows", format, above), dir)
-		}
-	}
-	return nil
-}
-
-// outOfDataFolder returns the parent of a folder that is named key=value or data.
-func outOfDataFolder(dir string) (parent string, ok bool) {
-	at := strings.LastIndexByte(dir, '/')
-	name := dir[at+1:]
-	if at < 0 || name != "data" && strings.IndexByte(name, '=') <= 0 {
-		return "", false
-	}
-	parent = dir[:max(at, 1)]
-	isBucket := storage.IsRemote(dir) && !storage.IsRemote(parent)
-	return parent, !isBucket
 }

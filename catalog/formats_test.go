@@ -27,54 +27,56 @@ func TestHiddenNames(t *testing.T) {
 
 func TestOtherFormatsAreRefusedByName(t *testing.T) {
 	for format, signs := range map[string][]string{
-		"Hudi":    {".hoodie/hoodie.properties"},
-		"Delta":   {"_delta_log/00000000000000000000.json"},
-		"Paimon":  {"snapshot/snapshot-1", "schema/schema-0"},
-		"Iceberg": {"metadata/v1.metadata.json"},
+		"Hudi":          {".hoodie/hoodie.properties"},
+		"Delta":         {"_delta_log/00000000000000000000.json"},
+		"Paimon":        {"snapshot/snapshot-1", "schema/schema-0"},
+		"Iceberg":       {"metadata/v1.metadata.json"},
+		"Iceberg table": {"_iceberg/metadata/00001-a.metadata.json"},
 	} {
 		d := newDisk(t, "w/t/k=1/f", "w/t/data/a=1/b=2/f", "w/t/export/k=1/f")
 		for _, sign := range signs {
 			d.write("w/t/"+sign, `{"format-version": 3}`)
 		}
-		for _, path := range []string{"w", "w/t", "w/t/k=1", "w/t/data", "w/t/data/a=1/b=2"} {
+		d.link("w/t/export/k=1", "link")
+		d.link("w/t/export", "other/linked")
+		d.link("w/t", "whole")
+		for _, path := range []string{"w", "w/t", "w/t/k=1", "w/t/data/a=1/b=2", "w/t/export", "w/t/export/k=1", "link", "other"} {
 			d.wantError(path, fault.ErrUnsupported, format, d.path("w/t"))
 		}
 		d.wantFiles("w/t/k=1/f", "")
-		d.wantFiles("w/t/export", "k=1/f")
-		d.wantFiles("w/t/export/k=1", "f")
+		d.wantError("whole/export/k=1", fault.ErrUnsupported, format)
 	}
 }
 
 func TestFoldersThatOnlyLookLikeAFormat(t *testing.T) {
-	d := newDisk(t, "a/data/f", "a/metadata/f", "a/schema/f", "a/snapshot/f", "b/schema/schema-0")
-	d.wantFiles("a", "data/f", "metadata/f", "schema/f", "snapshot/f")
-	d.wantFiles("a/data", "f")
+	d := newDisk(t, "a/rows/f", "a/metadata/f", "a/schema/f", "a/snapshot/f", "a/_iceberg/f", "b/schema/schema-0")
+	d.write("metadata/library.metadata.json", "{}")
+	d.write("_delta_log", "a file")
+	d.link("nowhere", ".hoodie")
+	d.wantFiles("a", "metadata/f", "rows/f", "schema/f", "snapshot/f")
+	d.wantFiles("a/rows", "f")
 	d.wantFiles("b", "schema/schema-0")
 }
 
 func TestLookingUpwards(t *testing.T) {
-	d := newDisk(t, "w/t/data/k=1/f")
-	var listed []string
+	d := newDisk(t, "w/t/a/k=1/f")
 	var failure error
 	d.listed = func(dir string, _ storage.ListOptions) error {
-		listed = append(listed, dir)
 		if dir == "w/t" {
 			return failure
 		}
 		return nil
 	}
-	d.wantFiles("w/t/data/k=1", "f")
-	if want := []string{"w/t/data/k=1", "w/t/data", "w/t"}; !slices.Equal(listed, want) {
-		t.Errorf("listed %q, want %q", listed, want)
-	}
 	failure = fs.ErrPermission
-	d.wantFiles("w/t/data/k=1", "f")
+	d.wantFiles("w/t/a/k=1", "f")
+	d.write("w/_delta_log/0.json", "{}")
+	d.wantError("w/t/a/k=1", fault.ErrUnsupported, "Delta")
 	failure = errors.New("the disk is failing")
-	d.wantError("w/t/data/k=1", failure)
+	d.wantError("w/t/a/k=1", failure)
 
-	for dir, want := range map[string]string{"/data": "/", "/": "", "/a/=1": "", "s3://b/data": "s3://b", "s3://data": "", "s3://b/t": ""} {
-		if parent, ok := outOfDataFolder(dir); ok != (want != "") || ok && parent != want {
-			t.Errorf("above %s is %q, %v", dir, parent, ok)
+	for dir, want := range map[string][]string{"/": nil, "/a/b": {"/a", "/"}, "s3://b": nil, "s3://b/w/t": {"s3://b/w", "s3://b"}} {
+		if got := pathsAbove(dir); !slices.Equal(got, want) {
+			t.Errorf("above %s are %q", dir, got)
 		}
 	}
 }
@@ -108,6 +110,22 @@ func TestSparkLogOfOnePartition(t *testing.T) {
 	d := newDisk(t, "t/k=1/a", "t/k=1/failed", "t/k=2/b")
 	d.write("t/k=1/_spark_metadata/0", logBatch("k=1/a"))
 	d.wantFiles("t", "k=1/a", "k=2/b")
+}
+
+func TestFolderBelowSparksLogHasOnlyItsFiles(t *testing.T) {
+	d := newDisk(t, "t/p=1/q=1/a", "t/p=1/q=1/failed", "t/p=1/q=2/b", "t/p=2/q=1/c", "t/p=3/q=1/failed", "t/foreign/f", "t/own/a", "t/own/failed")
+	d.write("t/_spark_metadata/0", logBatch("p=1/q=1/a", "p=1/q=2/b", "p=2/q=1/c"))
+	d.write("t/own/_spark_metadata/0", logBatch("a"))
+	d.link("t/p=1", "link")
+	d.link("t/p=1/q=1", "other/linked")
+	d.wantFiles("t/p=1", "q=1/a", "q=2/b")
+	d.wantFiles("t/p=1/q=1", "a")
+	d.wantFiles("t/p=3")
+	d.wantFiles("link", "q=1/a", "q=2/b")
+	d.wantFiles("other", "linked/a")
+	d.wantFiles("t/own", "a")
+	d.wantFiles("t/p=1/q=1/failed", "")
+	d.wantError("t/foreign", fault.ErrUnsupported, "Spark stream", d.path("t/foreign"))
 }
 
 func TestSparkCommitsDuringTheListing(t *testing.T) {

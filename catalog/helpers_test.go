@@ -81,6 +81,12 @@ func (d *disk) rename(from, to string) {
 	d.must(os.Rename(d.path(from), d.path(to)))
 }
 
+func (d *disk) link(target, path string) {
+	d.Helper()
+	d.must(os.MkdirAll(filepath.Dir(d.path(path)), 0o777))
+	d.must(os.Symlink(d.path(target), d.path(path)))
+}
+
 func (d *disk) remove(path string) {
 	d.Helper()
 	d.must(os.RemoveAll(d.path(path)))

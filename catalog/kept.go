@@ -16,6 +16,7 @@ type keptTable struct {
 	table   Table
 	version any
 	witness *storage.Witness
+	links   []string
 	derived sync.Map
 }
 
@@ -34,7 +35,7 @@ func (c *Catalog) Keep(t *Table) {
 	if t.recall == nil || t.recall.witness == nil || t.Excluded > 0 || slices.ContainsFunc(t.Partitions, t.mayRetype) {
 		return
 	}
-	kept := &keptTable{table: *t, version: t.recall.Version, witness: t.recall.witness}
+	kept := &keptTable{table: *t, version: t.recall.Version, witness: t.recall.witness, links: t.recall.links}
 	kept.table.recall = nil
 	t.recall.kept = kept
 	// These allow for the index's records too, which the table holds on to.
@@ -91,10 +92,20 @@ func (c *Catalog) stillKept(ctx context.Context, location Location, filter Filte
 		c.kept.Remove(keyOfKept(location, r))
 		return nil
 	}
-	if c.refuseEnclosingFormat(ctx, location.Path) != nil || c.refuseAcidPart(ctx, location.Path, false) != nil {
+	if !c.liesInNoTable(ctx, location.Path, kept.links) || c.refuseAcidPart(ctx, location.Path, false) != nil {
 		return nil
 	}
 	r.kept = kept
 	t.Location, t.recall = location, r
 	return &t
+}
+
+// liesInNoTable covers what a witness cannot: the folders above a table, and above the targets of its links.
+func (c *Catalog) liesInNoTable(ctx context.Context, dir string, links []string) bool {
+	above := &ancestors{Catalog: c}
+	place, err := above.enclosing(ctx, dir)
+	for i := 0; i < len(links) && place == nil && err == nil; i++ {
+		place, err = above.enclosingTarget(ctx, links[i])
+	}
+	return place == nil && err == nil
 }

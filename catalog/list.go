@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/minisql/minisql/internal/datafile"
 	"github.com/minisql/minisql/internal/fault"
 	"github.com/minisql/minisql/internal/storage"
 	"github.com/minisql/minisql/internal/types"
@@ -19,7 +20,7 @@ type folder struct {
 	partition *Partition
 
 	files []File
-	// isPlain is false if a format's own folders lie in it.
+	// isPlain is false if a format's own folders lie in it, or a log above it decides what it holds.
 	isPlain bool
 	acid    []*acidFolder // in place of files, if it has a base or deltas
 }
@@ -39,6 +40,7 @@ func (f *folder) isInItself() bool {
 type walk struct {
 	*Catalog
 	view   *storage.View
+	above  *ancestors
 	table  *Table
 	filter Filter
 	keys   keySet
@@ -50,6 +52,7 @@ type walk struct {
 	acidParts []string
 	// readsMore says that something besides the view's listings may decide what the table holds.
 	readsMore bool
+	links     []string
 }
 
 // listFolders is List for a table whose folders say which files it has.
@@ -76,6 +79,9 @@ func (c *Catalog) listFolders(ctx context.Context, location Location, filter Fil
 		return all.Pruned(filter)
 	}
 	slices.SortFunc(t.Files, byPath)
+	if err := c.refuseIcebergData(ctx, t); err != nil {
+		return nil, err
+	}
 	slices.SortFunc(t.Partitions, func(a, b *Partition) int { return strings.Compare(a.Path+"/", b.Path+"/") })
 	return t.Pruned(filter)
 }
@@ -86,14 +92,16 @@ func (c *Catalog) settledWalk(ctx context.Context, location Location, filter Fil
 	const mostWalks = 8
 	view := storage.NewView(ctx, c.store, location.Path, isIgnored, c.threads)
 	defer view.Close()
+	view.LeaveOutGrowing(datafile.IsUnfinished)
 	if r != nil {
 		view.Recall(c.undoubted(r, location.Path))
 	}
 	if isRecording(ctx) {
 		view.BePatient()
 	}
+	above := &ancestors{Catalog: c}
 	for range mostWalks {
-		w := &walk{Catalog: c, view: view, table: &Table{Location: location, recall: r}, filter: filter}
+		w := &walk{Catalog: c, view: view, above: above, table: &Table{Location: location, recall: r}, filter: filter}
 		if err := w.fromRoot(ctx); err != nil {
 			return nil, err
 		}
@@ -116,16 +124,17 @@ func (w *walk) takeProofs(ctx context.Context) {
 	}
 	if w.table.recall != nil && !w.readsMore {
 		w.table.recall.witness = w.view.Witness()
+		w.table.recall.links = w.links
 	}
 }
 
 func (w *walk) fromRoot(ctx context.Context) error {
 	root := &folder{partition: new(Partition)}
-	err := w.list(ctx, root, w.threads)
+	err := w.readRoot(ctx, root)
 	if storage.IsMissing(err) {
 		err = w.statRoot(ctx, root)
 	} else if err == nil {
-		err = w.refuseEnclosingFormat(ctx, w.table.Path)
+		err = w.noteFiles(ctx, root)
 	}
 	if err == nil {
 		isFile := len(root.files) == 1 && root.files[0].Path == ""
@@ -138,6 +147,20 @@ func (w *walk) fromRoot(ctx context.Context) error {
 		w.table.Snapshot = acidSnapshot(w.acidParts)
 	}
 	return err
+}
+
+// readRoot looks at the folders above meanwhile if that takes requests, so that it adds no round of them.
+func (w *walk) readRoot(ctx context.Context, root *folder) error {
+	if !storage.IsRemote(w.table.Path) {
+		return w.read(ctx, root, w.threads)
+	}
+	return work.Each(ctx, 2, 2, func(task int) error {
+		if task == 0 {
+			return w.read(ctx, root, w.threads)
+		}
+		_, _ = w.above.enclosing(ctx, w.table.Path) // noteFiles asks again, and gets the same answer
+		return nil
+	})
 }
 
 // statRoot takes a single file as the table.
@@ -157,30 +180,30 @@ func (w *walk) statRoot(ctx context.Context, root *folder) error {
 	return nil
 }
 
-// list reads a folder, unless its listing came with its parent's, and notes its files.
-func (w *walk) list(ctx context.Context, f *folder, threads int) (err error) {
-	dir := storage.Join(w.table.Path, f.path)
-	if f.entry.Children == nil {
-		options := storage.ListOptions{FoldersOnly: f.partition.excluded, Deep: w.filter == nil, Threads: threads}
-		f.entry.Children, err = w.view.List(ctx, dir, f.entry.Identity, options)
-		if err != nil {
-			return err
-		}
+// read lists a folder, unless its listing came with its parent's.
+func (w *walk) read(ctx context.Context, f *folder, threads int) (err error) {
+	if f.entry.Children != nil {
+		return nil
 	}
+	options := storage.ListOptions{FoldersOnly: f.partition.excluded, Deep: w.filter == nil, Threads: threads}
+	f.entry.Children, err = w.view.List(ctx, storage.Join(w.table.Path, f.path), f.entry, options)
+	return err
+}
+
+// noteFiles finds the data files of a folder that has been read.
+func (w *walk) noteFiles(ctx context.Context, f *folder) error {
 	if f.partition.excluded {
 		return nil
 	}
+	dir := storage.Join(w.table.Path, f.path)
 	if err := w.refuseFormat(ctx, dir, f.entry.Children); err != nil {
 		return err
 	}
 	f.isPlain = !slices.ContainsFunc(f.entry.Children, func(e storage.Entry) bool {
 		return e.Dir && (isFormatFolder(e.Name) || isTransactional(e.Name))
 	})
-	if subfolder(f.entry.Children, sparkLogFolder) != nil {
-		f.entry.Children, err = w.loggedEntries(ctx, dir, f.entry.Children)
-		if err != nil {
-			return err
-		}
+	if err := w.keepCommitted(ctx, f, dir); err != nil {
+		return err
 	}
 	if slices.ContainsFunc(f.entry.Children, isTransactionalFolder) {
 		return w.listAcid(ctx, f)
@@ -194,10 +217,34 @@ func (w *walk) list(ctx context.Context, f *folder, threads int) (err error) {
 	return nil
 }
 
+// keepCommitted cuts a folder's listing down to what its writer's log or markers allow.
+func (w *walk) keepCommitted(ctx context.Context, f *folder, dir string) (err error) {
+	var place *placeInSink
+	if f.parent == nil {
+		place, err = w.above.enclosing(ctx, dir)
+	} else if f.entry.Link {
+		place, err = w.above.enclosingTarget(ctx, dir)
+	}
+	switch {
+	case err != nil:
+	case subfolder(f.entry.Children, sparkLogFolder) != nil:
+		f.entry.Children, err = w.loggedEntries(ctx, dir, f.entry.Children)
+	case place != nil:
+		f.isPlain = false
+		f.entry.Children, err = w.loggedEntriesAt(ctx, *place)
+	case hasCommitMarkers(f.entry.Children):
+		f.entry.Children, err = w.committedEntries(ctx, dir, f.entry.Children)
+	}
+	return err
+}
+
 func (w *walk) listAll(ctx context.Context, folders []*folder) error {
 	workers := w.workers(w.table.Path, len(folders))
 	return work.Each(ctx, len(folders), workers, func(i int) error {
-		err := w.list(ctx, folders[i], w.threads/workers)
+		err := w.read(ctx, folders[i], w.threads/workers)
+		if err == nil {
+			err = w.noteFiles(ctx, folders[i])
+		}
 		if storage.IsMissing(err) {
 			return nil // dropped since its parent was listed
 		}
@@ -249,6 +296,9 @@ func (w *walk) lacksKey(f *folder) bool { return len(f.partition.pairs) < len(w.
 
 func (w *walk) collect(f *folder) {
 	w.readsMore = w.readsMore || !f.isPlain
+	if f.entry.Link {
+		w.links = append(w.links, storage.Join(w.table.Path, f.path))
+	}
 	before := len(w.table.Files)
 	for i := range f.files {
 		w.table.Files = append(w.table.Files, &f.files[i])

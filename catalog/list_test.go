@@ -119,7 +119,7 @@ func TestThreadsBoundTheListing(t *testing.T) {
 			if dir == "t" {
 				want = threads
 			}
-			if options.Threads != want {
+			if options.Only == nil && options.Threads != want {
 				return fmt.Errorf("with %d threads, %s may use %d", threads, dir, options.Threads)
 			}
 			return nil

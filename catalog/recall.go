@@ -44,6 +44,8 @@ type recall struct {
 	*Record
 	// witness is nil unless the table can be kept.
 	witness *storage.Witness
+	// links are the folders of the table that are symbolic links.
+	links []string
 	// kept is nil unless the table has been kept.
 	kept *keptTable
 	// opened stands in for File.counted, since other statements may share the files.
@@ -74,7 +76,8 @@ func (c *Catalog) undoubted(r *recall, tablePath string) func(string) (storage.L
 		if version == r.Version {
 			return storage.Listing{}, false
 		}
-		return r.Listing(path)
+		listing, known := r.Listing(path)
+		return listing, known && !mayLackMarkers(listing.Entries)
 	}
 }
 

@@ -50,6 +50,35 @@ func (c *Catalog) loggedEntries(ctx context.Context, dir string, entries []stora
 	return c.selectLogged(ctx, dir, entries, paths)
 }
 
+// loggedEntriesAt is loggedEntries for a folder below the one that has the log.
+func (c *Catalog) loggedEntriesAt(ctx context.Context, place placeInSink) ([]storage.Entry, error) {
+	entries, err := c.store.List(ctx, place.sink, storage.ListOptions{Skip: isIgnored})
+	if err != nil {
+		return nil, err
+	}
+	if subfolder(entries, sparkLogFolder) == nil {
+		return nil, fault.InFile(fault.New(fault.ErrChanged, "Spark's log was deleted while the table was being listed"), place.sink)
+	}
+	entries, err = c.loggedEntries(ctx, place.sink, entries)
+	if err != nil {
+		return nil, err
+	}
+	for name := range strings.SplitSeq(place.relative, "/") {
+		folder := subfolder(entries, name)
+		switch {
+		case folder != nil:
+			entries = folder.Children
+		case strings.Contains(name, "="):
+			entries = []storage.Entry{}
+		default:
+			// A stream makes only partitions, so this is someone else's table, and must not look empty.
+			return nil, fault.InFile(fault.New(fault.ErrUnsupported, "this folder is inside the output of the Spark stream at %s, "+
+				"but %s lists none of its files; move it out", place.sink, sparkLogFolder), storage.Join(place.sink, place.relative))
+		}
+	}
+	return entries, nil
+}
+
 // readSparkLog returns the paths of the committed files, as they were when they were written.
 func (c *Catalog) readSparkLog(ctx context.Context, dir string, entries []storage.Entry) ([]string, error) {
 	names, err := currentBatches(entries)
@@ -177,7 +206,7 @@ func (c *Catalog) selectLogged(ctx context.Context, dir string, entries []storag
 func (c *Catalog) markLogged(ctx context.Context, f *sinkFolder, names []string) (found bool, err error) {
 	name := names[0]
 	if len(names) == 1 {
-		found = entryNamed(f.entries, name, false) != nil
+		found = storage.EntryNamed(f.entries, name, false) != nil
 		if found {
 			f.logged[name] = true
 		}

@@ -10,9 +10,11 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/minisql/minisql/internal/orc/orctest"
 	"github.com/minisql/minisql/internal/storage"
+	"github.com/minisql/minisql/internal/tuning"
 	"github.com/minisql/minisql/internal/types"
 )
 
@@ -105,7 +107,9 @@ func collect(ctx context.Context, db *DB, statement string, args ...any) (r resu
 }
 
 func (l *lake) try(statement string, args ...any) (result, error) {
-	return collect(context.Background(), l.db, statement, args...)
+	thresholds := tuning.Default()
+	thresholds.GrowthPause = time.Millisecond // or each file that a test cuts would be waited for
+	return collect(tuning.With(context.Background(), thresholds), l.db, statement, args...)
 }
 
 // run fails the test if the statement fails.

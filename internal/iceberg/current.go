@@ -78,6 +78,9 @@ func (f MetadataFile) number() int64 {
 	return number
 }
 
+// IsNumbered is true of a file that is named as Iceberg's writers name theirs.
+func (f MetadataFile) IsNumbered() bool { return f.number() != noNumber }
+
 // isCommit is true of vN.metadata.json.
 func (f MetadataFile) isCommit() bool { return f.stem() == "v"+strconv.FormatInt(f.number(), 10) }
 

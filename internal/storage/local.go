@@ -68,10 +68,17 @@ func statHandle(handle *os.File) (stat unix.Stat_t, err error) {
 // Stat implements Store.
 func (Local) Stat(_ context.Context, path string) (Entry, error) {
 	var stat unix.Stat_t
-	if err := uninterrupted(func() error { return unix.Stat(path, &stat) }); err != nil {
+	err := uninterrupted(func() error { return unix.Lstat(path, &stat) })
+	isLink := err == nil && stat.Mode&unix.S_IFMT == unix.S_IFLNK
+	if isLink {
+		err = uninterrupted(func() error { return unix.Stat(path, &stat) })
+	}
+	if err != nil {
 		return Entry{}, localError(err, path)
 	}
-	return entryOf("", &stat), nil
+	entry := entryOf("", &stat)
+	entry.Link = isLink
+	return entry, nil
 }
 
 // Open implements Store.

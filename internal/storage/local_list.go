@@ -17,6 +17,9 @@ const namesPerWorker = 2048
 
 // List implements Store.
 func (Local) List(ctx context.Context, dir string, options ListOptions) ([]Entry, error) {
+	if options.Only != nil {
+		return foldersAmong(dir, options.Only)
+	}
 	handle, err := openFast(dir, unix.O_DIRECTORY)
 	if err != nil {
 		return nil, err
@@ -57,6 +60,23 @@ func (Local) List(ctx context.Context, dir string, options ListOptions) ([]Entry
 	return entries, nil
 }
 
+func foldersAmong(dir string, names []string) (folders []Entry, err error) {
+	for _, name := range names {
+		path := Join(dir, name)
+		entry, exists, err := statName(unix.AT_FDCWD, path)
+		if err != nil && !isDeadLink(err) {
+			return nil, localError(err, path)
+		}
+		if exists && entry.Dir {
+			entry.Name = name
+			folders = append(folders, entry)
+		}
+	}
+	return folders, nil
+}
+
+func isDeadLink(err error) bool { return errors.Is(err, errBrokenLink) || errors.Is(err, ErrLinkLoop) }
+
 func readNames(dir *os.File, foldersOnly bool) ([]string, error) {
 	if !foldersOnly {
 		return dir.Readdirnames(-1)
@@ -79,7 +99,7 @@ func statAll(ctx context.Context, dir *os.File, names []string, entries []Entry,
 		switch {
 		case exists:
 			entries[i] = entry
-		case options.FoldersOnly && (errors.Is(err, errBrokenLink) || errors.Is(err, ErrLinkLoop)):
+		case options.FoldersOnly && isDeadLink(err):
 			// Such a link is no folder, and must not hide the tables beside it.
 		case err != nil:
 			return fault.InFile(err, Join(dir.Name(), name))

@@ -8,13 +8,14 @@ import (
 	"time"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/minisql/minisql/internal/tuning"
 )
 
 const (
-	// A statement pins the newest of the files that changed within recentChange. One that is
+	// A statement pins the newest of the files that changed lately. One that is
 	// being repeated, because a file changed under it, pins the newest however old they are.
-	recentChange = 10 * time.Second
-	newestFiles  = 64
+	newestFiles = 64
 	// mostPins leaves room for the files that change while a table is being listed.
 	mostPins = 256
 	// A handle is no help against a rewrite in place, so a small file at risk of one is copied.
@@ -75,11 +76,11 @@ func pinsFrom(ctx context.Context) *pins {
 }
 
 // changedSince returns the ctime from which a file is worth a pin.
-func (p *pins) changedSince(now time.Time) int64 {
+func (p *pins) changedSince(now time.Time, recent time.Duration) int64 {
 	if p != nil && p.repeated {
 		return 0
 	}
-	return now.Add(-recentChange).UnixNano()
+	return now.Add(-recent).UnixNano()
 }
 
 // take pins the present version of a file. It returns nil if it cannot: a statement that
@@ -178,7 +179,7 @@ func (p *pins) find(path string, identity Identity) *pin {
 // Pin holds on to a single file if it is likely to be replaced soon, and returns the version to read.
 func Pin(ctx context.Context, path string, seen Identity) Identity {
 	p := pinsFrom(ctx)
-	if p == nil || IsRemote(path) || seen.ChangeTime < p.changedSince(time.Now()) {
+	if p == nil || IsRemote(path) || seen.ChangeTime < p.changedSince(time.Now(), tuning.From(ctx).RecentChange) {
 		return seen
 	}
 	held := p.take(path, false)

@@ -1,32 +1,31 @@
 package storage
 
 import (
+	"cmp"
 	"context"
 	"io/fs"
 	"slices"
 	"strings"
 
 	"github.com/minisql/minisql/internal/fault"
+	"github.com/minisql/minisql/internal/work"
 )
 
-// List prefers a flat listing, which brings the folders below along. Unless all of those are
-// wanted, it gives that up once they prove to need more pages, so that the caller can prune them.
+// List implements Store.
 func (s *s3Store) List(ctx context.Context, dir string, options ListOptions) ([]Entry, error) {
 	o, err := s.object(dir)
 	if err != nil {
 		return nil, err
 	}
-	var keys []Entry
-	flat := false
-	if !options.FoldersOnly {
-		keys, flat, err = o.listKeys(ctx, o.prefix(), "", func(page []Entry) bool {
-			// An Iceberg table has such a folder, and does not need it listed.
-			isDeep := options.Deep && !slices.ContainsFunc(page, func(key Entry) bool { return strings.HasPrefix(key.Name, "data/") })
-			return isDeep || !slices.ContainsFunc(page, func(key Entry) bool { return strings.Contains(key.Name, "/") })
-		})
+	if options.Only != nil {
+		return o.foldersAmong(ctx, options.Only)
 	}
-	if !flat && err == nil {
-		keys, _, err = o.listKeys(ctx, o.prefix(), "/", allPages)
+	paging := cmp.Or(options.Paging, new(Paging))
+	var keys []Entry
+	if paging.isKnown {
+		keys, err = o.listKeysAgain(ctx, paging)
+	} else {
+		keys, err = o.listKeysFirst(ctx, options, paging)
 	}
 	if err != nil {
 		return nil, err
@@ -36,12 +35,57 @@ func (s *s3Store) List(ctx context.Context, dir string, options ListOptions) ([]
 	}
 	slices.SortFunc(keys, byName)
 	keys = slices.CompactFunc(keys, func(a, b Entry) bool { return a.Name == b.Name })
+	paging.divide(keys)
+	flat := paging.delimiter == ""
 	if !options.FoldersOnly {
 		if err := o.refuseNameless(ctx, keys, flat, options.Skip); err != nil {
 			return nil, err
 		}
 	}
 	return nest(keys, options.Skip, flat), nil
+}
+
+// listKeysFirst prefers a flat listing, which brings the folders below along. Unless all of those are
+// wanted, it gives that up once they prove to need more pages, so that the caller can prune them.
+func (o object) listKeysFirst(ctx context.Context, options ListOptions, paging *Paging) ([]Entry, error) {
+	if !options.FoldersOnly {
+		keys, complete, err := o.listKeys(ctx, o.prefix(), "", paging.measuring("", func(page []Entry) bool {
+			// An Iceberg table has such a folder, and does not need it listed.
+			isDeep := options.Deep && !slices.ContainsFunc(page, func(key Entry) bool { return strings.HasPrefix(key.Name, "data/") })
+			return isDeep || !slices.ContainsFunc(page, func(key Entry) bool { return strings.Contains(key.Name, "/") })
+		}))
+		if complete || err != nil {
+			return keys, err
+		}
+	}
+	keys, _, err := o.listKeys(ctx, o.prefix(), "/", paging.measuring("/", allPages))
+	return keys, err
+}
+
+// foldersAmong reads one page of o, and asks for each name that may come after it.
+func (o object) foldersAmong(ctx context.Context, names []string) (folders []Entry, err error) {
+	first, err := o.listPage(ctx, pageQuery{prefix: o.prefix(), delimiter: "/"})
+	if err != nil {
+		return nil, err
+	}
+	exists := make([]bool, len(names))
+	err = work.Each(ctx, len(names), len(names), func(i int) error {
+		key := names[i] + "/"
+		exists[i] = slices.ContainsFunc(first.keys, func(e Entry) bool { return e.Name == key })
+		isPassed := first.sorted && len(first.keys) > 0 && key < first.keys[len(first.keys)-1].Name
+		if exists[i] || isPassed || first.token == "" {
+			return nil
+		}
+		page, err := o.listPage(ctx, pageQuery{prefix: o.prefix() + key, delimiter: "/"})
+		exists[i] = len(page.keys) > 0 || page.token != ""
+		return err
+	})
+	for i, name := range names {
+		if exists[i] {
+			folders = append(folders, Entry{Name: name, Dir: true})
+		}
+	}
+	return folders, err
 }
 
 func byName(a, b Entry) int { return strings.Compare(a.Name, b.Name) }

@@ -82,11 +82,15 @@ func (o object) listKeys(ctx context.Context, prefix, delimiter string, goOn fun
 	if err != nil {
 		return nil, false, fault.InFile(err, o.path)
 	}
+	return l.keys(), true, nil
+}
+
+func (l *spanListing) keys() []Entry {
 	parts := make([][]Entry, len(l.spans))
 	for i, span := range l.spans {
 		parts[i] = span.keys
 	}
-	return slices.Concat(parts...), true, nil
+	return slices.Concat(parts...)
 }
 
 func (o object) newSpanListing(prefix, delimiter string, goOn func(page []Entry) bool) *spanListing {
@@ -192,7 +196,7 @@ func (l *spanListing) cutSpans() (wanted []*outline) {
 	found, open := 0, 0
 	for _, span := range l.spans {
 		found += len(span.keys)
-		l.pageSize = max(l.pageSize, len(span.keys)/span.pages)
+		l.pageSize = max(l.pageSize, len(span.keys)/max(span.pages, 1))
 		if !span.done {
 			open++
 		}

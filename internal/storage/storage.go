@@ -8,6 +8,8 @@ import (
 	"context"
 	"errors"
 	"io/fs"
+	"slices"
+	"strings"
 	"syscall"
 	"time"
 )
@@ -88,17 +90,33 @@ type ListOptions struct {
 	Threads     int                    // the most cores to use; 0 is one
 	// After, if set, is given a local folder's own identity once it has been read, unless a name vanished meanwhile.
 	After *Identity
+	// Only, if set, has the names of the only folders that are wanted, in the order of List. The size of dir then costs nothing.
+	Only []string
+	// Paging, if set, is told how an object store divided its answer. If it is that of an earlier
+	// listing of the folder, all pages are asked for at once.
+	Paging *Paging
 }
 
 // Entry is a file or a folder. Symbolic links are followed.
 type Entry struct {
 	Name string
 	Dir  bool
-	Link bool // set by the listing of a local folder
+	Link bool
 	Identity
 	Device uint64 // with Inode, tells when links lead back to a folder
 	// Children is the listing of a folder, if it came at no extra cost.
 	Children []Entry
+}
+
+// EntryNamed looks a name up in a listing. On an object store, a file and a folder can share one.
+func EntryNamed(entries []Entry, name string, isFolder bool) *Entry {
+	at, _ := slices.BinarySearchFunc(entries, name, func(e Entry, name string) int { return strings.Compare(e.Name, name) })
+	for ; at < len(entries) && entries[at].Name == name; at++ {
+		if entries[at].Dir == isFolder {
+			return &entries[at]
+		}
+	}
+	return nil
 }
 
 // SameFolder reports whether two entries are known to be one folder.

@@ -2,16 +2,18 @@ package storage
 
 import (
 	"context"
+	"io"
 	"math/rand/v2"
 	"slices"
 	"sync"
 	"time"
 
 	"github.com/minisql/minisql/internal/fault"
+	"github.com/minisql/minisql/internal/tuning"
 	"github.com/minisql/minisql/internal/work"
 )
 
-// View makes the listings of several local folders agree with each other.
+// View makes the listings of several folders agree with each other. view_remote.go says how it does that on an object store.
 //
 // A walk is not atomic. If a writer adds a file where the walk has been and deletes another where
 // it has yet to come, the walk sees neither, and their rows are lost. So the caller walks through
@@ -27,6 +29,7 @@ import (
 //
 // If anything moved, the cold files are then examined once more, since one may have taken in rows.
 // A table in which nothing has changed lately needs no pass: each folder was as it is now when the walk began.
+// On a mount whose folder times may stand still, there is always a pass, and it reads all names.
 type View struct {
 	store   Store
 	root    string
@@ -35,14 +38,20 @@ type View struct {
 
 	listingOf func(path string) (Listing, bool)
 	patient   bool
+	// isUnfinished tells a file that its writer has begun, and not ended.
+	isUnfinished func(file io.ReaderAt, size int64) bool
 
-	started      time.Time
-	rootIdentity Identity
-	pins         *pins
+	started    time.Time
+	thresholds *tuning.Thresholds
+	rootEntry  Entry
+	pins       *pins
 
 	mutex   sync.Mutex
 	folders map[string]*viewFolder
-	grown   bool // List has read a folder since the last Settle
+	remote  map[string]*remoteFolder
+	// timesMove has the answers of folderTimesMove, by device.
+	timesMove map[uint64]bool
+	grown     bool // List has read a folder since the last Settle
 	// incomplete says that List has given a listing that is not among folders.
 	incomplete bool
 }
@@ -57,26 +66,32 @@ const (
 )
 
 // NewView returns an empty view of the folders from root down, without the names that skip picks.
-// On an object store, whose folders have no times, a view only passes listings on. It needs a Close.
+// It needs a Close.
 func NewView(ctx context.Context, store Store, root string, skip func(string) bool, threads int) *View {
-	v := &View{store: store, root: root, skip: skip, threads: threads, started: time.Now(), pins: pinsFrom(ctx), folders: map[string]*viewFolder{}}
+	v := &View{
+		store: store, root: root, skip: skip, threads: threads,
+		started: time.Now(), thresholds: tuning.From(ctx), pins: pinsFrom(ctx),
+		folders: map[string]*viewFolder{}, remote: map[string]*remoteFolder{}, timesMove: map[uint64]bool{},
+	}
 	if !IsRemote(root) {
-		entry, _ := Local{}.Stat(ctx, root) // listing it reports any error
-		v.rootIdentity = entry.Identity
+		v.rootEntry, _ = Local{}.Stat(ctx, root) // listing it reports any error
 	}
 	return v
 }
 
-// List is Store.List for the root, or for a folder that had the given identity in its parent's
+// List is Store.List for the root, or for a folder that had the given entry in its parent's
 // listing. Several goroutines may call it at once. The caller must not change the entries.
-func (v *View) List(ctx context.Context, dir string, identity Identity, options ListOptions) ([]Entry, error) {
+func (v *View) List(ctx context.Context, dir string, self Entry, options ListOptions) ([]Entry, error) {
 	options.Skip = v.skip
-	if options.FoldersOnly || IsRemote(dir) {
+	if options.FoldersOnly {
 		v.markIncomplete()
 		if f := v.recalled(ctx, dir); f != nil {
 			return f.examined, nil
 		}
 		return v.store.List(ctx, dir, options)
+	}
+	if IsRemote(dir) {
+		return v.listRemote(ctx, dir, options)
 	}
 	if f := v.folder(dir); f != nil {
 		return f.listing(), nil
@@ -86,11 +101,11 @@ func (v *View) List(ctx context.Context, dir string, identity Identity, options 
 		return f.entries, nil
 	}
 	if dir == v.root {
-		identity = v.rootIdentity
+		self = v.rootEntry
 	}
-	f := &viewFolder{path: dir}
+	f := &viewFolder{path: dir, hidesChanges: v.hidesChanges(dir, self.Device)}
 	options.After = &f.identity
-	before := v.readingTime(ctx, identity)
+	before := v.readingTime(ctx, self.Identity)
 	entries, err := v.store.List(ctx, dir, options)
 	if err != nil && (dir == v.root || !IsMissing(err)) {
 		return nil, err
@@ -100,9 +115,21 @@ func (v *View) List(ctx context.Context, dir string, identity Identity, options 
 		return entries, nil // these identities are not the disk's, so passes could not check them
 	}
 	f.entries = entries
-	f.trusted = f.identity == identity && identity.settledBy(before)
+	f.trusted = f.identity == self.Identity && self.settledBy(before)
 	v.add(f)
 	return entries, nil
+}
+
+// hidesChanges is true of a folder whose times may stay as they are when its names change.
+func (v *View) hidesChanges(dir string, device uint64) bool {
+	v.mutex.Lock()
+	defer v.mutex.Unlock()
+	moves, isKnown := v.timesMove[device]
+	if !isKnown {
+		moves = folderTimesMove(dir)
+		v.timesMove[device] = moves
+	}
+	return !moves
 }
 
 func (v *View) add(f *viewFolder) {
@@ -131,32 +158,40 @@ func (v *View) Settle(ctx context.Context) (corrected bool, err error) {
 		return false, nil
 	}
 	v.grown = false
+	if IsRemote(v.root) {
+		return v.settleRemote(ctx)
+	}
 	v.heatNewest()
 	if v.isIdle() {
 		return false, nil
 	}
+	if err := v.passUntilSettled(ctx); err != nil {
+		return false, err
+	}
+	err = v.emptyGrowingFiles(ctx)
+	return v.isCorrected(), err
+}
+
+func (v *View) passUntilSettled(ctx context.Context) error {
 	for setbacks := range mostSetbacks {
 		time.Sleep(time.Duration(setbacks) * setbackPause)
 		first, err := v.pass(ctx, false)
-		if err != nil {
-			return false, err
-		}
-		if !first.moved && setbacks == 0 {
-			return v.isCorrected(), nil
+		if err != nil || !first.moved && setbacks == 0 {
+			return err
 		}
 		settled, err := v.confirm(ctx)
 		if settled || err != nil {
-			return v.isCorrected(), err
+			return err
 		}
 	}
-	return false, v.TooBusy()
+	return v.TooBusy()
 }
 
 // isIdle goes by this machine's clock, so it leaves a wide margin for that of a file server.
 func (v *View) isIdle() bool {
-	since := v.started.Add(-recentChange).UnixNano()
+	since := v.started.Add(-v.thresholds.RecentChange).UnixNano()
 	for _, f := range v.folders {
-		if !f.trusted || f.identity.ChangeTime >= since || len(f.hot) > 0 || f.members != nil {
+		if !f.trusted || f.hidesChanges || f.identity.ChangeTime >= since || len(f.hot) > 0 || f.members != nil {
 			return false
 		}
 	}
@@ -245,7 +280,7 @@ func (v *View) heatNewest() {
 		entry  *Entry
 	}
 	var newest []candidate
-	since := v.pins.changedSince(v.started)
+	since := v.pins.changedSince(v.started, v.thresholds.RecentChange)
 	for _, f := range v.folders {
 		for i := range f.entries {
 			entry := &f.entries[i]

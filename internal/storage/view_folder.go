@@ -2,6 +2,7 @@ package storage
 
 import (
 	"context"
+	"maps"
 	"slices"
 	"time"
 
@@ -16,6 +17,8 @@ type viewFolder struct {
 	identity Identity // as it was when its names were read
 	trusted  bool     // while the identity stays, so do the names
 	gone     bool
+	// hidesChanges says that the file system does not promise that, so each pass reads the names.
+	hidesChanges bool
 
 	entries []Entry
 	// If the folder was recalled instead of read, only some of its entries were examined.
@@ -37,7 +40,11 @@ type hotFile struct {
 	identity Identity
 	pin      *pin
 	followed bool // it has had its chance of a pin
+	// unfinished says that this version is half written, and changed that there has been another.
+	unfinished, changed bool
 }
+
+func (h *hotFile) hasRows() bool { return h.identity.Size > 0 && !h.unfinished }
 
 func (f *viewFolder) listing() []Entry {
 	if f.edited {
@@ -91,12 +98,16 @@ func (v *View) remove(f *viewFolder, name string) {
 func (v *View) checkNames(ctx context.Context, f *viewFolder, above []Entry) (findings, error) {
 	now := time.Now()
 	self, err := Local{}.Stat(ctx, f.path)
-	if err == nil && self.Identity == f.identity && f.trusted {
+	looksSame := err == nil && self.Identity == f.identity && f.trusted
+	if looksSame && !f.hidesChanges {
 		return findings{}, nil
 	}
 	var names []string
 	if err == nil {
 		names, err = namesIn(f.path)
+	}
+	if looksSame && err == nil && v.hasNames(f, names) {
+		return findings{}, nil
 	}
 	wasGone := f.gone
 	f.gone = IsMissing(err)
@@ -145,6 +156,16 @@ func (v *View) checkNames(ctx context.Context, f *viewFolder, above []Entry) (fi
 	return found, nil
 }
 
+// hasNames reports whether a reading of a folder shows just the names that the view has.
+func (v *View) hasNames(f *viewFolder, read []string) bool {
+	read = slices.DeleteFunc(slices.Clone(read), v.skip)
+	slices.Sort(read)
+	if f.members != nil {
+		return slices.Equal(read, slices.Sorted(maps.Keys(f.members)))
+	}
+	return slices.EqualFunc(read, f.entries, func(name string, entry Entry) bool { return name == entry.Name })
+}
+
 func namesIn(dir string) ([]string, error) {
 	handle, err := openFast(dir, unix.O_DIRECTORY)
 	if err != nil {
@@ -178,7 +199,7 @@ func (v *View) admit(ctx context.Context, f *viewFolder, name string, above []En
 	if v.folder(path) != nil {
 		return findings{lost: true}, nil // it has come back, and the next pass reads it
 	}
-	below := &viewFolder{path: path}
+	below := &viewFolder{path: path, hidesChanges: v.hidesChanges(path, entry.Device)}
 	found, err := v.checkNames(ctx, below, above)
 	if err != nil {
 		// The caller meets the error itself, unless it has no use for the folder.
@@ -194,7 +215,7 @@ func (v *View) admit(ctx context.Context, f *viewFolder, name string, above []En
 // checkHot pins the hot files of a folder and, unless keepVersions, follows them to their new versions.
 func (v *View) checkHot(f *viewFolder, keepVersions bool) (found findings) {
 	for name, file := range f.hot {
-		path, before := Join(f.path, name), file.identity
+		path, before, hadRows := Join(f.path, name), file.identity, file.hasRows()
 		now, exists, _ := statName(unix.AT_FDCWD, path)
 		if !exists || now.Dir {
 			// The next reading of the folder finds what has the name now, or the error.
@@ -204,22 +225,23 @@ func (v *View) checkHot(f *viewFolder, keepVersions bool) (found findings) {
 		}
 		differs := !sameRows(now.Identity, before)
 		switch {
-		case differs && keepVersions && before.Size > 0:
+		case differs && keepVersions && hadRows:
 			found.add(findings{moved: true, replaced: path})
 		case differs:
-			inPlace := now.Inode == before.Inode && before.Size > 0
+			inPlace := now.Inode == before.Inode && hadRows
 			v.follow(path, file, now.Identity, inPlace)
 		case !file.followed:
 			v.follow(path, file, before, false)
 			// Rows may have left it during the walk, for a file that had been listed.
-			found.add(findings{moved: !before.settledBy(v.started)})
+			found.add(findings{moved: !before.settledBy(v.started) || file.unfinished})
 		}
 		if sameRows(file.identity, before) {
 			continue
 		}
 		f.put(Entry{Name: name, Identity: file.identity})
-		found.moved = true
-		if before.Size > 0 {
+		file.changed = true
+		found.moved = found.moved || hadRows || file.hasRows()
+		if hadRows {
 			found.add(findings{replaced: path})
 		}
 	}
@@ -237,6 +259,7 @@ func (v *View) follow(path string, file *hotFile, seen Identity, rewrittenInPlac
 	if file.pin != nil {
 		file.identity = file.pin.identity
 	}
+	file.unfinished = v.isHalfWritten(path, file)
 }
 
 func sameRows(a, b Identity) bool { return a == b || a.Size == 0 && b.Size == 0 }

@@ -19,7 +19,7 @@ func TestNoListingIsRecordedWithinATickOfAChange(t *testing.T) {
 		if isPatient {
 			view.BePatient()
 		}
-		if _, err := view.List(t.Context(), dir, Identity{}, ListOptions{}); err != nil {
+		if _, err := view.List(t.Context(), dir, Entry{}, ListOptions{}); err != nil {
 			t.Fatal(err)
 		}
 		read, listings := time.Now(), view.Listings()

@@ -24,7 +24,7 @@ func busyView(ctx context.Context, t *testing.T, change func(p place, reading in
 		}
 		return strings.HasPrefix(name, ".")
 	}, 1)
-	_, err := v.List(ctx, p.dir, Identity{}, ListOptions{})
+	_, err := v.List(ctx, p.dir, Entry{}, ListOptions{})
 	must(t, err)
 	return v, p
 }
@@ -91,12 +91,41 @@ func TestIdleFoldersAreCheckedAsTheyAreRead(t *testing.T) {
 			return false
 		}, 1)
 		v.started = v.started.Add(time.Hour) // so nothing is recent
-		_, err = v.List(t.Context(), p.dir, Identity{}, ListOptions{})
+		_, err = v.List(t.Context(), p.dir, Entry{}, ListOptions{})
 		must(t, err)
 		corrected, err := v.Settle(t.Context())
 		must(t, err)
 		if corrected != changes || v.isIdle() == changes {
 			t.Errorf("changed: %v, corrected: %v, idle: %v", changes, corrected, v.isIdle())
+		}
+	}
+}
+
+func TestMountWhoseFolderTimesStandStill(t *testing.T) {
+	for _, compacts := range []bool{false, true} {
+		p := place{t, Local{}, t.TempDir()}
+		p.write("b", "c")
+		v := NewView(t.Context(), p.Store, p.dir, func(string) bool { return false }, 1)
+		v.started = v.started.Add(time.Hour)
+		v.timesMove[v.rootEntry.Device] = false
+		_, err := v.List(t.Context(), p.dir, Entry{}, ListOptions{})
+		must(t, err)
+		want := "b c"
+		if compacts {
+			must(t, os.Rename(p.path("c"), p.path("a")))
+			want = "a b"
+		}
+		// On such a mount, the folder looks as it did.
+		folder, err := p.Stat(t.Context(), p.dir)
+		must(t, err)
+		v.folders[p.dir].identity, v.folders[p.dir].trusted = folder.Identity, true
+
+		corrected, err := v.Settle(t.Context())
+		must(t, err)
+		entries, err := v.List(t.Context(), p.dir, Entry{}, ListOptions{})
+		must(t, err)
+		if corrected != compacts || len(entries) != 2 || entries[0].Name+" "+entries[1].Name != want {
+			t.Errorf("compacted: %v, corrected: %v, listing: %v", compacts, corrected, entries)
 		}
 	}
 }

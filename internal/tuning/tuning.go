@@ -3,7 +3,10 @@
 // code for ten million.
 package tuning
 
-import "context"
+import (
+	"context"
+	"time"
+)
 
 // Thresholds are the sizes that one statement works with. All are above zero.
 type Thresholds struct {
@@ -30,6 +33,10 @@ type Thresholds struct {
 	ListedKeys int
 	// JoinPartRows is about how many rows go in a part of a join's hash table, which one thread fills.
 	JoinPartRows int
+	// RecentChange is how long after its last change a local file or folder is expected to change again.
+	RecentChange time.Duration
+	// GrowthPause is how long a half-written file may rest before it counts as cut.
+	GrowthPause time.Duration
 }
 
 var defaults = Thresholds{
@@ -46,6 +53,8 @@ var defaults = Thresholds{
 	StripeFilterBytes: 32 << 20,
 	ListedKeys:        1 << 17,
 	JoinPartRows:      1 << 15,
+	RecentChange:      10 * time.Second,
+	GrowthPause:       2 * time.Second,
 }
 
 // Default returns the thresholds that users get.

@@ -1,0 +1,126 @@
+package catalog
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/minisql/minisql/internal/fault"
+	"github.com/minisql/minisql/internal/iceberg"
+	"github.com/minisql/minisql/internal/storage"
+	"github.com/minisql/minisql/internal/work"
+)
+
+// ancestors finds the tables that folders lie in. It serves one listing, and looks at each ancestor once.
+type ancestors struct {
+	*Catalog
+	known sync.Map // func() (ancestor, error) by path
+}
+
+// ancestor is what a folder is to the folders below it.
+type ancestor struct {
+	format string // empty unless it is a table whose files are not its rows
+	isSink bool   // it has Spark's log
+}
+
+// placeInSink is where a folder lies in the output of a Spark stream.
+type placeInSink struct{ sink, relative string }
+
+// enclosing fails if a folder lies in a table of another format, as its path is written or as links resolve.
+// Otherwise it returns its place in the nearest sink, or nil.
+func (a *ancestors) enclosing(ctx context.Context, dir string) (*placeInSink, error) {
+	place, err := a.above(ctx, dir, dir)
+	if place != nil || err != nil || storage.IsRemote(dir) {
+		return place, err
+	}
+	return a.enclosingTarget(ctx, dir)
+}
+
+// enclosingTarget is enclosing for the folder that links lead to, if there are any on the way.
+func (a *ancestors) enclosingTarget(ctx context.Context, dir string) (*placeInSink, error) {
+	target, err := filepath.EvalSymlinks(dir)
+	if storage.IsMissing(err) || target == dir {
+		return nil, nil
+	}
+	if err != nil {
+		return nil, fault.InFile(err, dir)
+	}
+	return a.above(ctx, target, dir)
+}
+
+func (a *ancestors) above(ctx context.Context, dir, written string) (place *placeInSink, err error) {
+	paths := pathsAbove(dir)
+	found := make([]ancestor, len(paths))
+	err = work.Each(ctx, len(paths), storage.Workers(dir, 1), func(i int) (err error) {
+		found[i], err = a.at(ctx, paths[i])
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	for i, path := range paths {
+		if format := found[i].format; format != "" {
+			refusal := fault.New(fault.ErrUnsupported, "this folder is inside the %s table %s, whose files are not its rows", format, path)
+			return nil, fault.InFile(refusal, written)
+		}
+		if found[i].isSink && place == nil {
+			relative, _ := storage.Within(path, dir)
+			place = &placeInSink{path, relative}
+		}
+	}
+	return place, nil
+}
+
+// pathsAbove returns the parent of a folder first, and the root or the bucket last.
+func pathsAbove(dir string) (paths []string) {
+	for {
+		parent := storage.Parent(dir)
+		if parent == dir || storage.IsRemote(dir) != storage.IsRemote(parent) {
+			return paths
+		}
+		paths = append(paths, parent)
+		dir = parent
+	}
+}
+
+func (a *ancestors) at(ctx context.Context, dir string) (ancestor, error) {
+	once, _ := a.known.LoadOrStore(dir, sync.OnceValues(func() (ancestor, error) { return a.examine(ctx, dir) }))
+	return once.(func() (ancestor, error))()
+}
+
+// examine takes a folder that it may not read for a plain one, since users are often given only their own table.
+func (c *Catalog) examine(ctx context.Context, dir string) (found ancestor, err error) {
+	if _, isPlain := c.plainAncestors.Load(dir); isPlain {
+		return found, nil
+	}
+	entries, err := c.store.List(ctx, dir, storage.ListOptions{Only: formatFolders})
+	if err == nil {
+		found.isSink = subfolder(entries, sparkLogFolder) != nil
+		found.format, err = c.formatOf(ctx, dir, entries)
+	}
+	// Other programs name files *.metadata.json too, and one of theirs must not hide all tables below it.
+	if table, isIceberg := errors.AsType[foundIceberg](err); isIceberg && !slices.ContainsFunc(table.versions, iceberg.MetadataFile.IsNumbered) {
+		found.format, err = "", nil
+	}
+	if found.format != "" {
+		return found, nil
+	}
+	if err != nil && !errors.Is(err, fs.ErrPermission) && !storage.IsMissing(err) {
+		return found, err
+	}
+	if !found.isSink && storage.IsRemote(dir) && c.isAboveTables(dir) {
+		c.plainAncestors.Store(dir, true)
+	}
+	return found, nil
+}
+
+// isAboveTables is true of a schema, the warehouse and what lies above. None of them turns into a table, so one request serves an engine's life.
+func (c *Catalog) isAboveTables(dir string) bool {
+	_, holdsWarehouse := storage.Within(dir, c.warehouse)
+	isSchema := storage.Parent(dir) == c.warehouse && strings.HasSuffix(dir, schemaSuffix)
+	return holdsWarehouse || isSchema
+}

@@ -1,0 +1,77 @@
+package catalog
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/minisql/minisql/internal/fault"
+	"github.com/minisql/minisql/internal/format"
+	"github.com/minisql/minisql/internal/storage"
+)
+
+// An Iceberg table may keep its metadata anywhere. Then nothing but the files shows what it is:
+// they lie under data/, and their columns have field IDs.
+
+const icebergDataFolder = "data"
+
+// refuseIcebergData opens the first file under each folder named data.
+func (c *Catalog) refuseIcebergData(ctx context.Context, t *Table) error {
+	enclosing := enclosingDataFolder(t.Path)
+	checked := ""
+	for _, f := range t.Files {
+		dir := enclosing
+		if relative, found := dataFolderIn(f.Path); found && dir == "" {
+			dir = storage.Join(t.Path, relative)
+		}
+		isNamedFile := f.Path == ""
+		if dir == "" || dir == checked || isNamedFile {
+			continue
+		}
+		checked = dir
+		hasIDs, err := c.hasFieldIDs(ctx, t, f)
+		if err != nil {
+			return err
+		}
+		if hasIDs {
+			return fault.InFile(fault.New(fault.ErrUnsupported, "these are the data files of an Iceberg table whose metadata lies elsewhere, "+
+				"and they may hold deleted rows; name its current .metadata.json file in FROM"), dir)
+		}
+	}
+	return nil
+}
+
+// enclosingDataFolder returns the folder named data that a folder is, or is a partition of.
+func enclosingDataFolder(dir string) string {
+	for strings.IndexByte(storage.LastName(dir), '=') > 0 {
+		dir = storage.Parent(dir)
+	}
+	if storage.LastName(dir) != icebergDataFolder {
+		return ""
+	}
+	return dir
+}
+
+// dataFolderIn returns the start of a relative path, up to its first folder named data.
+func dataFolderIn(path string) (dir string, found bool) {
+	if strings.HasPrefix(path, icebergDataFolder+"/") {
+		return icebergDataFolder, true
+	}
+	above, _, found := strings.Cut(path, "/"+icebergDataFolder+"/")
+	if !found {
+		return "", false
+	}
+	return storage.Join(above, icebergDataFolder), true
+}
+
+func (c *Catalog) hasFieldIDs(ctx context.Context, t *Table, f *File) (bool, error) {
+	tail, err := c.Tail(ctx, t, f)
+	if err != nil {
+		return false, err
+	}
+	schema, err := c.ParseSchema(tail.EncodedSchema)
+	if err != nil {
+		return false, fault.InFile(err, t.PathOf(f))
+	}
+	return slices.ContainsFunc(schema.Root.Children, func(column *format.Column) bool { return column.HasFieldID }), nil
+}
