@@ -29,7 +29,7 @@ var layers = [][]string{
 	{"internal/prune", "internal/memory", "internal/work"},
 	{"internal/types"},
 	{"internal/zone"},
-	{"internal/fault", "internal/stats", "internal/tuning", "internal/hashset", "internal/jsontext", "internal/codecs", "internal/sysmem", "internal/lazy"},
+	{"internal/fault", "internal/stats", "internal/tuning", "internal/hashset", "internal/jsontext", "internal/codecs", "internal/sysmem", "internal/lazy", "internal/regex"},
 }
 
 func layerOf(name string) int {

@@ -145,7 +145,7 @@ func listFunctions() map[string]Function {
 
 		"levenshtein_distance": {scalar, "text, text", "bigint", "the fewest edits of one character that lead from one to the other", simple(bigint, levenshteinDistance, 0, aText, aText)},
 
-		"regexp_like":        {scalar, "text, pattern", "boolean", "whether the RE2 pattern matches anywhere", bindRegexpLike},
+		"regexp_like":        {scalar, "text, pattern", "boolean", "whether the regular expression matches anywhere", bindRegexpLike},
 		"regexp_extract":     {scalar, "text, pattern [, group]", "varchar", "the first match, or NULL", withPattern(varchar, compileRegexp, regexpExtract, 1, aText, aText, aWhole)},
 		"regexp_extract_all": {scalar, "text, pattern [, group]", "array(varchar)", "all matches", withPattern(texts, compileRegexp, regexpExtractAll, 1, aText, aText, aWhole)},
 		"regexp_replace":     {scalar, "text, pattern [, new]", "varchar", "with each match replaced or removed; $1 is a group", withPattern(varchar, compileRegexp, regexpReplace, 1, aText, aText, aText)},

@@ -7,6 +7,7 @@ import (
 	"unicode"
 
 	"github.com/minisql/minisql/internal/prune"
+	"github.com/minisql/minisql/internal/regex"
 	"github.com/minisql/minisql/internal/types"
 	"github.com/minisql/minisql/internal/vector"
 )
@@ -58,15 +59,18 @@ func anyNeedle(texts ...string) *prune.Predicate {
 }
 
 func regexpNeedles(pattern string) *prune.Predicate {
-	parsed, err := syntax.Parse(pattern, syntax.Perl)
+	parsed, err := regex.Parse(pattern)
 	if err != nil {
 		return nil
 	}
 	return analyse(parsed).needles()
 }
 
-// mostSpellings bounds the texts that are listed for a part of a regular expression.
-const mostSpellings = 32
+// These bound the texts that are listed for a part of a regular expression.
+const (
+	mostSpellings = 32
+	longestJoined = 1024
+)
 
 // matches is what is known of the texts that a part of a regular expression matches.
 type matches struct {
@@ -84,6 +88,9 @@ func (m matches) needles() *prune.Predicate {
 func analyse(re *syntax.Regexp) matches {
 	switch re.Op {
 	case syntax.OpLiteral:
+		if re.Flags&syntax.FoldCase != 0 {
+			return analyseFolded(re.Rune)
+		}
 		return matches{spellings: []string{string(re.Rune)}}
 	case syntax.OpCharClass:
 		return matches{spellings: spellingsOfClass(re.Rune)}
@@ -91,10 +98,6 @@ func analyse(re *syntax.Regexp) matches {
 		return matches{spellings: []string{""}}
 	case syntax.OpCapture:
 		return analyse(re.Sub[0])
-	case syntax.OpQuest:
-		return anyOf([]matches{analyse(re.Sub[0]), {spellings: []string{""}}})
-	case syntax.OpPlus:
-		return matches{required: analyse(re.Sub[0]).needles()}
 	case syntax.OpRepeat:
 		return analyseRepeat(re)
 	case syntax.OpConcat:
@@ -116,9 +119,11 @@ func analyseAll(parts []*syntax.Regexp) (all []matches) {
 func analyseRepeat(re *syntax.Regexp) matches {
 	once := analyse(re.Sub[0])
 	switch {
+	case re.Min == 0 && re.Max == 1:
+		return anyOf([]matches{once, {spellings: []string{""}}})
 	case re.Min == 0:
 		return matches{}
-	case len(once.spellings) != 1:
+	case len(once.spellings) != 1 || len(once.spellings[0])*re.Min > longestJoined:
 		return matches{required: once.needles()}
 	}
 	least := matches{spellings: []string{strings.Repeat(once.spellings[0], re.Min)}}
@@ -126,6 +131,47 @@ func analyseRepeat(re *syntax.Regexp) matches {
 		return least
 	}
 	return matches{required: least.needles()}
+}
+
+// analyseFolded takes a literal under (?i), in which one character of the text may match several, as ß does ss.
+func analyseFolded(literal []rune) matches {
+	var parts []matches
+	done := 0
+	for start := 0; start < len(literal); start++ {
+		end := endOfLigatures(literal, start)
+		if end > start {
+			parts = append(parts, matches{spellings: []string{string(literal[done:start])}}, withLigatures(literal[start:end]))
+			done, start = end, end-1
+		}
+	}
+	return inSequence(append(parts, matches{spellings: []string{string(literal[done:])}}))
+}
+
+// endOfLigatures returns where the ligatures end that overlap from start on, or start if none is there.
+func endOfLigatures(literal []rune, start int) (end int) {
+	end = start
+	for at := start; at == start || at < end; at++ {
+		for _, l := range regex.LigaturesAt(literal[at:]) {
+			end = max(end, at+l.Length)
+		}
+	}
+	return end
+}
+
+func withLigatures(letters []rune) matches {
+	const mostLetters = 4
+	switch {
+	case len(letters) > mostLetters:
+		return matches{}
+	case len(letters) == 0:
+		return matches{spellings: []string{""}}
+	}
+	var ways []matches
+	for _, l := range append(regex.LigaturesAt(letters), regex.Ligature{Character: letters[0], Length: 1}) {
+		first := matches{spellings: []string{string(l.Character)}}
+		ways = append(ways, inSequence([]matches{first, withLigatures(letters[l.Length:])}))
+	}
+	return anyOf(ways)
 }
 
 // spellingsOfClass takes the pairs of a class's first and last characters. It returns nil unless those are few.
@@ -155,7 +201,6 @@ func anyOf(branches []matches) matches {
 
 // inSequence joins the spellings of neighbours for as long as they stay few.
 func inSequence(parts []matches) matches {
-	const longestJoined = 1024
 	var runs []matches
 	for _, part := range parts {
 		last := len(runs) - 1

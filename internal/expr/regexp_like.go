@@ -1,7 +1,6 @@
 package expr
 
 import (
-	"regexp"
 	"regexp/syntax"
 	"slices"
 	"strings"
@@ -10,6 +9,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/minisql/minisql/internal/prune"
+	"github.com/minisql/minisql/internal/regex"
 	"github.com/minisql/minisql/internal/vector"
 )
 
@@ -19,32 +19,31 @@ func bindRegexpLike(c *call) (*Expr, error) {
 	}
 	return c.returnsPatternTest(func(parts [][]byte) (textPattern, error) {
 		compiled, err := compileRegexp(string(parts[0]))
-		return regexpPattern{compiled}, err
+		return regexpPattern{compiled, parts[0]}, err
 	})
 }
 
-type regexpPattern struct{ *regexp.Regexp }
+type regexpPattern struct {
+	compiled *regex.Regexp
+	source   []byte
+}
 
-func (p regexpPattern) matches(text []byte) bool { return p.Match(text) }
+func (p regexpPattern) matches(text []byte) bool { return p.compiled.Matches(text) }
 
 // matcher searches all the rows' bytes at once for literals that a match must have, and runs an automaton on the rows that have one.
 func (p regexpPattern) matcher() matcher {
-	// Neither can fail, since the library has done the same.
-	parsed, _ := syntax.Parse(p.String(), syntax.Perl)
-	program, _ := syntax.Compile(parsed.Simplify())
+	parsed, _ := regex.Parse(string(p.source)) // it has been compiled
 	sieve := newLiteralSieve(parsed)
 	type scratch struct {
-		*automaton
+		*regex.Automaton
 		folded []byte
 	}
-	scratches := sync.Pool{New: func() any { return &scratch{automaton: newAutomaton(program)} }}
+	scratches := sync.Pool{New: func() any { return &scratch{Automaton: p.compiled.NewAutomaton()} }}
 	return func(v *vector.Vector, hits []int32) (n int) {
 		s := scratches.Get().(*scratch)
 		defer scratches.Put(s)
 		for _, row := range sieve.candidates(v, hits, &s.folded) {
-			text := v.Bytes(int(row))
-			isMatch, isKnown := s.matches(text)
-			if isMatch || !isKnown && p.Match(text) {
+			if s.Matches(v.Bytes(int(row))) {
 				hits[n] = row
 				n++
 			}
@@ -58,17 +57,22 @@ type literalSieve struct {
 	needles [][]byte
 	// ignoresCase says that they are sought in the text with its ASCII letters in lower case.
 	ignoresCase bool
+	// twins are the characters outside ASCII that (?i) takes for letters of a needle. A row with one passes.
+	twins []string
 }
 
 func newLiteralSieve(re *syntax.Regexp) literalSieve {
 	s := literalSieve{ignoresCase: ignoresCase(re)}
 	needles := s.bestOf(analyse(re).needles())
-	// These are the only characters outside ASCII that (?i) joins with a letter in it.
+	if needles == nil {
+		return s
+	}
 	for letter, twin := range map[string]string{"k": "\u212a", "s": "\u017f"} {
 		if s.ignoresCase && strings.Contains(strings.Join(needles, ""), letter) {
-			needles = append(needles, twin)
+			s.twins = append(s.twins, twin)
 		}
 	}
+	needles = append(needles, s.twins...)
 	slices.Sort(needles)
 	for _, needle := range slices.Compact(needles) {
 		s.needles = append(s.needles, []byte(needle))
@@ -81,13 +85,18 @@ func ignoresCase(re *syntax.Regexp) bool {
 }
 
 // bestOf returns the needles that are likely to pass the fewest rows, or nil if none are worth the search.
-func (s literalSieve) bestOf(p *prune.Predicate) (needles []string) {
+func (s *literalSieve) bestOf(p *prune.Predicate) (needles []string) {
 	const mostNeedles, leastLength = 8, 2
 	if p == nil {
 		return nil
 	}
 	for _, value := range p.Values {
-		needles = append(needles, s.longestPiece(value.Text))
+		if at := strings.IndexFunc(value.Text, regex.IsLigature); s.ignoresCase && at >= 0 {
+			ligature, _ := utf8.DecodeRuneInString(value.Text[at:])
+			s.twins = append(s.twins, string(ligature))
+		} else {
+			needles = append(needles, s.longestPiece(value.Text))
+		}
 	}
 	for _, term := range p.Terms {
 		its := s.bestOf(term)
@@ -116,7 +125,7 @@ func shortest(texts []string) int {
 }
 
 // longestPiece returns the longest part of a literal for which only one sequence of bytes can stand.
-func (s literalSieve) longestPiece(literal string) string {
+func (s *literalSieve) longestPiece(literal string) string {
 	pieces := strings.FieldsFunc(literal, func(r rune) bool {
 		return r == utf8.RuneError || s.ignoresCase && r >= utf8.RuneSelf && unicode.SimpleFold(r) != r
 	})
@@ -128,7 +137,7 @@ func (s literalSieve) longestPiece(literal string) string {
 }
 
 // candidates returns, in rows, those of v that hold a needle.
-func (s literalSieve) candidates(v *vector.Vector, rows []int32, folded *[]byte) []int32 {
+func (s *literalSieve) candidates(v *vector.Vector, rows []int32, folded *[]byte) []int32 {
 	rows = rows[:v.Len]
 	if s.needles == nil {
 		for row := range rows {

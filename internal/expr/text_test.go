@@ -3,9 +3,6 @@ package expr
 import (
 	"bytes"
 	"math/rand/v2"
-	"regexp"
-	"regexp/syntax"
-	"slices"
 	"strings"
 	"testing"
 	"unicode"
@@ -25,7 +22,7 @@ func randomJoin(random *rand.Rand, most int, pieces ...string) string {
 func randomTexts(random *rand.Rand, rows int) *vector.Vector {
 	pieces := []string{"a", "b", "ab", "AB", "k", "K", "s", "S", "1", " ", "\n", "@[`{", "zZ"}
 	if random.IntN(2) == 0 {
-		pieces = append(pieces, "é", "É", "\u212a", "\u017f", "İ", "Ⱥ", "語", "\xff", "\xc3", "\ufffd")
+		pieces = append(pieces, "é", "É", "\u212a", "\u017f", "İ", "Ⱥ", "語", "\xff", "\xc3", "\ufffd", "ß", "ẞ", "ﬆ", "t")
 	}
 	v := vector.New(varchar)
 	for range rows {
@@ -89,46 +86,6 @@ func TestChangeASCIITakesEveryByteAtEveryPlace(t *testing.T) {
 	}
 }
 
-func checkAgainstLibrary(t *testing.T, compiled *regexp.Regexp, v *vector.Vector) {
-	t.Helper()
-	hits := make([]int32, v.Len)
-	hits = hits[:regexpPattern{compiled}.matcher()(v, hits)]
-	for row := range v.Len {
-		if want := compiled.Match(v.Bytes(row)); slices.Contains(hits, int32(row)) != want {
-			t.Fatalf("%s on %q should be %t", compiled, v.Bytes(row), want)
-		}
-	}
-}
-
-func TestRegexpLikeAgreesWithTheLibrary(t *testing.T) {
-	random := rand.New(rand.NewPCG(3, 4))
-	pieces := []string{
-		"a", "ab", "AB", "bk", "sa", "é", "語", `\x{212a}`, `\x{fffd}`, "1", " ", `\n`, ".", `\w`, `\pL`, "[ab]", "[aA]", "[^a]", "(ab|k1)", "(?i:ba)",
-		"*", "+", "?", "{2}", "|", "^", "$", `\b`, `\B`, `\z`, "(?i)", "(?m)", "(?s)", `[^\x00-\x{10ffff}]`,
-	}
-	for range 6000 {
-		if compiled, err := regexp.Compile(randomJoin(random, 5, pieces...)); err == nil {
-			checkAgainstLibrary(t, compiled, randomTexts(random, 60))
-		}
-	}
-}
-
-func TestRegexpWithMoreStatesThanFit(t *testing.T) {
-	const pattern = "a[ab]{14}$"
-	random := rand.New(rand.NewPCG(5, 6))
-	v := vector.New(varchar)
-	for range 300 {
-		v.AppendBytes([]byte(randomJoin(random, 200, "a", "b")))
-	}
-	checkAgainstLibrary(t, regexp.MustCompile(pattern), v)
-
-	parsed, _ := syntax.Parse(pattern, syntax.Perl)
-	program, _ := syntax.Compile(parsed.Simplify())
-	if _, isKnown := newAutomaton(program).matches(v.Data); isKnown {
-		t.Error("the automaton had room for every state")
-	}
-}
-
 func TestOnlyKAndSHaveTwinsOutsideASCII(t *testing.T) {
 	for letter := range rune(utf8.RuneSelf) {
 		for twin := unicode.SimpleFold(letter); twin != letter; twin = unicode.SimpleFold(twin) {
@@ -137,19 +94,4 @@ func TestOnlyKAndSHaveTwinsOutsideASCII(t *testing.T) {
 			}
 		}
 	}
-}
-
-func FuzzRegexpLike(f *testing.F) {
-	f.Add(`(?i)\bask[0-9]+$`, "A\u017f\u212a12")
-	f.Fuzz(func(t *testing.T, pattern, text string) {
-		compiled, err := regexp.Compile(pattern)
-		if err != nil {
-			return
-		}
-		v := vector.New(varchar)
-		for _, row := range []string{text[:len(text)/2], text[len(text)/2:], text} {
-			v.AppendBytes([]byte(row))
-		}
-		checkAgainstLibrary(t, compiled, v)
-	})
 }

@@ -1,18 +1,15 @@
-package expr
+package regex
 
 import (
 	"encoding/binary"
-	"regexp/syntax"
 	"slices"
 	"unicode/utf8"
 )
 
-// automaton says whether a regular expression matches, with one table look-up for each character. The library
-// follows every thread of the program for each. Here a set of threads is a state, made when a text first reaches it.
-// It is for one goroutine.
-type automaton struct {
-	program    *syntax.Prog
-	isAnchored bool
+// Automaton says whether a pattern matches, with one table look-up for each character. Each of its
+// states is a set of threads, made when a text first reaches it. It is for one goroutine.
+type Automaton struct {
+	re *Regexp
 
 	states  []automatonState
 	numbers map[string]stateNumber
@@ -33,7 +30,7 @@ const (
 )
 
 type automatonState struct {
-	threads []uint32 // the instructions that follow the last character
+	threads []int32 // the instructions that follow the last character
 	// before stands for that character, as far as assertions such as \b can tell.
 	before       rune
 	matchesAtEnd bool
@@ -42,23 +39,30 @@ type automatonState struct {
 // mostAutomatonBytes bounds the states of a pattern that has very many.
 const mostAutomatonBytes = 1 << 20
 
-// noRune is what lies outside a text.
-const noRune = -1
-
-func newAutomaton(program *syntax.Prog) *automaton {
-	a := &automaton{
-		program:    program,
-		isAnchored: program.StartCond()&syntax.EmptyBeginText != 0,
-		numbers:    map[string]stateNumber{},
-		onOther:    map[[2]int32]stateNumber{},
-		visited:    make([]bool, len(program.Inst)),
+// NewAutomaton returns an automaton without states. It pays once it has seen many texts.
+func (re *Regexp) NewAutomaton() *Automaton {
+	a := &Automaton{
+		re:      re,
+		numbers: map[string]stateNumber{},
+		onOther: map[[2]int32]stateNumber{},
+		visited: make([]bool, len(re.instructions)),
 	}
 	a.numberOf(automatonState{before: noRune})
 	return a
 }
 
-// matches gives up if the text needs a state for which there is no room.
-func (a *automaton) matches(text []byte) (isMatch, isKnown bool) {
+// Matches is that of the Regexp.
+func (a *Automaton) Matches(text []byte) bool {
+	isMatch, isKnown := a.run(text)
+	return isMatch || !isKnown && a.re.Matches(text)
+}
+
+// run gives up if the text needs a state for which there is no room.
+func (a *Automaton) run(text []byte) (isMatch, isKnown bool) {
+	endsLine := len(text) > 0 && text[len(text)-1] == '\n'
+	if endsLine {
+		text = text[:len(text)-1]
+	}
 	var state stateNumber
 	for at := 0; ; {
 		for table := a.onASCII; at < len(text) && text[at] < utf8.RuneSelf; at++ {
@@ -68,10 +72,15 @@ func (a *automaton) matches(text []byte) (isMatch, isKnown bool) {
 			}
 			state = next
 		}
-		if at == len(text) {
+		r, size := rune(lastNewline), 0
+		switch {
+		case at < len(text):
+			r, size = utf8.DecodeRune(text[at:])
+		case endsLine:
+			endsLine = false
+		default:
 			return a.states[state/utf8.RuneSelf].matchesAtEnd, true
 		}
-		r, size := utf8.DecodeRune(text[at:])
 		at += size
 		state = a.after(state, r)
 		if state < 0 {
@@ -80,9 +89,9 @@ func (a *automaton) matches(text []byte) (isMatch, isKnown bool) {
 	}
 }
 
-func (a *automaton) after(state stateNumber, r rune) stateNumber {
+func (a *Automaton) after(state stateNumber, r rune) stateNumber {
 	const otherBytes = 24
-	if r < utf8.RuneSelf {
+	if 0 <= r && r < utf8.RuneSelf {
 		if a.onASCII[state+r] == unknownState {
 			next := a.step(state, r)
 			a.onASCII[state+r] = next
@@ -101,7 +110,7 @@ func (a *automaton) after(state stateNumber, r rune) stateNumber {
 	return next
 }
 
-func (a *automaton) step(state stateNumber, r rune) stateNumber {
+func (a *Automaton) step(state stateNumber, r rune) stateNumber {
 	if a.size > mostAutomatonBytes {
 		return unknownState
 	}
@@ -109,11 +118,13 @@ func (a *automaton) step(state stateNumber, r rune) stateNumber {
 	switch {
 	case isMatch:
 		return matchedState
-	case len(threads) == 0 && a.isAnchored:
+	case len(threads) == 0 && a.re.isAnchored:
 		return failedState
-	case syntax.IsWordChar(r):
+	case isWord(r):
 		r = 'a'
-	case r != '\n':
+	case r == '\n' || r == lastNewline:
+		r = '\n'
+	default:
 		r = ' '
 	}
 	slices.Sort(threads)
@@ -121,10 +132,13 @@ func (a *automaton) step(state stateNumber, r rune) stateNumber {
 }
 
 // advance runs a state's threads, and a new one, over r. It reports whether one has matched before that.
-func (a *automaton) advance(from automatonState, r rune) (threads []uint32, isMatch bool) {
-	holds := syntax.EmptyOpContext(from.before, r)
+func (a *Automaton) advance(from automatonState, r rune) (threads []int32, isMatch bool) {
+	holds := assertionsBetween(from.before, r)
+	if r == lastNewline {
+		r = '\n'
+	}
 	clear(a.visited)
-	pending := append([]uint32{uint32(a.program.Start)}, from.threads...)
+	pending := append([]int32{a.re.start}, from.threads...)
 	for len(pending) > 0 {
 		at := pending[len(pending)-1]
 		pending = pending[:len(pending)-1]
@@ -132,27 +146,27 @@ func (a *automaton) advance(from automatonState, r rune) (threads []uint32, isMa
 			continue
 		}
 		a.visited[at] = true
-		switch inst := &a.program.Inst[at]; inst.Op {
-		case syntax.InstMatch:
+		switch in := &a.re.instructions[at]; in.op {
+		case opMatch:
 			return nil, true
-		case syntax.InstAlt, syntax.InstAltMatch:
-			pending = append(pending, inst.Out, inst.Arg)
-		case syntax.InstCapture, syntax.InstNop:
-			pending = append(pending, inst.Out)
-		case syntax.InstEmptyWidth:
-			if syntax.EmptyOp(inst.Arg)&^holds == 0 {
-				pending = append(pending, inst.Out)
+		case opSplit:
+			pending = append(pending, in.next, in.other)
+		case opSave:
+			pending = append(pending, in.next)
+		case opAssert:
+			if holds&in.needs != 0 {
+				pending = append(pending, in.next)
 			}
-		case syntax.InstRune, syntax.InstRune1, syntax.InstRuneAny, syntax.InstRuneAnyNotNL:
-			if r != noRune && inst.MatchRune(r) {
-				threads = append(threads, inst.Out)
+		case opRead:
+			if in.set.has(r) {
+				threads = append(threads, in.next)
 			}
 		}
 	}
 	return threads, false
 }
 
-func (a *automaton) numberOf(s automatonState) stateNumber {
+func (a *Automaton) numberOf(s automatonState) stateNumber {
 	key := []byte{byte(s.before)}
 	for _, thread := range s.threads {
 		key = binary.AppendUvarint(key, uint64(thread))
