@@ -101,9 +101,10 @@ func TestUnreadableRegistryPutsNoFolderInPlace(t *testing.T) {
 	l.config.IndexDir = filepath.Join(l.warehouse(), "_loop")
 	l.symlink("_loop", "_loop")
 	blind := newLake(t, l.config)
-	if blind.want("SELECT id FROM d", inFolder); !strings.Contains(blind.warned(), "CREATE TABLE") {
-		t.Error("no warning")
+	for _, statement := range []string{"SELECT id FROM d", "SHOW TABLES", "SHOW SCHEMAS", "SELECT * FROM information_schema.columns"} {
+		blind.wantError(statement, ErrStorage, "CREATE TABLE", "--index-dir", "_loop")
 	}
+	blind.want("SELECT id FROM 'd'", inFolder)
 }
 
 // declareAtOnce has engines race for one name, and each declare one of its own.

@@ -10,6 +10,13 @@ import (
 // Commit makes the new generation current, unless it is the same as the old one. What is no longer needed
 // is left to SweepIndex. It fails with storage.ErrConflict if the index is not as Begin found it.
 func (w *Writer) Commit(ctx context.Context) error {
+	private, err := w.privately(ctx)
+	if err != nil {
+		return err
+	}
+	if w.isUnchanged() && w.wasNarrowed {
+		return w.store.Rewrite(ctx) // the registry may need fewer readers too
+	}
 	if w.isUnchanged() {
 		return nil
 	}
@@ -26,7 +33,7 @@ func (w *Writer) Commit(ctx context.Context) error {
 	}
 	w.entry.manifest = newFileName(w.entry.generation, suffix)
 	manifest := encodeManifest(w.entry, segments, w.foldersBeside(segments))
-	if err := w.store.files.WriteFile(ctx, w.store.path(w.entry.id, w.entry.manifest), manifest); err != nil {
+	if err := w.store.files.WriteFile(private, w.store.path(w.entry.id, w.entry.manifest), manifest); err != nil {
 		return err
 	}
 	return w.store.change(ctx, w.register)

@@ -2,7 +2,6 @@ package hindex
 
 import (
 	"context"
-	"crypto/rand"
 	"errors"
 	"io/fs"
 	"slices"
@@ -67,12 +66,15 @@ func (r *Registry) Declarations() (all []Declaration) {
 
 func isCopyName(name string) bool {
 	table, random, _ := strings.Cut(strings.TrimSuffix(name, copySuffix), "-")
-	return strings.HasSuffix(name, copySuffix) && table == stem(table) && len(random) == randomLength
+	return strings.HasSuffix(name, copySuffix) && table == stem(table) && isRandomName(random)
 }
 
 // UnreadDeclarations is for a store whose registry cannot be read. It returns a lost declaration for each copy.
 func (s *Store) UnreadDeclarations(ctx context.Context) (lost []Declaration, err error) {
 	files, err := s.list(ctx, s.dir)
+	if storage.IsMissing(err) {
+		return nil, nil // a file has the folder's name
+	}
 	for _, file := range files {
 		if !file.Dir && isCopyName(file.Name) {
 			lost = append(lost, Declaration{copyName: file.Name})
@@ -121,7 +123,7 @@ func (s *Store) Declare(ctx context.Context, d Declaration, check func([]Declara
 	if err := s.makeRegistry(ctx); err != nil {
 		return err
 	}
-	d.copyName = stem(d.Name) + "-" + strings.ToLower(rand.Text()[:randomLength]) + copySuffix
+	d.copyName = stem(d.Name) + "-" + randomName() + copySuffix
 	path := storage.Join(s.dir, d.copyName)
 	out := newEncoder(copyMagic)
 	d.envelope().encode(out)
@@ -168,10 +170,6 @@ func (s *Store) Forget(ctx context.Context, unwanted []Declaration) error {
 func (s *Store) isStrayCopy(file storage.Entry, listed map[string]bool) bool {
 	// Without a lock, its writer may be about to commit.
 	const longestCommit = time.Hour
-	name := file.Name
-	if temporary, ok := strings.CutPrefix(name, "."); ok {
-		name = strings.TrimRight(temporary, "0123456789")
-	}
 	isSettled := !storage.IsRemote(s.dir) || time.Since(time.Unix(0, file.ModTime)) > longestCommit
-	return !file.Dir && isCopyName(name) && !listed[file.Name] && isSettled
+	return !file.Dir && isCopyName(finalName(file.Name)) && !listed[file.Name] && isSettled
 }

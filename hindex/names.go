@@ -54,14 +54,40 @@ func (s *Store) folder(id string) string { return storage.Join(s.dir, id+folderS
 
 func (s *Store) path(id, file string) string { return storage.Join(s.folder(id), file) }
 
-func newFileName(generation int, suffix string) string {
-	return strconv.Itoa(generation) + "-" + strings.ToLower(rand.Text()[:randomLength]) + suffix
+func randomName() string { return strings.ToLower(rand.Text()[:randomLength]) }
+
+func isRandomName(name string) bool {
+	const base32 = "abcdefghijklmnopqrstuvwxyz234567"
+	return len(name) == randomLength && strings.Trim(name, base32) == ""
 }
 
-// generationOf reads the name of a manifest, a segment, or a temporary file on its way to being one.
+func newFileName(generation int, suffix string) string {
+	return strconv.Itoa(generation) + "-" + randomName() + suffix
+}
+
+// finalName returns the name that a temporary file was to get, and any other name as it is.
+func finalName(file string) string {
+	hidden, isHidden := strings.CutPrefix(file, ".")
+	final := strings.TrimRight(hidden, "0123456789")
+	if !isHidden || final == hidden {
+		return file
+	}
+	return final
+}
+
+func isTemporaryRegistry(file storage.Entry) bool {
+	return !file.Dir && file.Name != registryName && finalName(file.Name) == registryName
+}
+
+// generationOf reads the name of a manifest, its flag, a segment, or a temporary file on its way to being one.
 func generationOf(file string) (int, bool) {
-	number, rest, _ := strings.Cut(strings.TrimPrefix(file, "."), "-")
-	generation, err := strconv.Atoi(number)
-	isOurs := strings.Contains(rest, manifestSuffix) || strings.Contains(rest, segmentSuffix)
-	return generation, err == nil && isOurs && !strings.Contains(file, "/")
+	base, suffix, _ := strings.Cut(finalName(file), ".")
+	parts := strings.Split(base, "-")
+	generation, err := strconv.Atoi(parts[0])
+	switch "." + suffix {
+	case segmentSuffix, manifestSuffix, manifestSuffix + flagSuffix:
+		return generation, err == nil && len(parts) > 1 && isRandomName(parts[1]) && !strings.Contains(file, "/")
+	default:
+		return 0, false
+	}
 }

@@ -26,6 +26,8 @@ type Registry struct {
 	// lost are the IDs of indexes whose manifests are damaged as well as the registry.
 	lost    []string
 	version string
+	// unrecognized is the file's content if that does not even begin as a registry does.
+	unrecognized []byte
 }
 
 // Find returns the index with the given name, or nil.
@@ -117,7 +119,7 @@ func (s *Store) registryPath() string { return storage.Join(s.dir, registryName)
 func (s *Store) Registry(ctx context.Context) (*Registry, error) {
 	r, err := s.readRegistry(ctx)
 	if IsDamage(err) {
-		r, err = s.recover(ctx, r.version, err)
+		r, err = s.recover(ctx, r, err)
 	}
 	if err != nil {
 		return nil, err
@@ -144,6 +146,9 @@ func (s *Store) readRegistry(ctx context.Context) (*Registry, error) {
 	if latest != nil && latest.Damage == nil && latest.version == version {
 		return latest, nil
 	}
+	if len(data) == 0 || !beginsAs(data, registryMagic) {
+		r.unrecognized = append([]byte{}, data...)
+	}
 	in, err := unseal(s.registryPath(), data, registryMagic)
 	if err != nil {
 		return r, err
@@ -161,8 +166,8 @@ func (s *Store) readRegistry(ctx context.Context) (*Registry, error) {
 
 // recover lists the newest sound manifest of each index. That cannot change an answer,
 // since a manifest is trusted only for the files whose identity it has. Declarations come from their copies.
-func (s *Store) recover(ctx context.Context, version string, damage error) (*Registry, error) {
-	r := &Registry{version: version}
+func (s *Store) recover(ctx context.Context, read *Registry, damage error) (*Registry, error) {
+	r := &Registry{version: read.version, unrecognized: read.unrecognized}
 	files, err := s.list(ctx, s.dir)
 	if err != nil {
 		return r, err
@@ -176,8 +181,12 @@ func (s *Store) recover(ctx context.Context, version string, damage error) (*Reg
 			err = s.recoverIndex(ctx, r, id)
 		}
 	}
-	if err != nil || errors.Is(damage, fs.ErrNotExist) && len(r.Entries)+len(r.lost)+len(r.others) == 0 {
+	isUnused := len(r.Entries)+len(r.lost)+len(r.others) == 0
+	if err != nil || isUnused && errors.Is(damage, fs.ErrNotExist) {
 		return r, err
+	}
+	if isUnused && r.unrecognized != nil {
+		return r, s.errForeignRegistry()
 	}
 	// The first index may have been committed since the registry was found missing.
 	if again, err := s.readRegistry(ctx); err == nil {
@@ -193,7 +202,7 @@ func (s *Store) recoverIndex(ctx context.Context, r *Registry, id string) error 
 	var newest *Entry
 	hasManifest := false
 	for _, file := range files {
-		if !strings.HasSuffix(file.Name, manifestSuffix) {
+		if _, isOurs := generationOf(file.Name); !isOurs || !strings.HasSuffix(file.Name, manifestSuffix) {
 			continue
 		}
 		ix, err := s.readManifest(ctx, id, file.Name)

@@ -40,7 +40,7 @@ func (s *Store) change(ctx context.Context, edit func(*Registry) error) error {
 		if err := edit(next); err != nil {
 			return err
 		}
-		refusal = s.files.Swap(ctx, s.registryPath(), next.encode(), current.version)
+		refusal = s.replaceRegistry(ctx, current, next)
 		if refusal == nil {
 			s.closeUnless(next.Has)
 		}
@@ -57,6 +57,19 @@ func (s *Store) change(ctx context.Context, edit func(*Registry) error) error {
 		pause = min(2*pause, longestPause)
 	}
 	return s.gaveUp("other writers keep getting there first", refusal)
+}
+
+func (s *Store) replaceRegistry(ctx context.Context, current, next *Registry) error {
+	if len(current.unrecognized) > 0 {
+		if err := s.setAside(ctx, current.unrecognized); err != nil {
+			return err
+		}
+	}
+	ctx, err := s.forRegistry(ctx, next)
+	if err != nil {
+		return err
+	}
+	return s.files.Swap(ctx, s.registryPath(), next.encode(), current.version)
 }
 
 // makeRegistry comes before a manifest or a declaration's copy, which without a registry would look like damage.

@@ -4,11 +4,9 @@ import (
 	"cmp"
 	"context"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/minisql/minisql/internal/storage"
-	"github.com/minisql/minisql/internal/types"
 )
 
 // A sweep touches only names that the store makes, since the folder may hold other things. It goes
@@ -35,8 +33,10 @@ func (s *Store) Sweep(ctx context.Context) error {
 		var failure error
 		id, isIndex := idOfFolder(entry)
 		switch {
-		case isTemporaryRegistry(entry.Name), s.isStrayCopy(entry, copies):
-			failure = s.files.Remove(ctx, storage.Join(s.dir, entry.Name))
+		case isTemporaryRegistry(entry):
+			failure = s.removeIfOurs(ctx, entry.Name, registryMagic)
+		case s.isStrayCopy(entry, copies):
+			failure = s.removeIfOurs(ctx, entry.Name, copyMagic)
 		case !isIndex || r.isListed(id):
 		case r.isRetired(id):
 			failure = s.empty(ctx, id)
@@ -46,11 +46,6 @@ func (s *Store) Sweep(ctx context.Context) error {
 		err = cmp.Or(err, failure)
 	}
 	return err
-}
-
-func isTemporaryRegistry(name string) bool {
-	digits, ok := strings.CutPrefix(name, "."+registryName)
-	return ok && digits != "" && types.AllDigits(digits)
 }
 
 // SweepIndex removes the files that the index with the given name, if there is one, no longer needs.

@@ -29,6 +29,9 @@ type Writer struct {
 
 	listings []storage.Listing // of the table's folders
 
+	allowed                storage.Readers // the most that the index's folder may have
+	hasFolder, wasNarrowed bool
+
 	pending     []loadedFile
 	pendingSize int
 	flushAt     int
@@ -39,7 +42,7 @@ type Writer struct {
 // Begin starts on the index base or, if that is nil, on a new one. It takes up the segments
 // that an interrupted build or the tasks of a distributed one have finished.
 func (s *Store) Begin(ctx context.Context, registry *Registry, base *Entry, definition Definition) (*Writer, error) {
-	w := &Writer{store: s, base: base, listed: folderListing{}, kept: map[*File]bool{}, trusted: true}
+	w := &Writer{store: s, base: base, listed: folderListing{}, kept: map[*File]bool{}, trusted: true, allowed: storage.Everyone}
 	w.flushAt = tuning.From(ctx).FirstSegmentBytes
 	w.entry = &Entry{Definition: definition, id: registry.freeID(definition.Name), generation: 1}
 	if base != nil {
@@ -170,6 +173,10 @@ func (w *Writer) Flush(ctx context.Context) error {
 }
 
 func (w *Writer) write(ctx context.Context, files []loadedFile) (*segment, error) {
+	ctx, err := w.privately(ctx)
+	if err != nil {
+		return nil, err
+	}
 	s, err := w.store.writeSegment(ctx, w.entry, files, w.Workers)
 	if s != nil {
 		w.written = append(w.written, s)

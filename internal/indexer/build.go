@@ -92,6 +92,9 @@ type builtStripe struct {
 
 // addPending builds the filters of the pending files, stripe by stripe on all cores.
 func (b *build) addPending() error {
+	if err := b.protect(); err != nil {
+		return err
+	}
 	if err := b.waitUntilSettled(); err != nil {
 		return err
 	}
@@ -115,6 +118,18 @@ func (b *build) addPending() error {
 		b.progress(b.definition.Name, 0, files.totalRows)
 	}
 	return work.InOrder(b.ctx, len(tasks), b.lake.WorkersFor(b.table.Path), runTask, files.add)
+}
+
+// protect leaves the index of a build that reads no table, such as a rename, with the readers that it has.
+func (b *build) protect() error {
+	if b.table.Path == "" {
+		return nil
+	}
+	paths := make([]string, len(b.table.Files))
+	for i, f := range b.table.Files {
+		paths[i] = b.table.PathOf(f)
+	}
+	return b.writer.Protect(b.ctx, b.table.Path, paths, b.lake.Threads)
 }
 
 // waitUntilSettled returns once any write to the pending files would change their identities.

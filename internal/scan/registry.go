@@ -1,6 +1,7 @@
 package scan
 
 import (
+	"fmt"
 	"strings"
 
 	"github.com/minisql/minisql/catalog"
@@ -57,14 +58,15 @@ func (src *Source) readRegistry() {
 // namesDespite keeps a folder from standing in for a declared table while the registry cannot be read.
 func (src *Source) namesDespite(failure error) *table.Names {
 	unread, err := src.lake.Indexes.UnreadDeclarations(src.ctx)
-	switch {
-	case src.ctx.Err() != nil:
-	case err != nil:
-		src.Warnf("indexes are not used, and the table is scanned; if CREATE TABLE has declared its name, the folder of that name is read instead: %v", failure)
-	default:
+	names := src.lake.Names(unread)
+	if err != nil {
+		names.Unknowable = fmt.Errorf("the index folder cannot be read, so it is not known which tables CREATE TABLE has declared; "+
+			"name another with --index-dir, or give the table's 'path': %w", err)
+	}
+	if src.ctx.Err() == nil {
 		src.Warnf("indexes are not used, and the table is scanned: %v", failure)
 	}
-	return src.lake.Names(unread)
+	return names
 }
 
 // IsReplaced reports whether a writer is known to have replaced or dropped a generation of an index.

@@ -18,15 +18,35 @@ import (
 func localVersion(data []byte) string { return fmt.Sprint(len(data), crc32.ChecksumIEEE(data)) }
 
 // WriteFile implements Store. A crash can leave a temporary file beside path, named "." + its name + digits.
-func (Local) WriteFile(_ context.Context, path string, data []byte) error {
+func (Local) WriteFile(ctx context.Context, path string, data []byte) error {
 	dir := filepath.Dir(path)
 	if err := makeDir(dir); err != nil {
 		return localError(err, dir)
 	}
-	if err := renameio.WriteFile(path, data, 0o666, renameio.WithTempDir(dir)); err != nil {
+	if err := replaceFile(ctx, path, data); err != nil {
 		return localError(err, path)
 	}
 	return localError(syncDir(dir), dir)
+}
+
+func replaceFile(ctx context.Context, path string, data []byte) error {
+	beside := renameio.WithTempDir(filepath.Dir(path))
+	readers, hasReaders := ctx.Value(readersKey{}).(Readers)
+	if !hasReaders {
+		return renameio.WriteFile(path, data, 0o666, beside)
+	}
+	file, err := renameio.NewPendingFile(path, beside, renameio.WithPermissions(0o600))
+	if err != nil {
+		return err
+	}
+	defer func() { _ = file.Cleanup() }()
+	if err := readers.grant(file.File); err != nil {
+		return err
+	}
+	if _, err := file.Write(data); err != nil {
+		return err
+	}
+	return file.CloseAtomicallyReplace()
 }
 
 func makeDir(dir string) error {

@@ -45,6 +45,9 @@ func (n *Names) unlessDeclared(schema string, err error) error {
 
 // Schemas returns the wanted names among the schemas of folders and of declarations.
 func (n *Names) Schemas(ctx context.Context, isWanted func(name string) bool) ([]string, error) {
+	if n.Unknowable != nil {
+		return nil, n.Unknowable
+	}
 	folders, err := n.Folders.SchemasWhere(ctx, isWanted)
 	var declared []string
 	for _, d := range n.Declarations {
@@ -57,6 +60,9 @@ func (n *Names) Schemas(ctx context.Context, isWanted func(name string) bool) ([
 
 // Tables is that of the catalog, with the declared tables.
 func (n *Names) Tables(ctx context.Context, schema string) ([]string, error) {
+	if n.Unknowable != nil {
+		return nil, n.Unknowable
+	}
 	declared := n.declaredIn(cmp.Or(schema, defaultSchema))
 	if schema != "" || n.Declarations == nil {
 		folders, err := n.Folders.Tables(ctx, schema)
@@ -78,6 +84,9 @@ func (n *Names) Tables(ctx context.Context, schema string) ([]string, error) {
 // Locations returns the tables of a schema or, with none, of all. Of those with one name, the first has it.
 // A declaration that cannot be read gives only the name.
 func (n *Names) Locations(ctx context.Context, schema string) (all []catalog.Location, err error) {
+	if n.Unknowable != nil {
+		return nil, n.Unknowable
+	}
 	for _, d := range n.Declarations {
 		if d.Schema == "" || schema != "" && !strings.EqualFold(d.Schema, schema) {
 			continue

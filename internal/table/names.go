@@ -23,6 +23,8 @@ type Names struct {
 	Folders      *catalog.Catalog
 	Warehouse    string
 	Declarations []hindex.Declaration
+	// Unknowable, if set, says why there may be other declarations. No name can then be taken for a folder's.
+	Unknowable error
 }
 
 // split returns the schema, which is empty if none is written or current, and the table.
@@ -52,6 +54,9 @@ func (n *Names) Meant(ctx context.Context, name []string, current string) ([]hin
 	schema, table, err := split(name, current)
 	if err != nil {
 		return nil, err
+	}
+	if n.Unknowable != nil {
+		return nil, n.Unknowable
 	}
 	found := Named(n.Declarations, cmp.Or(schema, defaultSchema), table)
 	if found != nil || schema != "" {
