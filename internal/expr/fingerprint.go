@@ -69,7 +69,7 @@ func writeValue(text *strings.Builder, t *types.Type, v types.Value) {
 // revisions counts, for a function or an operator, the releases that have changed one of its results.
 var revisions = map[string]int{
 	"regexp_like": 1, "regexp_extract": 1, "regexp_extract_all": 1, "regexp_replace": 1, "regexp_split": 1,
-	"exp": 1, "ln": 1, "log10": 1, "power": 1, "pow": 1,
+	"exp": 1, "ln": 1, "log10": 1, "power": 1, "pow": 1, "round": 1,
 }
 
 // The functions whose results rest on more than this package.

@@ -116,9 +116,9 @@ func listFunctions() map[string]Function {
 		"power":    power,
 		"pow":      power,
 		"sqrt":     {scalar, "number", "double", "the square root", ofDouble(math.Sqrt)},
-		"ln":       {scalar, "number", "double", "the natural logarithm", ofDouble(math.Log)},
+		"ln":       {scalar, "number", "double", "the natural logarithm", ofDouble(ln)},
 		"log10":    {scalar, "number", "double", "the logarithm to base 10", ofDouble(log10)},
-		"exp":      {scalar, "number", "double", "e to that power", ofDouble(math.Exp)},
+		"exp":      {scalar, "number", "double", "e to that power", ofDouble(exp)},
 
 		"length":      {scalar, "text | varbinary", "bigint", "characters, or bytes", simple(bigint, length, 0, aTextOrBinary)},
 		"lower":       {scalar, "text", "varchar", "in lower case", lowerCase.bind},

@@ -35,26 +35,12 @@ func ofDouble(f func(float64) float64) func(*call) (*Expr, error) {
 	}
 }
 
-// log10 is exact for the powers of ten, which math.Log10 is not.
-func log10(x float64) float64 {
-	result := math.Log10(x)
-	if whole := math.Round(result); math.Abs(whole) <= 308 && math.Pow10(int(whole)) == x {
-		return whole
-	}
-	return result
-}
-
 func bindPower(c *call) (*Expr, error) {
 	if !c.takesDoubles(2) {
 		return nil, c.mismatch()
 	}
 	return c.returns(double, perRow(func(out *vector.Vector, args []*vector.Vector, i int) error {
-		base, exponent := args[0].Floats[i], args[1].Floats[i]
-		if math.Abs(base) == 1 && (math.IsNaN(exponent) || math.IsInf(exponent, 0)) {
-			out.AppendFloat(math.NaN()) // as in Java
-		} else {
-			out.AppendFloat(math.Pow(base, exponent))
-		}
+		out.AppendFloat(pow(args[0].Floats[i], args[1].Floats[i]))
 		return nil
 	}))
 }

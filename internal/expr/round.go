@@ -49,7 +49,11 @@ func bindRound(c *call) (*Expr, error) {
 }
 
 func roundFloat(f float64, places int) float64 {
+	const exactPlaces = 22 // past those, math.Pow10 may round twice
 	factor := math.Pow10(places)
+	if max(places, -places) > exactPlaces {
+		factor = pow(10, float64(places))
+	}
 	switch scaled := f * factor; {
 	case math.IsInf(scaled, 0) || math.IsNaN(scaled):
 		return f
