@@ -126,6 +126,8 @@ func TestFlawOfAListComesBeforeWhatItCauses(t *testing.T) {
 	for _, statement := range []string{"SELECT id FROM 'k.csv'", "DESCRIBE 'k.csv'", "SELECT (SELECT count(*) FROM 'k.csv')"} {
 		l.wantError(statement, ErrCorrupt, "line 1 is not UTF-8")
 	}
+	l.write("k.csv", nil)
+	l.wantError("SELECT id FROM 'k.csv'", ErrNotFound, `k.csv: the list is empty, so it has no column "id"`)
 }
 
 func TestRoundedCellIsNoText(t *testing.T) {

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/minisql/minisql/internal/fault"
 	"github.com/minisql/minisql/internal/keylist"
 	"github.com/minisql/minisql/internal/parse"
 	"github.com/minisql/minisql/internal/plan"
@@ -39,6 +40,9 @@ func (r *execution) checkLists(outcome error) error {
 	for _, list := range r.lists {
 		if list.flaw != nil {
 			return list.flaw
+		}
+		if missed := list.table.Use.Missed; outcome != nil && missed != nil && list.Rows == 0 && list.Header == nil {
+			return fault.InFile(fault.New(fault.ErrNotFound, "the list is empty, so it has no column %q", missed[len(missed)-1]), list.Name)
 		}
 	}
 	return outcome

@@ -7,6 +7,7 @@ import (
 
 	"github.com/minisql/minisql/catalog"
 	"github.com/minisql/minisql/internal/fault"
+	"github.com/minisql/minisql/internal/guard"
 	"github.com/minisql/minisql/internal/keylist"
 	"github.com/minisql/minisql/internal/plan"
 	"github.com/minisql/minisql/internal/types"
@@ -33,6 +34,7 @@ func (r *execution) findList(written string) (*plan.VirtualTable, error) {
 	if file == nil {
 		return nil, err
 	}
+	guard.NotePath(r.ctx, file.Path)
 	head, err := keylist.ReadHead(r.ctx, file.Path, file.Content)
 	if err != nil {
 		return nil, err

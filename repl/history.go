@@ -1,7 +1,9 @@
 package repl
 
 import (
+	"context"
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -9,6 +11,8 @@ import (
 
 	"github.com/google/renameio/v2"
 
+	"github.com/minisql/minisql/engine"
+	"github.com/minisql/minisql/internal/output"
 	"github.com/minisql/minisql/internal/parse"
 )
 
@@ -26,7 +30,7 @@ type history struct {
 	last   string
 }
 
-func openHistory(editor *editor, warn func(string)) *history {
+func openHistory(ctx context.Context, db *engine.DB, editor *editor, warn func(string)) *history {
 	h := &history{editor: editor, warn: warn, path: os.Getenv("MINISQL_HISTORY")}
 	if h.path == "" {
 		home, err := os.UserHomeDir()
@@ -35,6 +39,9 @@ func openHistory(editor *editor, warn func(string)) *history {
 			return h
 		}
 		h.path = filepath.Join(home, ".minisql_history")
+	} else if err := checkHistoryPath(ctx, db, h.path); err != nil {
+		h.check(err)
+		return h
 	}
 	entries, err := loadHistory(h.path)
 	h.check(err)
@@ -42,6 +49,15 @@ func openHistory(editor *editor, warn func(string)) *history {
 		editor.remember(h.last)
 	}
 	return h
+}
+
+// checkHistoryPath refuses a file of a table or an index, as for an export. A device such as /dev/null is fine.
+func checkHistoryPath(ctx context.Context, db *engine.DB, path string) error {
+	_, err := output.Locate(ctx, db, path)
+	if err == nil || errors.Is(err, output.ErrSpecialFile) {
+		return nil
+	}
+	return fmt.Errorf("%s: %w", path, err)
 }
 
 // loadHistory returns the newest entries, and drops the others from a file that has grown well past the limit.

@@ -15,7 +15,7 @@ import (
 var outputCommand = lazy.Regexp(`(?i)^\s*output( +--force)?(?:[ \t]+('[^']*'|"[^"]*"|[^;\n]*?))??( +--force)?\s*(?:;|$)`)
 
 // takeOutput acts on an output command at the start of text, and returns what follows it.
-func (s *session) takeOutput(text string) (rest string, found bool) {
+func (s *session) takeOutput(ctx context.Context, text string) (rest string, found bool) {
 	parts := outputCommand().FindStringSubmatch(text)
 	if parts == nil {
 		return text, false
@@ -31,7 +31,7 @@ func (s *session) takeOutput(text string) (rest string, found bool) {
 	if format == "" || format == output.CSV && s.console.Format == output.RawCSV {
 		format = s.console.Format
 	}
-	file, err := s.console.CheckFile(name, format, force)
+	file, err := output.CheckFile(ctx, s.db, name, format, force)
 	if err != nil {
 		s.console.Error(err)
 		return "", true

@@ -49,7 +49,7 @@ func Run(ctx context.Context, db *engine.DB, console *output.Console) error {
 	}
 	defer s.editor.close()
 	defer context.AfterFunc(ctx, s.editor.stop)()
-	s.history = openHistory(s.editor, console.Note)
+	s.history = openHistory(ctx, db, s.editor, console.Note)
 	console.Summary = true
 	console.Print(`End a statement with ";". Type "help" for help, "exit" to leave.`)
 	return s.loop(ctx)
@@ -87,7 +87,7 @@ func (s *session) take(ctx context.Context, line string) outcome {
 	s.history.stopBrowsing()
 	s.lines = append(s.lines, line)
 	if !s.splitter.Pending() {
-		line, _ = s.takeOutput(line)
+		line, _ = s.takeOutput(ctx, line)
 		if outcome := s.command(line); outcome != notCommand {
 			s.endEntry()
 			return outcome
@@ -111,7 +111,7 @@ func (s *session) run(ctx context.Context, statements []parse.Piece) outcome {
 	ctx, stop := signal.NotifyContext(ctx, os.Interrupt)
 	defer stop()
 	for _, statement := range statements {
-		if _, found := s.takeOutput(statement.Text); found {
+		if _, found := s.takeOutput(ctx, statement.Text); found {
 			continue
 		}
 		switch s.command(statement.Text) {

@@ -100,15 +100,15 @@ func run(console *output.Console, args []string) (err error) {
 		}
 		return untilSignal(func(ctx context.Context) error { return runScripts(ctx, db, console, o) }, signals...)
 	}
-	file, err := console.CheckFile(o.output, o.format, o.force)
-	if err != nil {
-		return err
-	}
 	// A closed terminal should leave no temporary file either. Asking for the signal would undo nohup.
 	if !signal.Ignored(syscall.SIGHUP) {
 		signals = append(signals, syscall.SIGHUP)
 	}
 	return untilSignal(func(ctx context.Context) error {
+		file, err := output.CheckFile(ctx, db, o.output, o.format, o.force)
+		if err != nil {
+			return err
+		}
 		return console.ToFile(ctx, file, func() error { return runScripts(ctx, db, console, o) })
 	}, signals...)
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/minisql/minisql/catalog"
 	"github.com/minisql/minisql/hindex"
 	"github.com/minisql/minisql/internal/fault"
+	"github.com/minisql/minisql/internal/guard"
 	"github.com/minisql/minisql/internal/parse"
 	"github.com/minisql/minisql/internal/scan"
 	"github.com/minisql/minisql/internal/table"
@@ -47,6 +48,7 @@ func (x *Indexer) createTable(s *parse.CreateTable) error {
 // checkLocation catches a mistyped path. Whether the files fit is left to queries, since files come and go.
 func (x *Indexer) checkLocation(path string) error {
 	// A declaration reads no row, so it need not know which writes are committed.
+	guard.NotePath(x.ctx, path)
 	if _, err := x.lake.Catalog.List(catalog.TrustingFolders(x.ctx), catalog.Location{Path: path}, noPartitions); err != nil {
 		return err
 	}

@@ -29,6 +29,8 @@ func TestQuotesKeepBlanksOnlyAsAnExportWritesThem(t *testing.T) {
 		"a,b\n\" x\",\"\"\n\\N,\n\"\\N\",\"y\r\n\"\n": "a|b /  x| / ~|~ / \\N|y\r\n",
 		"\"a\",\"b\"\n\" x\",\"\"\n\"\",\"\"\n":       "a|b / x|~",
 		"a,b\r\n\"x\n\",\"y\r\nz\"\r\n":               "a|b / x|y\nz",
+		"a\nx\n\"\"\ny\n":                             "a / x / y",
+		"a\n'\n''\n\\N\n":                             "a /  / ' / ~",
 		"a,b\n x ,\"y, \"\n":                          "a|b / x|y,",
 		"a,b\n\"x\" , \"y\"\t\n":                      "a|b / x|y",
 		"a,b\r\n'=1,''=1\r\n'007,'t Hooft\r\n":        "a|b / =1|'=1 / 007|'t Hooft",

@@ -57,6 +57,9 @@ func (d dialect) rowOf(r record, room []cell) (Row, error) {
 		}
 		return row, err
 	}
+	if r.isEmptyRowOfPython() {
+		return row, nil
+	}
 	width := 0
 	for i, f := range r.fields {
 		c := d.cellOf(f)
@@ -88,7 +91,7 @@ func (d dialect) cellOf(f field) cell {
 	if strings.HasPrefix(text, "'") && marksText([]byte(text)) {
 		text = text[1:]
 	}
-	return cell{text, true}
+	return cell{text, text != "" || d.isExport}
 }
 
 func (f field) spellsNull() bool { return !f.quoted && f.text == Null }
@@ -105,5 +108,9 @@ func (r record) isAsExported() bool {
 			return false
 		}
 	}
-	return !isEmpty
+	return !isEmpty && !r.isEmptyRowOfPython()
+}
+
+func (r record) isEmptyRowOfPython() bool {
+	return len(r.fields) == 1 && r.fields[0] == field{quoted: true}
 }

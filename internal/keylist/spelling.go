@@ -8,8 +8,12 @@ import (
 
 // This file says how an export spells a value, such that a list gives it back and no spreadsheet runs it.
 
-// Null is a cell that is NULL. An export needs it only in a row with no other cell, which would be skipped as empty.
-const Null = `\N`
+// An export needs these only in a row with no other cell, which would be skipped as empty.
+const (
+	Null = `\N`
+	// EmptyText takes the place of "", which alone on a line is how Python writes an empty row.
+	EmptyText = "'"
+)
 
 // QuotedBytes are those that put a cell in quotes. Spreadsheets split cells at any of the separators, by their locale.
 const QuotedBytes = ",;\t\"\n\r"
@@ -54,7 +58,7 @@ func NeedsApostrophe(value []byte) bool { return isFormula(value) || marksText(v
 // marksText reports whether a cell starts with the apostrophe that keeps a spreadsheet from reading a formula or a number.
 func marksText(cell []byte) bool {
 	rest := bytes.TrimLeft(cell, "'")
-	if len(rest) == len(cell) || len(rest) == 0 {
+	if len(rest) == len(cell) {
 		return false
 	}
 	return isFormula(rest) || len(bytes.TrimLeft(rest, "+-0123456789.")) == 0

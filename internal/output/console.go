@@ -27,11 +27,11 @@ type Console struct {
 	Stats, Remote bool
 	// Pager is a shell command that shows a long result in the format Auto, or "".
 	Pager string
-	// Warehouse is the resolved root of the tables, into whose folders no file is written.
+	// Warehouse is the resolved root of the tables, in which paths are completed.
 	Warehouse string
 
 	stdout       sink
-	file         *sink // takes the place of stdout during ToFile
+	file         *pendingFile // takes the place of stdout during ToFile
 	formulaNoted bool
 
 	mu       sync.Mutex // guards Stderr and all below
@@ -48,6 +48,9 @@ func (c *Console) Run(ctx context.Context, db *engine.DB, statement string) erro
 // RunWith is Run with a value for each ? in the statement.
 func (c *Console) RunWith(ctx context.Context, db *engine.DB, statement string, values []any) error {
 	defer c.clearProgress()
+	if c.file != nil {
+		ctx = c.file.target.Watch(ctx)
+	}
 	rows, err := db.Query(ctx, statement, values...)
 	if err != nil {
 		return err

@@ -1,6 +1,7 @@
 package output
 
 import (
+	"context"
 	"errors"
 	"io/fs"
 	"os"
@@ -8,24 +9,27 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/minisql/minisql/engine"
+	"github.com/minisql/minisql/internal/guard"
 	"github.com/minisql/minisql/internal/storage"
 )
 
 // File is a place for rows that CheckFile has accepted.
 type File struct {
 	Name    string // as the user wrote it
-	path    string // absolute, past any links
+	target  *guard.Target
 	format  Format
 	replace bool
 }
 
 // CheckFile tells, before any statement runs, whether rows may go to the file called name.
 // With no format, the extension gives one.
-func (c *Console) CheckFile(name string, format Format, force bool) (File, error) {
-	file := File{Name: name, format: format}
-	if err := c.locate(&file); err != nil {
+func CheckFile(ctx context.Context, db *engine.DB, name string, format Format, force bool) (file File, err error) {
+	file = File{Name: name, format: format}
+	if file.target, err = Locate(ctx, db, name); err != nil {
 		return file, file.failed(err)
 	}
+	file.replace = file.target.Exists()
 	if format == "" || format == Auto {
 		file.format = FormatOfFile(name)
 	}
@@ -44,33 +48,50 @@ func FormatOfFile(name string) Format {
 	return formats[strings.ToLower(filepath.Ext(name))]
 }
 
-// locate finds the file's path, and whether there is one to replace.
-func (c *Console) locate(file *File) error {
-	written, err := storage.Resolve(file.Name)
+// Locate finds the file that a name means, unless it is one that db's tables or indexes must be spared.
+func Locate(ctx context.Context, db *engine.DB, name string) (*guard.Target, error) {
+	written, err := storage.Resolve(name)
 	if err != nil || storage.IsRemote(written) {
-		return errors.New("only a local file can be written")
+		return nil, errors.New("only a local file can be written")
 	}
+	if slices.Contains(strings.Split(name, "/"), "..") && !strings.HasPrefix(name, "file:") {
+		if written, err = pastDots(name); err != nil {
+			return nil, err
+		}
+	}
+	path := ""
 	info, err := os.Stat(written)
 	switch {
-	case strings.HasSuffix(file.Name, "/"), err == nil && info.IsDir():
-		return errors.New("it is a folder; name a file")
+	case strings.HasSuffix(name, "/"), err == nil && info.IsDir():
+		err = errors.New("it is a folder; name a file")
 	case err == nil && !info.Mode().IsRegular():
-		return errors.New("it is a device or a pipe, which cannot be written whole or not at all; redirect standard output instead")
+		err = ErrSpecialFile
 	case err == nil:
-		file.replace = true
-		file.path, err = filepath.EvalSymlinks(written)
+		path, err = filepath.EvalSymlinks(written)
 	case errors.Is(err, fs.ErrNotExist):
-		file.path, err = newPath(written)
+		path, err = newPath(written)
 	}
-	switch {
-	case err != nil:
-		return err
-	case isDataFile(file.path):
-		return errors.New("it is an ORC file or another program's Parquet file, and data files are never replaced")
-	case c.isInTable(written) || c.isInTable(file.path):
-		return errors.New("its folder is a table of the warehouse, which would take it for a data file")
+	if err != nil {
+		return nil, err
 	}
-	return nil
+	return guard.LakeOf(ctx, db).Check(ctx, path, written)
+}
+
+// ErrSpecialFile refuses what is neither a file nor a folder.
+var ErrSpecialFile = errors.New("it is a device or a pipe, which cannot be written whole or not at all; redirect standard output instead")
+
+// pastDots takes .. as the system does: after a link, it leads to the parent of the link's target.
+func pastDots(name string) (string, error) {
+	if !filepath.IsAbs(name) {
+		current, err := os.Getwd()
+		if err != nil {
+			return "", err
+		}
+		name = current + "/" + name
+	}
+	dir, base := filepath.Split(name)
+	dir, err := filepath.EvalSymlinks(dir)
+	return filepath.Join(dir, base), err
 }
 
 func newPath(written string) (string, error) {
@@ -79,32 +100,4 @@ func newPath(written string) (string, error) {
 	}
 	dir, err := filepath.EvalSymlinks(filepath.Dir(written))
 	return filepath.Join(dir, filepath.Base(written)), err
-}
-
-func (c *Console) isInTable(path string) bool {
-	dir := filepath.Dir(path)
-	realWarehouse, _ := filepath.EvalSymlinks(c.Warehouse)
-	isBelow := func(warehouse string) bool {
-		relative, inside := storage.Within(warehouse, dir)
-		return warehouse != "" && inside && relative != ""
-	}
-	return (isBelow(c.Warehouse) || isBelow(realWarehouse)) && holdsData(dir)
-}
-
-// holdsData reports whether a folder or its partitions have a data file. A few entries are enough to tell a table by.
-func holdsData(dir string) bool {
-	const enough = 100
-	folder, err := os.Open(dir)
-	if err != nil {
-		return false
-	}
-	entries, _ := folder.ReadDir(enough)
-	_ = folder.Close()
-	return slices.ContainsFunc(entries, func(entry fs.DirEntry) bool {
-		path := filepath.Join(dir, entry.Name())
-		if entry.IsDir() {
-			return strings.Contains(entry.Name(), "=") && holdsData(path)
-		}
-		return isDataFile(path)
-	})
 }

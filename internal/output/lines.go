@@ -88,8 +88,8 @@ type lineEncoder struct {
 	columns []column
 	around  frame
 	leads   [][]byte // those of around, with room for put
-	// marksNullRows keeps a row of nothing but NULLs from reading back as an empty one.
-	marksNullRows bool
+	// marksEmptyRows keeps a key list from skipping a row that has no text.
+	marksEmptyRows bool
 
 	cells   []cells
 	texts   []byte // of all columns whose vectors do not hold them already
@@ -99,7 +99,7 @@ type lineEncoder struct {
 func newLineEncoder(to *sink, columns []column) *lineEncoder {
 	e := &lineEncoder{dialect: newDialect(to), columns: columns, cells: make([]cells, len(columns))}
 	e.around = e.frame(columns)
-	e.marksNullRows = to.isFile && (to.format == CSV || to.format == TSV)
+	e.marksEmptyRows = to.isFile && (to.format == CSV || to.format == TSV)
 	for _, lead := range e.around.leads {
 		e.leads = append(e.leads, append(make([]byte, 0, len(lead)+shortText), lead...))
 	}
@@ -136,8 +136,8 @@ func (e *lineEncoder) appendLines(dst []byte, b *vector.Batch, from, to int) []b
 		}
 		size += len(texts.all())
 	}
-	if e.marksNullRows && !slices.ContainsFunc(e.cells, func(c cells) bool { return len(c.nulls) == 0 }) {
-		e.markNullRows()
+	if e.marksEmptyRows && e.hasEmptyRow(rows) {
+		e.markEmptyRows()
 		size += rows * len(keylist.Null)
 	}
 	dst = slices.Grow(dst, size+shortText)
@@ -174,20 +174,41 @@ func (e *lineEncoder) escape(texts *cells, class class, offsets []int) {
 	texts.data, texts.offsets = e.texts, offsets
 }
 
-// markNullRows spells the first NULL of each row that has nothing else.
-func (e *lineEncoder) markNullRows() {
-	first := e.cells[0]
+func (e *lineEncoder) hasEmptyRow(rows int) bool {
+	for row := range rows {
+		if e.markOf(row) != "" {
+			return true
+		}
+	}
+	return false
+}
+
+// markOf returns what stands in the first cell of a row that would look empty, or else "".
+func (e *lineEncoder) markOf(row int) string {
+	for i := range e.cells {
+		switch c := &e.cells[i]; {
+		case c.isNull(row):
+		case len(e.cells) == 1 && string(c.at(row)) == `""`:
+			return keylist.EmptyText
+		default:
+			return ""
+		}
+	}
+	return keylist.Null
+}
+
+func (e *lineEncoder) markEmptyRows() {
+	first := &e.cells[0]
 	marked := cells{offsets: make([]int, 1, len(first.offsets))}
 	for row := range first.len() {
-		switch {
-		case !first.isNull(row):
+		if mark := e.markOf(row); mark != "" || first.isNull(row) {
+			marked.data = append(marked.data, mark...)
+		} else {
 			marked.data = append(marked.data, first.at(row)...)
-		case !slices.ContainsFunc(e.cells, func(c cells) bool { return !c.isNull(row) }):
-			marked.data = append(marked.data, keylist.Null...)
 		}
 		marked.offsets = append(marked.offsets, len(marked.data))
 	}
-	e.cells[0] = marked
+	*first = marked
 }
 
 // join writes the lines from a place in room, and returns their end.

@@ -15,7 +15,7 @@ import (
 
 // export runs statements as -o FILE --force does.
 func (s session) export(name string, statement string, values ...any) error {
-	file, err := s.CheckFile(name, "", true)
+	file, err := CheckFile(s.Context(), s.db, name, "", true)
 	if err != nil {
 		return err
 	}

@@ -25,7 +25,11 @@ var ErrParquetOnTerminal = errors.New("Parquet is not for a terminal; write it t
 // show writes a result to the file, to standard output, or to the pager.
 func (c *Console) show(ctx context.Context, rows *engine.Rows) error {
 	if c.file != nil {
-		return c.writeResult(ctx, c.file, rows)
+		to, err := c.file.open(ctx)
+		if err != nil {
+			return err
+		}
+		return c.writeResult(ctx, to, rows)
 	}
 	c.stdout = sink{writer: c.Stdout, format: c.Format, terminal: c.StdoutIsTerminal, used: c.stdout.used}
 	switch {

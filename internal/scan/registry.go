@@ -30,6 +30,19 @@ func (src *Source) Names() *table.Names {
 	return src.names
 }
 
+// Registered returns the tables that are declared or have an index.
+func (src *Source) Registered() (tables []catalog.Location) {
+	for _, d := range src.Names().Declarations {
+		if declared, err := table.Read(d.Statement, src.lake.Warehouse); err == nil {
+			tables = append(tables, declared)
+		}
+	}
+	for _, entry := range src.registry.Entries {
+		tables = append(tables, src.lake.TableOf(entry.Definition))
+	}
+	return tables
+}
+
 // TableOf returns the table of an index, with its declaration if it has one.
 func (src *Source) TableOf(definition hindex.Definition) catalog.Location {
 	return src.Names().AsIndexed(src.lake.TableOf(definition))

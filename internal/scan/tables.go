@@ -8,6 +8,7 @@ import (
 	"github.com/minisql/minisql/hindex"
 	"github.com/minisql/minisql/internal/fault"
 	"github.com/minisql/minisql/internal/format"
+	"github.com/minisql/minisql/internal/guard"
 	"github.com/minisql/minisql/internal/parse"
 )
 
@@ -25,6 +26,9 @@ func (src *Source) ListUnder(ctx context.Context, name *parse.Table, filter cata
 		t, err = src.lake.Catalog.FindPath(ctx, name.Location, filter)
 	} else {
 		t, err = src.Names().Find(ctx, name.Path.Texts(), src.options.Schema, filter)
+	}
+	if err == nil {
+		guard.NoteTable(ctx, t)
 	}
 	if err == nil && name.Version != nil && t.Metadata() == nil {
 		return nil, name.RefuseVersion()

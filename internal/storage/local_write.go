@@ -74,12 +74,15 @@ func syncDir(dir string) error {
 	return err
 }
 
+// LockName is the file that Lock makes in a local folder.
+const LockName = "lock"
+
 // Lock implements Store. The system releases the lock of a process that dies.
 func (Local) Lock(ctx context.Context, dir string) (func(), error) {
 	if err := makeDir(dir); err != nil {
 		return nil, localError(err, dir)
 	}
-	path := Join(dir, "lock")
+	path := Join(dir, LockName)
 	// NFS locks only a file that is open for writing.
 	unlock, err := lockFile(ctx, path, os.O_RDWR)
 	if !errors.Is(err, fs.ErrPermission) {

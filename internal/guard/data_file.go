@@ -1,9 +1,10 @@
-package output
+package guard
 
 import (
 	"bytes"
 	"io"
 	"os"
+	"slices"
 
 	"github.com/minisql/minisql/internal/parquet"
 	"github.com/minisql/minisql/internal/parquetout"
@@ -33,6 +34,17 @@ func looksLikeData(file io.ReaderAt, size int64) bool {
 	// Text ends in a newline.
 	end, _ := io.ReadAll(io.NewSectionReader(file, size-1, 1))
 	return (bytes.HasPrefix(start, []byte("ORC")) || parquet.IsMagic(start)) && string(end) != "\n"
+}
+
+// startsLikeMetadata knows Avro and Puffin, in which tables keep manifests and deletes, and the files of an index folder.
+func startsLikeMetadata(path string) bool {
+	file, err := os.Open(path)
+	if err != nil {
+		return false
+	}
+	defer func() { _ = file.Close() }()
+	start, _ := io.ReadAll(io.LimitReader(file, 4))
+	return slices.Contains([]string{"Obj\x01", "PFA1", "MSQL"}, string(start))
 }
 
 type exactReader struct{ file io.ReaderAt }

@@ -1,0 +1,11 @@
+package engine
+
+import (
+	"context"
+
+	"github.com/minisql/minisql/internal/guard"
+)
+
+func init() {
+	guard.LakeOf = func(ctx context.Context, db any) guard.Lake { return db.(*DB).shared.engine.Guarded(ctx) }
+}

@@ -1,0 +1,15 @@
+package exec
+
+import (
+	"context"
+
+	"github.com/minisql/minisql/internal/guard"
+	"github.com/minisql/minisql/internal/scan"
+	"github.com/minisql/minisql/internal/stats"
+)
+
+// Guarded returns what no export may change. Trouble with the index folder is left to the statements to report.
+func (e *Engine) Guarded(ctx context.Context) guard.Lake {
+	source := scan.NewSource(stats.With(ctx, new(stats.Counters)), e.lake, scan.Options{Warn: func(string) {}})
+	return guard.Lake{Catalog: e.lake.Catalog, Warehouse: e.lake.Warehouse, IndexDir: e.lake.IndexDir, Registered: source.Registered()}
+}

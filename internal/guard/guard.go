@@ -1,0 +1,180 @@
+// Package guard keeps the files that minisql writes for its user out of tables and of the index folder.
+//
+// Folders are compared by what they are, not by name, so that links, mounts and letter case make no difference.
+package guard
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"sync"
+
+	"github.com/minisql/minisql/catalog"
+	"github.com/minisql/minisql/hindex"
+	"github.com/minisql/minisql/internal/storage"
+)
+
+// Lake is what an engine knows of where its tables and indexes are. Its paths are resolved.
+type Lake struct {
+	Catalog             *catalog.Catalog
+	Warehouse, IndexDir string
+	// Registered are the tables that are declared or have an index.
+	Registered []catalog.Location
+}
+
+// LakeOf takes an *engine.DB. Package engine sets it.
+var LakeOf func(ctx context.Context, db any) Lake
+
+// Target is a local file that is about to be written. It is safe for concurrent use.
+type Target struct {
+	// Path is absolute, and past any links.
+	Path string
+
+	// places are the file, if it exists, and each folder above it, the nearest first.
+	places   []place
+	existing fs.FileInfo
+
+	mutex   sync.Mutex
+	refusal error // for a table that a statement has read
+}
+
+type place struct {
+	path string
+	info fs.FileInfo
+	// below is the target's path from there.
+	below string
+}
+
+// Check returns the target at a path that has no links, if it may be written. written is an absolute path of it that may have some.
+func (l Lake) Check(ctx context.Context, path, written string) (*Target, error) {
+	t := &Target{Path: path, places: placesOf(path)}
+	t.existing, _ = os.Stat(path)
+	if written != path {
+		t.places = append(t.places, placesOf(written)...)
+	}
+	if err := t.checkReplaceable(); err != nil {
+		return nil, err
+	}
+	if below, isInside := t.within(l.IndexDir); isInside && hindex.IsOwnPath(below) || written == l.IndexDir {
+		return nil, fmt.Errorf("that name belongs to the index folder %s", l.IndexDir)
+	}
+	for _, table := range l.Registered {
+		if _, isInside := t.within(table.Path); isInside {
+			return nil, errInTable("the table " + table.Name)
+		}
+	}
+	for _, p := range t.places {
+		if !p.info.IsDir() {
+			continue
+		}
+		format, err := l.Catalog.FormatAt(ctx, p.path)
+		if err != nil {
+			return nil, err
+		}
+		if format != "" {
+			return nil, errInTable("the " + format + " table " + p.path)
+		}
+	}
+	if table := t.tableIn(l.Warehouse); table != "" {
+		return nil, errInTable(table + ", which is a table of the warehouse")
+	}
+	return t, nil
+}
+
+// Exists reports whether there was a file to replace when the target was checked.
+func (t *Target) Exists() bool { return t.existing != nil }
+
+func errInTable(table string) error {
+	return fmt.Errorf("it would change %s; write it outside the table's folder", table)
+}
+
+func placesOf(path string) (places []place) {
+	for at := path; ; at = filepath.Dir(at) {
+		if info, err := os.Stat(at); err == nil {
+			below, _ := storage.Within(at, path)
+			places = append(places, place{at, info, below})
+		}
+		if at == filepath.Dir(at) {
+			return places
+		}
+	}
+}
+
+// within returns the target's path from a folder, and whether it lies there or is that very file.
+func (t *Target) within(path string) (below string, isInside bool) {
+	if storage.IsRemote(path) {
+		return "", false
+	}
+	info, err := os.Stat(path)
+	if err != nil {
+		return "", false
+	}
+	at := slices.IndexFunc(t.places, func(p place) bool { return os.SameFile(p.info, info) })
+	if at < 0 {
+		return "", false
+	}
+	return t.places[at].below, true
+}
+
+func (t *Target) checkReplaceable() error {
+	switch {
+	case t.existing == nil:
+		return nil
+	case isDataFile(t.Path):
+		return errors.New("it is an ORC file or another program's Parquet file, and data files are never replaced")
+	case catalog.IsMetadataName(filepath.Base(t.Path)) || startsLikeMetadata(t.Path):
+		return errors.New("it is a table's metadata or a part of an index, and those are never replaced")
+	}
+	return nil
+}
+
+type watchKey struct{}
+
+// Watch returns a context under which each table that a statement reads is compared with the target.
+func (t *Target) Watch(ctx context.Context) context.Context {
+	return context.WithValue(ctx, watchKey{}, t)
+}
+
+// Refusal returns an error if the target lies in a table that a statement has read.
+func (t *Target) Refusal() error {
+	t.mutex.Lock()
+	defer t.mutex.Unlock()
+	return t.refusal
+}
+
+// NotePath tells the target that watches ctx, if there is one, that a statement uses a file or folder as a table.
+func NotePath(ctx context.Context, path string) {
+	t, isWatched := ctx.Value(watchKey{}).(*Target)
+	if !isWatched {
+		return
+	}
+	if _, isInside := t.within(path); isInside {
+		t.mutex.Lock()
+		defer t.mutex.Unlock()
+		t.refusal = errInTable(path + ", which the statement reads")
+	}
+}
+
+// NoteTable is NotePath for a table and the folders of its files, which links or metadata can put anywhere.
+func NoteTable(ctx context.Context, table *catalog.Table) {
+	t, isWatched := ctx.Value(watchKey{}).(*Target)
+	if !isWatched {
+		return
+	}
+	NotePath(ctx, table.Path)
+	lastFolder := ""
+	for _, file := range table.Files {
+		path := table.PathOf(file)
+		if folder := storage.Parent(path); folder != lastFolder && path != table.Path {
+			NotePath(ctx, folder)
+			lastFolder = folder
+		}
+		if t.existing != nil && t.existing.Size() == file.Size {
+			NotePath(ctx, path)
+		}
+	}
+}
