@@ -110,9 +110,14 @@ type Contents interface {
 	FileBounds(c *Column) prune.Bounds
 	// StripeBounds is the same for one stripe.
 	StripeBounds(stripe int, c *Column) prune.Bounds
+	// Distrust says why the bounds of a column in a stripe leave out what its statistics may have.
+	Distrust(stripe int, c *Column) Distrust
 	// OpenStripe returns a reader of a stripe. It may take the buffers of done, which is nil or a reader of any format that is no longer used.
 	OpenStripe(source Source, number int, done Stripe) (Stripe, error)
 }
+
+// Distrust has the reasons, for people to read, for which a column's range and its count of NULLs are not used. "" is none.
+type Distrust struct{ Range, Nulls string }
 
 // Stripe reads one stripe. It is for one goroutine, but each of its column readers may be read by another.
 type Stripe interface {

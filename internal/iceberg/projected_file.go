@@ -55,6 +55,18 @@ func (f projectedFile) StripeBounds(stripe int, c *format.Column) prune.Bounds {
 	return f.partition.boundsOf(c, func(stored *format.Column) prune.Bounds { return f.Contents.StripeBounds(stripe, stored) })
 }
 
+func (f projectedFile) Distrust(stripe int, c *format.Column) format.Distrust {
+	const otherForm = "the table has the column in another form than the file"
+	switch stored := measured(c); {
+	case isConstant(c):
+		return format.Distrust{}
+	case stored == nil:
+		return format.Distrust{Range: otherForm, Nulls: otherForm}
+	default:
+		return f.Contents.Distrust(stripe, stored)
+	}
+}
+
 func (f projectedFile) OpenStripe(source format.Source, number int, done format.Stripe) (format.Stripe, error) {
 	wrapped, isWrapped := done.(projectedStripe)
 	if isWrapped {

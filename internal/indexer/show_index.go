@@ -142,9 +142,8 @@ func (x *Indexer) freshnessOf(ix *hindex.Index) (freshness, error) {
 			covered++
 		}
 	})
-	// The keys of unchanged files may have been computed in a way that no longer holds.
-	isComputed := func(f *hindex.File) bool { return f.Binding != "" }
-	if added == 0 && covered == len(t.Files) && (t.Declared != nil || slices.ContainsFunc(ix.Files, isComputed)) {
+	// The keys of unchanged files may have been read or computed in a way that no longer holds.
+	if added == 0 && covered == len(t.Files) && (t.Declared != nil || covered > 0) {
 		covered = 0
 		if err := b.compare(target, ix.Files, func(*hindex.File) { covered++ }); err != nil && x.ctx.Err() == nil {
 			x.source.Warnf("the key of the index %s no longer fits its table: %v", ix.Name, err)

@@ -32,7 +32,7 @@ func (s *Stripe) GroupsLacking(c *Column, values []types.Value, groups []int) ([
 	if len(groups)*filtersPerGroup < s.Groups() {
 		return nil, nil
 	}
-	hashes, known := s.tail.filterHashes(c.Type, values)
+	hashes, known := s.tail.filterHashes(c, values)
 	if !known {
 		return nil, nil
 	}

@@ -9,11 +9,12 @@ import (
 )
 
 // filterHashes returns the hashes of all that may be stored for some values, unless that is not known for one.
-func (t *Tail) filterHashes(typ *types.Type, values []types.Value) (hashes []uint64, known bool) {
+func (t *Tail) filterHashes(c *Column, values []types.Value) (hashes []uint64, known bool) {
+	typ := c.Type
 	hashes = make([]uint64, 0, len(values))
 	for _, v := range values {
 		switch {
-		case typ.Kind == types.Date && t.julian && v.Int < types.GregorianStart:
+		case typ.Kind == types.Date && t.isJulian(c) && v.Int < types.GregorianStart:
 			return nil, false
 		case typ.Layout() == types.Bytes:
 			hashes = append(hashes, hashBytes([]byte(v.Text)))

@@ -9,6 +9,13 @@ import (
 	"github.com/minisql/minisql/internal/zone"
 )
 
+// isJulian reports whether a column counts days in the Julian calendar before 1582. Iceberg's writers
+// store Gregorian days, and leave it to the ORC library to name its default calendar in the footer.
+func (t *Tail) isJulian(c *Column) bool { return t.julian && !c.HasFieldID }
+
+// alwaysGregorian is the Reading of Iceberg's dates and timestamps.
+const alwaysGregorian = "Gregorian calendar"
+
 // writerZone is the time zone of a stripe's writer.
 type writerZone struct {
 	location *time.Location

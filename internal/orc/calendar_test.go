@@ -126,3 +126,19 @@ func TestShortFractionsBefore1970(t *testing.T) {
 		})
 	}
 }
+
+func TestIcebergsColumnsAreGregorianWhateverTheFooterSays(t *testing.T) {
+	const julian = 1
+	fieldID := orctest.Message{}.Bytes(7, orctest.Message{}.Bytes(1, []byte("iceberg.id")).Bytes(2, []byte("1")))
+	for kind, written := range map[types.Kind]string{types.Date: "0001-01-01", types.Timestamp: "0001-01-01 00:00:00"} {
+		file := oneColumn(types.Of(kind), written)
+		file.Footer = orctest.Message{}.Int(9, writerJava).Int(11, julian)
+		file.Type, file.Statistics = map[int]orctest.Message{1: fieldID}, true
+		f := mustOpen(t, file.Bytes())
+		c := f.column("x")
+		f.expect(t, c, 1, nil, []string{written})
+		if b := f.FileBounds(c); kind == types.Date && types.Literal(c.Type, b.Min) != "DATE '0001-01-01'" {
+			t.Errorf("the statistics start at %s", types.Literal(c.Type, b.Min))
+		}
+	}
+}

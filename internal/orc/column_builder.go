@@ -116,7 +116,7 @@ func (r *ColumnReader) newDecoder(c *Column) (decoder, error) {
 	case types.Union:
 		values = &unionDecoder{tags: b.bytes(streamData), variants: children}
 	default:
-		values = integerDecoder{b.ints(streamData, true), t.Kind == types.Date && r.stripe.tail.julian}
+		values = integerDecoder{b.ints(streamData, true), t.Kind == types.Date && r.stripe.tail.isJulian(c)}
 	}
 	return b.nullable(values), err
 }

@@ -27,7 +27,7 @@ func (b builder) timestamps(c *Column) (decoder, error) {
 		seconds:     b.ints(streamData, true),
 		nanos:       b.ints(streamSecondary, false),
 		zone:        z,
-		julian:      b.stripe.tail.julian,
+		julian:      b.stripe.tail.isJulian(c),
 		roundedFrom: b.stripe.tail.writer.roundsFrom(c.Type),
 	}, err
 }

@@ -95,6 +95,9 @@ func (p *schemaParser) column(parent *Column, depth int, encrypted bool) (*Colum
 	}
 	fieldID, err := strconv.Atoi(attribute(p.encoded[c.ID], "iceberg.id"))
 	c.FieldID, c.HasFieldID = fieldID, err == nil
+	if c.HasFieldID && c.Type.IsTime() {
+		c.Reading = alwaysGregorian
+	}
 	for i, id := range childIDs {
 		if id != uint64(p.nextID) {
 			return nil, corrupt("the types do not form a tree")

@@ -1,6 +1,7 @@
 package orc
 
 import (
+	"github.com/minisql/minisql/internal/format"
 	"github.com/minisql/minisql/internal/prune"
 	"github.com/minisql/minisql/internal/types"
 )
@@ -21,6 +22,21 @@ func (t *Tail) StripeBounds(stripe int, c *Column) prune.Bounds {
 		zoneName = t.lastZone
 	}
 	return t.bounds(c, nth(all[stripe], 1, c.ID), t.Stripes[stripe].Rows, zoneName)
+}
+
+// Distrust implements format.Contents.
+func (t *Tail) Distrust(_ int, c *Column) format.Distrust {
+	const unknownWriter = "the writer is not known to get them right"
+	switch {
+	case !t.writer.hasSoundStatistics():
+		return format.Distrust{Range: unknownWriter, Nulls: unknownWriter}
+	case statsFieldOf[c.Type.Kind] == 0:
+		return format.Distrust{Range: "ORC has no sound range for this type"}
+	case !t.writer.hasSoundRanges(c):
+		return format.Distrust{Range: "the writer's release is not known to get this type's range right"}
+	default:
+		return format.Distrust{}
+	}
 }
 
 // zoneOfFile returns the zone of all the stripes, or "" if the tail does not show it.
@@ -130,7 +146,7 @@ func (t *Tail) bounds(c *Column, encoded []byte, rows int64, zoneName func() str
 		return b
 	}
 	low, high, known := t.storedRange(c, &s)
-	if !known {
+	if !known || !t.writer.hasSoundRanges(c) {
 		return b
 	}
 	if types.Compare(c.Type, low, high) > 0 || !holds(c.Type, low) || !holds(c.Type, high) {

@@ -42,7 +42,7 @@ func (f *rangeFields) trues() (count uint64, known bool) {
 	return counts[0], true
 }
 
-// storedRange returns the range that the writer gave, unless that writer is known to get it wrong.
+// storedRange returns the range that the writer gave, if it holds every value.
 func (t *Tail) storedRange(c *Column, s *columnStatistics) (low, high types.Value, known bool) {
 	f := &s.typed
 	least, most, both := &f.field[1], &f.field[2], f.present[1] && f.present[2]
@@ -70,17 +70,17 @@ func (t *Tail) storedRange(c *Column, s *columnStatistics) (low, high types.Valu
 	case typ.Kind == types.Decimal:
 		low, lowErr := types.Parse(string(least.bytes), typ)
 		high, highErr := types.Parse(string(most.bytes), typ)
-		return low, high, lowErr == nil && highErr == nil && t.writer.hasSoundDecimalRanges(typ)
+		return low, high, lowErr == nil && highErr == nil
 	case typ.Kind == types.Timestamp && c.Micros:
 		low.Wide, high.Wide = types.FromMicros(least.signed()), types.FromMicros(most.signed())
 	case typ.Kind == types.Timestamp:
 		low.Wide, high.Wide = fromMillis(f.field[3].signed()), fromMillis(f.field[4].signed())
-		return low, high, f.present[3] && f.present[4] && t.writer.hasSoundTimestampRanges()
+		return low, high, f.present[3] && f.present[4]
 	case typ.Kind == types.IntervalDay:
 		low.Int, high.Int = least.signed()/1000, most.signed()/1000
 		// An end with a fraction of a millisecond is refused when it is read, which pruning should not hide.
 		return low, high, both && least.signed()%1000 == 0 && most.signed()%1000 == 0
-	case typ.Kind == types.Date && t.julian && typ.Holds(least.signed()) && typ.Holds(most.signed()):
+	case typ.Kind == types.Date && t.isJulian(c) && typ.Holds(least.signed()) && typ.Holds(most.signed()):
 		low.Int, high.Int = types.FromJulian(least.signed()), types.FromJulian(most.signed())
 	default:
 		low.Int, high.Int = least.signed(), most.signed()

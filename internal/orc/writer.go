@@ -58,6 +58,17 @@ func (w writer) hasSoundStatistics() bool {
 	}
 }
 
+func (w writer) hasSoundRanges(c *Column) bool {
+	switch {
+	case c.Type.Kind == types.Decimal:
+		return w.hasSoundDecimalRanges(c.Type)
+	case c.Type.Kind == types.Timestamp && !c.Micros:
+		return w.hasSoundTimestampRanges()
+	default:
+		return true
+	}
+}
+
 // Java's version 6 got the range of short decimals wrong; before version 4 it mishandled their NULLs.
 func (w writer) hasSoundDecimalRanges(t *types.Type) bool {
 	return w.id != writerJava || w.version >= 4 && (w.version != 6 || t.Precision > 18)

@@ -1,7 +1,7 @@
 package parquet
 
 import (
-	"cmp"
+	"sync"
 	"time"
 
 	spec "github.com/parquet-go/parquet-go/format"
@@ -20,51 +20,84 @@ const (
 	sparkZone        = "org.apache.spark.timeZone"
 )
 
-// calendar says which values of a file count days in the Julian calendar before 1582.
+// byWritersMarks is the Reading of dates and INT96 timestamps, whose calendar and zone the schema does not show.
+const byWritersMarks = "calendar and zone of Spark or Hive"
+
+// calendar says how the dates and timestamps of a file differ from those that its writer was given.
 type calendar struct {
-	oldDates, oldInt96 bool
-	zoneName           string // of the writer's session
+	// These say which values count days in the Julian calendar before 1582. Spark's timestamp_ntz never does.
+	oldDates, oldInstants, oldInt96 bool
+	// int96WasClock says that the writer moved wall clocks to UTC, and oldZoneRules that it did so with Java's old classes.
+	int96WasClock, oldZoneRules bool
+	zoneName                    string // of the writer's session
 }
 
 // calendarOf follows DataSourceUtils in Spark, which compares versions as text.
-func calendarOf(properties map[string]string) calendar {
+func calendarOf(properties map[string]string, createdBy string) calendar {
 	version, isSpark := properties[sparkVersion]
+	if !isSpark {
+		return hiveCalendar(properties, createdBy)
+	}
 	_, oldDates := properties[sparkLegacyDates]
 	_, oldInt96 := properties[sparkLegacyInt96]
-	return calendar{
-		oldDates: isSpark && (oldDates || version < "3.0.0"),
-		oldInt96: isSpark && (oldInt96 || version < "3.1.0"),
-		zoneName: cmp.Or(properties[sparkZone], "UTC"),
+	oldDates = oldDates || version < "3.0.0"
+	return calendar{oldDates: oldDates, oldInstants: oldDates, oldInt96: oldInt96 || version < "3.1.0", zoneName: properties[sparkZone]}
+}
+
+// changes reports whether the stored values of a leaf have to be rebased.
+func (c *calendar) changes(l *leaf) bool {
+	switch {
+	case l.physical == spec.Int96:
+		return c.oldInt96 || c.int96WasClock
+	case l.typ.Kind == types.Date:
+		return c.oldDates
+	default:
+		return c.oldInstants && l.typ.Instant
 	}
 }
 
-// isOld reports whether the values of a leaf are in the old calendar. Spark's timestamp_ntz never is.
-func (c calendar) isOld(l *leaf) bool {
-	if l.physical == spec.Int96 {
-		return c.oldInt96
-	}
-	return c.oldDates && (l.typ.Kind == types.Date || l.typ.Instant)
-}
-
-// rebase gives the dates or timestamps of v the days that were written.
-func (c calendar) rebase(v *vector.Vector) error {
+// rebase makes the dates or timestamps of v those that were written.
+func (c *calendar) rebase(v *vector.Vector) error {
 	for i, day := range v.Ints {
 		v.Ints[i] = types.FromJulian(day)
 	}
-	var location *time.Location
+	if c.int96WasClock && len(v.Wides) > 0 {
+		return c.restoreClocks(v.Wides)
+	}
 	for i, stamp := range v.Wides {
 		if stamp.Hi >= zone.Year1900 {
 			continue
 		}
-		if location == nil {
-			var found bool
-			if location, found = zone.Find(c.zoneName); !found {
-				return fault.New(fault.ErrUnsupported, "the writer's time zone %q is unknown", fault.Shorten(c.zoneName))
-			}
+		location, err := c.location()
+		if err != nil {
+			return err
 		}
 		v.Wides[i].Hi = rebaseInstant(stamp.Hi, location)
 	}
 	return nil
+}
+
+var locations sync.Map // *time.Location by name
+
+func (c *calendar) location() (*time.Location, error) {
+	if c.zoneName == "" || c.zoneName == "Z" {
+		return time.UTC, nil
+	}
+	if known, found := locations.Load(c.zoneName); found {
+		return known.(*time.Location), nil
+	}
+	location, found := zone.Find(c.zoneName)
+	if !found {
+		return nil, fault.New(fault.ErrUnsupported, "the writer's time zone %q is unknown", fault.Shorten(c.zoneName))
+	}
+	locations.Store(c.zoneName, location)
+	return location, nil
+}
+
+// fromJulianClock is types.FromJulian for a wall clock in seconds.
+func fromJulianClock(seconds int64) int64 {
+	day := types.FloorDiv(seconds, types.SecondsPerDay)
+	return seconds + (types.FromJulian(day)-day)*types.SecondsPerDay
 }
 
 // rebaseInstant keeps the writer's wall clock. Before 1900, Java's old classes give a zone its present

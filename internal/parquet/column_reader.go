@@ -23,7 +23,7 @@ func (r *columnReader) Read(v *vector.Vector, first int64, n int, rows []int32) 
 		if err := readRows(l, first, n, rows); err != nil {
 			return err
 		}
-		if c := l.stripe.tail.calendar; c.isOld(l.leaf) {
+		if c := &l.stripe.tail.calendar; c.changes(l.leaf) {
 			if err := c.rebase(l.values); err != nil {
 				return err
 			}

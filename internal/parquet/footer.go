@@ -9,10 +9,11 @@ import (
 
 // footer is what we use of FileMetaData. The field numbers in this package are those of parquet.thrift.
 type footer struct {
-	schema     []byte // the list of schema elements, still encoded
-	rowGroups  []rowGroup
-	properties map[string]string // only Spark's
-	createdBy  string
+	schema      []byte // the list of schema elements, still encoded
+	rowGroups   []rowGroup
+	properties  map[string]string // only those that bear on reading
+	createdBy   string
+	arrowSchema []byte
 	// typeOrdered says for each leaf whether its minima and maxima follow the order of its type.
 	typeOrdered []bool
 }
@@ -32,6 +33,7 @@ type chunk struct {
 	offsetIndex, columnIndex storage.Range
 	bloom                    storage.Range // older writers give no length
 	hasDictionary            bool
+	isCoded                  bool // whether it lists a dictionary's encoding, which some writers do without saying where that is
 	encrypted                bool
 	elsewhere                bool // in another file
 }
@@ -83,8 +85,10 @@ func (f *footer) parseProperty(m *message) {
 		}
 	}
 	switch name := string(key); name {
-	case sparkVersion, sparkLegacyDates, sparkLegacyInt96, sparkZone:
+	case sparkVersion, sparkLegacyDates, sparkLegacyInt96, sparkZone, hiveZone, hiveProleptic, hiveLegacyZone:
 		f.properties[name] = string(value)
+	case arrowSchema:
+		f.arrowSchema = value
 	}
 }
 
@@ -138,6 +142,11 @@ func (c *chunk) parseMetadata(m *message) {
 		switch field {
 		case 1:
 			c.physical = spec.Type(m.int())
+		case 2:
+			for range m.elements() {
+				encoding := spec.Encoding(m.int())
+				c.isCoded = c.isCoded || encoding == spec.RLEDictionary || encoding == spec.PlainDictionary
+			}
 		case 4:
 			c.codec = spec.CompressionCodec(m.int())
 		case 5:

@@ -28,7 +28,7 @@ func (s *stripe) canSearchDictionary(leaf int) bool {
 func (s *stripe) GroupsLacking(c *format.Column, values []types.Value, groups []int) ([]int, error) {
 	number := s.schema.nodes[c.ID].firstLeaf
 	l := s.schema.leaves[number]
-	forms, known := l.storedForms(values, s.tail.calendar.isOld(l))
+	forms, known := l.storedForms(values, s.tail.calendar.changes(l))
 	if !known {
 		return nil, nil
 	}

@@ -100,7 +100,7 @@ func (s *stripe) GroupBounds(group int, c *format.Column) (prune.Bounds, error) 
 
 func (s *stripe) readPageBounds(c *format.Column) (*pageBounds, error) {
 	known := &pageBounds{whole: s.tail.StripeBounds(s.number, c)}
-	judge := s.tail.judgeOf(c)
+	judge := s.tail.judgeOf(s.number, c)
 	if judge == nil || s.info.Rows <= stride {
 		return known, nil
 	}
@@ -113,6 +113,7 @@ func (s *stripe) readPageBounds(c *format.Column) (*pageBounds, error) {
 	if err != nil {
 		return nil, err
 	}
+	judge.isOrdered = judge.hasOrderedPages
 	all := parseColumnIndex(m, len(pages))
 	for i, page := range all {
 		known.bounds = append(known.bounds, judge.bounds(page, s.endOfPage(pages, i)-pages[i].firstRow))

@@ -199,6 +199,9 @@ func (b *schemaBuilder) leafOf(e *element, at levels) *node {
 	l, unreadable := newLeaf(e, at)
 	n := b.newNode(l.typ, at)
 	n.Unreadable, n.Unsigned = unreadable, l.unsigned
+	if l.typ.Kind == types.Date || l.physical == spec.Int96 {
+		n.Reading = byWritersMarks
+	}
 	n.Encrypted = b.encrypted[len(b.leaves)]
 	b.leaves = append(b.leaves, l)
 	n.endLeaf = len(b.leaves)

@@ -1,11 +1,6 @@
 package parquet
 
 import (
-	"slices"
-	"strings"
-
-	spec "github.com/parquet-go/parquet-go/format"
-
 	"github.com/minisql/minisql/internal/format"
 	"github.com/minisql/minisql/internal/prune"
 	"github.com/minisql/minisql/internal/types"
@@ -13,59 +8,34 @@ import (
 	"github.com/minisql/minisql/internal/zone"
 )
 
-// trust is how far a writer's statistics are believed.
-type trust uint8
-
-const (
-	trustNothing trust = iota
-	// trustSigned covers counts of NULLs, and ranges that are compared as signed integers.
-	trustSigned
-	// trustOrder adds ranges of text, unsigned integers and long decimals, if the file says that it follows their order.
-	trustOrder
-)
-
-// trustIn goes by created_by. Trino's starts with "parquet-mr" too. The C++ library got the name
-// parquet-cpp-arrow in release 4.0, which also corrected its order of long decimals.
-func trustIn(createdBy string) trust {
-	startsIt := func(prefix string) bool { return strings.HasPrefix(createdBy, prefix) }
-	switch {
-	case slices.ContainsFunc([]string{"parquet-mr", "parquet-cpp-arrow", "DuckDB"}, startsIt):
-		return trustOrder
-	case slices.ContainsFunc([]string{"parquet-cpp", "parquet-rs", "impala"}, startsIt):
-		return trustSigned
-	default:
-		return trustNothing
-	}
-}
-
 // judge turns the statistics of one leaf into bounds.
 type judge struct {
 	*leaf
 	number      int
 	countsNulls bool
-	isSigned    bool // whether the deprecated pair has the type's order
-	isOrdered   bool // whether the current pair has
-	calendar    *calendar
+	isOrdered   bool // whether a range is believed
+	// hasOrderedPages is whether that of a page is.
+	hasOrderedPages bool
+	calendar        *calendar
 }
 
-// judgeOf returns nil if nothing is believed of a column.
-func (t *tail) judgeOf(c *format.Column) *judge {
+// judgeOf returns nil if nothing is believed of a column in a stripe.
+func (t *tail) judgeOf(stripe int, c *format.Column) *judge {
 	s, err := t.schema()
-	if err != nil || t.trust == trustNothing {
+	if err != nil {
 		return nil
 	}
 	n := s.nodes[c.ID]
 	if !n.isReadableLeaf() {
 		return nil
 	}
-	l := s.leaves[n.firstLeaf]
-	// Before 6.0, the C++ library did not count the NULLs of the structs around a leaf.
-	j := &judge{leaf: l, number: n.firstLeaf, countsNulls: n.Parent.Parent == nil}
-	j.isSigned = l.isInteger() && !l.unsigned || l.physical == spec.Boolean
-	followsType := t.trust == trustOrder && j.number < len(t.typeOrdered) && t.typeOrdered[j.number]
-	// A range of floats leaves NaN out without saying so, and INT96 has no order.
-	j.isOrdered = j.isSigned || followsType && !l.typ.IsFloat() && l.physical != spec.Int96
-	if t.calendar.isOld(l) {
+	distrust := t.distrustOf(s, n, stripe)
+	j := &judge{leaf: s.leaves[n.firstLeaf], number: n.firstLeaf, countsNulls: distrust.Nulls == "", isOrdered: distrust.Range == ""}
+	j.hasOrderedPages = j.isOrdered || distrust.Range == polarsStripe
+	if !j.countsNulls && !j.hasOrderedPages {
+		return nil
+	}
+	if t.calendar.changes(j.leaf) {
 		j.calendar = &t.calendar
 	}
 	return j
@@ -73,7 +43,7 @@ func (t *tail) judgeOf(c *format.Column) *judge {
 
 func (j *judge) bounds(s statistics, rows int64) prune.Bounds {
 	least, most := s.min, s.max
-	if least == nil && most == nil && j.isSigned {
+	if least == nil && most == nil && j.isSigned() {
 		least, most = s.signedMin, s.signedMax
 	}
 	b := prune.Bounds{NoNulls: j.maxDefinition == 0}
@@ -129,7 +99,7 @@ func (j *judge) keeps(ends *vector.Vector, stored []byte) bool {
 
 // StripeBounds implements format.Contents.
 func (t *tail) StripeBounds(stripe int, c *format.Column) prune.Bounds {
-	j := t.judgeOf(c)
+	j := t.judgeOf(stripe, c)
 	if j == nil {
 		return prune.Bounds{}
 	}

@@ -23,15 +23,16 @@ func IsMagic(data []byte) bool { return string(data) == magic || string(data) ==
 
 // tail implements format.Contents.
 type tail struct {
-	stripes      []rowGroup
-	infos        []format.StripeInfo
-	schema       func() (*schema, error)
-	typeOrdered  []bool
-	trust        trust
-	soundFilters bool
-	calendar     calendar
-	footerStart  int64
-	size         int
+	stripes           []rowGroup
+	infos             []format.StripeInfo
+	schema            func() (*schema, error)
+	typeOrdered       []bool
+	writer            writer
+	arrowDictionaries func() []bool // nil unless the writer spoils their statistics
+	soundFilters      bool
+	calendar          calendar
+	footerStart       int64
+	size              int
 }
 
 // Size implements format.Contents.
@@ -48,10 +49,13 @@ func ReadTail(source format.Source, size int64) (*format.Tail, error) {
 		return nil, err
 	}
 	t := &tail{
-		typeOrdered: f.typeOrdered, trust: trustIn(f.createdBy), soundFilters: hasSoundFilters(f.createdBy),
-		calendar:    calendarOf(f.properties),
+		typeOrdered: f.typeOrdered, writer: writerOf(f.createdBy), soundFilters: hasSoundFilters(f.createdBy),
+		calendar:    calendarOf(f.properties, f.createdBy),
 		footerStart: size - trailerSize - int64(len(data)),
 		size:        640 + len(data) + 16*len(f.schema),
+	}
+	if t.writer.spoilsDictionaries {
+		t.arrowDictionaries = sync.OnceValue(func() []bool { return arrowDictionaries(f.arrowSchema) })
 	}
 	for _, group := range f.rowGroups {
 		if err := t.addStripe(group); err != nil {

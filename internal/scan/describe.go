@@ -27,19 +27,21 @@ func (s *Scan) Describe(analyzed bool) ([]string, error) {
 	if s.byKeys != nil {
 		d.addKeys(s.byKeys, len(t.Partitions))
 	}
+	var read []*catalog.File
 	switch {
 	case !s.ReadsStripes():
 		d.addf("footers and manifests are enough; no stripe is read")
 	case analyzed:
-		d.addRead(s)
+		read = d.addRead(s)
 	default:
 		splits, err := s.FinalSplits()
 		if err != nil {
 			return nil, err
 		}
-		d.addToRead(splits)
+		read = d.addToRead(splits)
 	}
-	return d.lines, nil
+	err := d.addUnusedStatistics(s, read)
+	return d.lines, err
 }
 
 type description struct {
@@ -127,24 +129,29 @@ func (d *description) addKept(by string, step indexStep) {
 		step.left.files, d.all.files, step.left.splits, d.all.splits, step.left.stripes, d.all.stripes, step.left.groups, d.all.groups, took)
 }
 
-func (d *description) addRead(s *Scan) {
-	files := map[*catalog.File]bool{}
+// addRead returns the files that were read.
+func (d *description) addRead(s *Scan) (files []*catalog.File) {
 	var read progress
 	for _, sp := range s.splits {
 		if sp.furthest.stripes > 0 {
-			files[sp.file] = true
+			files = append(files, sp.file)
 		}
 		read.stripes += sp.furthest.stripes
 		read.groups += sp.furthest.groups
 	}
+	files = slices.Compact(files)
 	d.addf("read, after min/max statistics: %d of %d files, %d of %d stripes, %d of %d row groups; %s matched",
 		len(files), d.all.files, read.stripes, d.all.stripes, read.groups, d.all.groups, fault.Counted(s.Matches(), "row"))
+	return files
 }
 
-func (d *description) addToRead(splits []FinalSplit) {
+// addToRead returns the files that would be read.
+func (d *description) addToRead(splits []FinalSplit) (files []*catalog.File) {
 	stripes := 0
 	for _, sp := range splits {
 		stripes += len(sp.Stripes)
+		files = append(files, sp.File)
 	}
 	d.addf("to read, after min/max statistics: %d of %d splits, %d of %d stripes", len(splits), d.all.splits, stripes, d.all.stripes)
+	return slices.Compact(files)
 }
