@@ -11,7 +11,7 @@ const module = "github.com/minisql/minisql/"
 
 // layers is the table in docs/architecture.md, from the top. A package imports only from layers below its own.
 var layers = [][]string{
-	{"cmd/minisql", "bench/lookups"},
+	{"cmd/minisql", "bench/lookups", "bench/embedded"},
 	{"repl"},
 	{"engine/driver", "internal/output"},
 	{"engine"},

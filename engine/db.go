@@ -11,7 +11,6 @@ import (
 
 	"github.com/minisql/minisql/exec"
 	"github.com/minisql/minisql/internal/fault"
-	"github.com/minisql/minisql/internal/parse"
 	"github.com/minisql/minisql/internal/stats"
 	"github.com/minisql/minisql/internal/storage"
 )
@@ -32,8 +31,8 @@ type Config struct {
 	TrustFolders bool
 	// Threads is the most cores that one statement uses. The default is all.
 	Threads int
-	// MemoryLimit bounds, in bytes, the sorts, groupings, joins, windows, results of subqueries and
-	// deleted rows that all statements together hold. The default is half of the memory available.
+	// MemoryLimit bounds, in bytes, what all statements together hold: their text and plans, sorts, groupings,
+	// joins, windows, results of subqueries and deleted rows. The default is half of the memory available.
 	MemoryLimit int64
 	// OnWarning is told what does not fail a statement, such as an index that is out of date.
 	// Calls to it and to OnProgress do not overlap, and must not run statements on the same engine.
@@ -163,15 +162,13 @@ func (db *DB) Query(ctx context.Context, statement string, args ...any) (_ *Rows
 		return nil, errClosed
 	}
 	rows := newRows(statement)
-	parameters, err := parametersOf(args)
+	budget := db.shared.engine.NewBudget()
+	parsed, err := parseWithin(budget, statement, args)
 	if err != nil {
-		return nil, err
-	}
-	parsed, err := parse.Parse(statement, parameters)
-	if err != nil {
+		budget.ReturnTo(0)
 		return nil, fault.Locate(err, statement)
 	}
-	if err := rows.start(ctx, db, parsed); err != nil {
+	if err := rows.start(ctx, db, parsed, budget); err != nil {
 		return nil, err
 	}
 	return rows, nil

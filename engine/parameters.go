@@ -2,37 +2,50 @@ package engine
 
 import (
 	"database/sql/driver"
+	"errors"
 	"fmt"
 	"reflect"
 	"time"
 
 	"github.com/minisql/minisql/internal/fault"
+	"github.com/minisql/minisql/internal/memory"
 	"github.com/minisql/minisql/internal/parse"
 	"github.com/minisql/minisql/internal/types"
 )
 
-func parametersOf(args []any) (_ []parse.Literal, err error) {
-	parameters := make([]parse.Literal, len(args))
+// parseWithin reads a statement with its parameters, and counts their memory in a budget.
+func parseWithin(budget *memory.Budget, statement string, args []any) (_ parse.Statement, err error) {
+	defer fault.Recover(&err)
+	parameters := new(parse.Parameters)
 	for i, arg := range args {
-		parameters[i], err = parameterOf(arg)
+		value, err := parameterOf(budget, arg)
+		if errors.Is(err, ErrLimit) {
+			return nil, err
+		}
 		if err != nil {
 			return nil, fault.New(ErrInvalid, "parameter %d: %v", i+1, err)
 		}
+		if err := parameters.Add(budget, value); err != nil {
+			return nil, err
+		}
 	}
-	return parameters, nil
+	return parse.ParseWithin(budget, statement, parameters)
 }
 
-func parameterOf(arg any) (_ parse.Literal, err error) {
+func parameterOf(budget *memory.Budget, arg any) (parse.Literal, error) {
 	_, isValuer := arg.(driver.Valuer)
 	slice := reflect.Indirect(reflect.ValueOf(arg))
 	if isValuer || slice.Kind() != reflect.Slice || slice.Type().Elem().Kind() == reflect.Uint8 {
 		return literalOf(arg)
 	}
-	members := make([]parse.Literal, slice.Len())
-	for i := range members {
-		members[i], err = literalOf(slice.Index(i).Interface())
+	members := new(parse.Literals)
+	for i := range slice.Len() {
+		member, err := literalOf(slice.Index(i).Interface())
 		if err != nil {
 			return parse.Literal{}, fmt.Errorf("element %d: %w", i, err)
+		}
+		if err := members.Add(budget, member); err != nil {
+			return parse.Literal{}, err
 		}
 	}
 	return parse.Slice(members), nil

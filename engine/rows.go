@@ -11,6 +11,7 @@ import (
 
 	"github.com/minisql/minisql/exec"
 	"github.com/minisql/minisql/internal/fault"
+	"github.com/minisql/minisql/internal/memory"
 	"github.com/minisql/minisql/internal/parse"
 	"github.com/minisql/minisql/internal/stats"
 	"github.com/minisql/minisql/internal/storage"
@@ -62,14 +63,15 @@ func newRows(statement string) *Rows {
 }
 
 // start runs the statement up to its first batch, so that most errors come from Query itself.
-func (r *Rows) start(ctx context.Context, db *DB, statement parse.Statement) error {
+func (r *Rows) start(ctx context.Context, db *DB, statement parse.Statement, budget *memory.Budget) error {
 	r.ctx, r.cancel = context.WithCancel(ctx)
 	go func() {
 		defer close(r.batches)
+		defer budget.ReturnTo(0)
 		// The scheduler favours a goroutine that another has just woken, so a busy caller's statements would pass those that wait.
 		runtime.Gosched()
 		work.GrowStack()
-		r.outcome = r.execute(db, statement)
+		r.outcome = r.execute(db, statement, budget)
 	}()
 	r.advance()
 	return r.err
@@ -78,11 +80,12 @@ func (r *Rows) start(ctx context.Context, db *DB, statement parse.Statement) err
 // attempts is how often a statement starts afresh when a file changes under it before it has given a row.
 const attempts = 4
 
-func (r *Rows) execute(db *DB, statement parse.Statement) (err error) {
+func (r *Rows) execute(db *DB, statement parse.Statement, budget *memory.Budget) (err error) {
 	var warned []string
 	gaveRows := false
 	attempt := exec.Attempt{
 		Session: db.session,
+		Budget:  budget,
 		Columns: func(columns []types.Field) { r.columns = columns },
 		Warn: func(message string) {
 			if !slices.Contains(warned, message) {

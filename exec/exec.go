@@ -63,6 +63,9 @@ func New(options Options) *Engine {
 	return e
 }
 
+// NewBudget returns the share of the memory limit for a new statement. The caller gives it back.
+func (e *Engine) NewBudget() *memory.Budget { return e.memory.NewBudget() }
+
 // Close releases the open indexes.
 func (e *Engine) Close() { e.lake.Indexes.Close() }
 
@@ -99,6 +102,8 @@ func (s *Session) change(edit func(*Settings)) {
 type Attempt struct {
 	Session *Session
 	Warn    func(message string)
+	// Budget is that within which the statement was parsed, or nil. The plan is counted in it too.
+	Budget *memory.Budget
 	// Last makes the statement scan, where it would otherwise ask to be repeated with a newer index.
 	Last bool
 	// Columns is called once, before the first batch, if the statement has a result.
@@ -131,7 +136,11 @@ func (e *Engine) Execute(ctx context.Context, statement parse.Statement, attempt
 		ctx = catalog.TrustingFolders(ctx)
 	}
 	r := &execution{Engine: e, Attempt: attempt, ctx: ctx, settings: settings}
-	r.account = e.memory.NewAccount()
+	if r.Budget == nil {
+		r.Budget = e.NewBudget()
+	}
+	defer r.Budget.ReturnTo(r.Budget.Used())
+	r.account = r.Budget.Account()
 	deletes := r.account.Reserve("the list of deleted rows")
 	defer deletes.Release()
 	explain, isExplain := statement.(*parse.Explain)

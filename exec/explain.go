@@ -23,7 +23,7 @@ func (r *execution) explain(s *parse.Explain) error {
 		return r.explainJSON(s.Query)
 	}
 	start := time.Now()
-	j, err := r.prepareStatement(plan.NewPlanner(r, s.Query))
+	j, err := r.prepareStatement(r.newPlanner(s.Query))
 	if err == nil && s.Analyze {
 		err = r.produce(j, func(*vector.Batch) error { return nil })
 	}

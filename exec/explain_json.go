@@ -71,7 +71,7 @@ type scanDescriber struct {
 }
 
 func (r *execution) explainJSON(s *parse.Select) error {
-	planner := plan.NewPlanner(r, s)
+	planner := r.newPlanner(s)
 	planner.ListsFirst = true
 	q, err := r.planStatement(planner)
 	if err != nil {
@@ -253,6 +253,8 @@ func (d *scanDescriber) expression(e *expr.Expr) *jsonExpr {
 		node.Args = append(node.Args, d.expression(arg))
 	}
 	switch {
+	case e.IsCall(expr.InLongList):
+		d.err = fault.At(e.Span, fault.ErrLimit, "EXPLAIN (FORMAT JSON) needs more memory than the limit for this list; raise --memory-limit")
 	case e.IsCall("array") && len(e.Values) > 0:
 		node.Args = nil
 		for _, value := range e.Values {

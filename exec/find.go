@@ -10,7 +10,6 @@ import (
 	"github.com/minisql/minisql/hindex"
 	"github.com/minisql/minisql/internal/fault"
 	"github.com/minisql/minisql/internal/parse"
-	"github.com/minisql/minisql/internal/plan"
 	"github.com/minisql/minisql/internal/types"
 	"github.com/minisql/minisql/internal/vector"
 )
@@ -128,11 +127,12 @@ func aboutIndex(entry *hindex.Entry, err error) error {
 }
 
 func (r *execution) oneRow(query string) (row []types.Value, err error) {
+	defer r.Budget.ReturnTo(r.Budget.Used())
 	statement, err := parse.Parse(query, nil)
 	if err != nil {
 		return nil, err
 	}
-	j, err := r.prepareStatement(plan.NewPlanner(r, statement.(*parse.Select)))
+	j, err := r.prepareStatement(r.newPlanner(statement.(*parse.Select)))
 	if err != nil {
 		return nil, err
 	}

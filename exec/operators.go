@@ -63,7 +63,7 @@ func (a *assembler) stageOf(n plan.Node, inputs []stage) stage {
 	case *plan.Virtual:
 		return a.virtual(n)
 	case *plan.Values:
-		return stage{&op.Values{Rows: n.Rows, Columns: expr.Types(n.Results)}, numbersOf(n.Results)}
+		return stage{&op.Values{Rows: n.Rows, Columns: n.Columns}, numbersOf(n.Results)}
 	case *plan.Filter:
 		in := inputs[0]
 		return stage{&op.Filter{Operator: in.Operator, Condition: in.place(expr.And(n.Terms...))[0]}, in.columns}

@@ -86,5 +86,5 @@ func (a *assembler) countsFromFooters(n *plan.Aggregate) op.Operator {
 	for _, count := range n.Aggregates {
 		row = append(row, expr.Constant(count.Type, number(rows), count.Span))
 	}
-	return &op.Values{Rows: [][]*expr.Expr{row}, Columns: expr.Types(row)}
+	return op.OneRow(row)
 }

@@ -26,8 +26,14 @@ type ranFirst struct {
 	isList bool
 }
 
+func (r *execution) newPlanner(s *parse.Select) *plan.Planner {
+	planner := plan.NewPlanner(r, s)
+	planner.Budget = r.Budget
+	return planner
+}
+
 func (r *execution) query(s *parse.Select) error {
-	j, err := r.prepareStatement(plan.NewPlanner(r, s))
+	j, err := r.prepareStatement(r.newPlanner(s))
 	if err != nil {
 		return err
 	}
@@ -113,7 +119,7 @@ func (r *execution) produce(j *job, out op.Sink) error {
 }
 
 func (r *execution) showSplits(s *parse.ShowSplits) error {
-	planner := plan.NewPlanner(r, s.Query)
+	planner := r.newPlanner(s.Query)
 	planner.ListsFirst = true
 	j, err := r.prepareStatement(planner)
 	if err != nil {

@@ -54,7 +54,7 @@ type endlessLine struct{}
 func (endlessLine) Read(p []byte) (int, error) { return len(p), nil }
 
 func TestEndlessLineIsRefused(t *testing.T) {
-	if _, err := readLine(bufio.NewReaderSize(endlessLine{}, parse.MaxStatementSize/2)); !errors.Is(err, parse.ErrTooLong) {
+	if _, err := new(script).readLine(bufio.NewReaderSize(endlessLine{}, parse.MaxStatementSize/2)); !errors.Is(err, parse.ErrTooLong) {
 		t.Errorf("got %v", err)
 	}
 }

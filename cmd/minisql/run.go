@@ -55,10 +55,7 @@ func runScripts(ctx context.Context, db *engine.DB, console *output.Console, o *
 func fillParameters(statements []statement, values []any) error {
 	marks := 0
 	for i, s := range statements {
-		for _, token := range parse.Tokens(s.Text) {
-			if token.Text != "?" {
-				continue
-			}
+		for range parse.CountParameters(s.Text) {
 			if marks < len(values) {
 				statements[i].values = append(statements[i].values, values[marks])
 			}

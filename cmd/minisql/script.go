@@ -12,6 +12,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"github.com/minisql/minisql/engine"
 	"github.com/minisql/minisql/internal/output"
 	"github.com/minisql/minisql/internal/parse"
 )
@@ -24,10 +25,14 @@ type script struct {
 	lines    int
 }
 
+func newScript(o *options, take func(statement) error) *script {
+	return &script{take: take, splitter: parse.Splitter{MemoryLimit: o.engine.MemoryLimit}}
+}
+
 // readScripts gives take the statements of the command line's scripts, until it fails.
 func readScripts(ctx context.Context, o *options, take func(statement) error) error {
 	for i, text := range o.statements {
-		s := &script{take: take}
+		s := newScript(o, take)
 		if len(o.statements) > 1 {
 			s.name = fmt.Sprintf("-e #%d", i+1)
 		}
@@ -36,7 +41,8 @@ func readScripts(ctx context.Context, o *options, take func(statement) error) er
 		}
 	}
 	for _, path := range o.scriptFiles() {
-		s := &script{take: take, name: path}
+		s := newScript(o, take)
+		s.name = path
 		if err := s.readFile(ctx, path); err != nil {
 			return err
 		}
@@ -86,9 +92,9 @@ func (s *script) readStream(ctx context.Context, source io.Reader) error {
 	}()
 
 	for reader := bufio.NewReader(decoded); ; {
-		line, readErr := readLine(reader)
+		line, readErr := s.readLine(reader)
 		switch {
-		case errors.Is(readErr, parse.ErrTooLong):
+		case errors.Is(readErr, engine.ErrLimit):
 			return s.failAtLine(s.lines+1, readErr)
 		case readErr != nil && !errors.Is(readErr, io.EOF):
 			return usageError{fmt.Errorf("cannot read the script: %w", readErr)}
@@ -104,16 +110,19 @@ func (s *script) readStream(ctx context.Context, source io.Reader) error {
 
 // readLine returns the next line without its ending; the last one comes with io.EOF.
 // A bufio.Scanner would search a long line again after every read.
-func readLine(reader *bufio.Reader) (string, error) {
-	var line []byte
-	for len(line) <= parse.MaxStatementSize+reader.Size() {
-		part, err := reader.ReadSlice('\n')
-		line = append(line, part...)
-		if !errors.Is(err, bufio.ErrBufferFull) {
-			return strings.TrimSuffix(strings.TrimSuffix(string(line), "\n"), "\r"), err
+func (s *script) readLine(reader *bufio.Reader) (string, error) {
+	var parts []string
+	for size := 0; ; {
+		if err := s.splitter.CheckSize(size); err != nil {
+			return "", err
 		}
+		part, err := reader.ReadSlice('\n')
+		parts = append(parts, string(part))
+		if !errors.Is(err, bufio.ErrBufferFull) {
+			return strings.TrimSuffix(strings.TrimSuffix(strings.Join(parts, ""), "\n"), "\r"), err
+		}
+		size += len(part)
 	}
-	return "", parse.ErrTooLong
 }
 
 func (s *script) addLine(ctx context.Context, line string) error {

@@ -6,11 +6,13 @@ import (
 
 	"github.com/minisql/minisql/engine"
 	"github.com/minisql/minisql/internal/fault"
+	"github.com/minisql/minisql/internal/memory"
 	"github.com/minisql/minisql/internal/parse"
 )
 
 type conn struct {
 	engine, session *engine.DB
+	memoryLimit     int64 // which bounds the check of a prepared statement
 	ownsEngine      bool
 }
 
@@ -67,7 +69,7 @@ func (c *conn) QueryContext(ctx context.Context, statement string, args []driver
 // Prepare checks the syntax. Each run plans afresh, since the files and the values decide the plan.
 func (c *conn) Prepare(text string) (_ driver.Stmt, err error) {
 	defer fault.Recover(&err)
-	parameters, err := parse.Check(text)
+	parameters, err := parse.Check(memory.NewPool(c.memoryLimit).NewBudget(), text)
 	if err != nil {
 		return nil, fault.Locate(err, text)
 	}

@@ -34,7 +34,7 @@ func (d minisqlDriver) Open(source string) (driver.Conn, error) {
 		return nil, err
 	}
 	db := c.(connector).db
-	return &conn{engine: db, session: db.Session(), ownsEngine: true}, nil
+	return &conn{engine: db, session: db.Session(), memoryLimit: c.(connector).memoryLimit, ownsEngine: true}, nil
 }
 
 func (minisqlDriver) OpenConnector(source string) (driver.Connector, error) {
@@ -90,13 +90,16 @@ func NewConnector(config engine.Config) (driver.Connector, error) {
 	if err != nil {
 		return nil, err
 	}
-	return connector{db}, nil
+	return connector{db, config.MemoryLimit}, nil
 }
 
-type connector struct{ db *engine.DB }
+type connector struct {
+	db          *engine.DB
+	memoryLimit int64
+}
 
 func (c connector) Connect(context.Context) (driver.Conn, error) {
-	return &conn{engine: c.db, session: c.db.Session()}, nil
+	return &conn{engine: c.db, session: c.db.Session(), memoryLimit: c.memoryLimit}, nil
 }
 
 func (connector) Driver() driver.Driver { return minisqlDriver{} }

@@ -95,6 +95,9 @@ func (ev *Evaluator) eval(e *Expr, b *vector.Batch, rows []int32) (*vector.Vecto
 	case OpCase, OpCoalesce:
 		return out, ev.evalChoice(out, e, b, rows)
 	}
+	if len(e.Args)*count(b, rows) > valuesAtOnce && count(b, rows) > 1 {
+		return out, ev.evalInParts(out, e, b, rows)
+	}
 	args := make([]*vector.Vector, len(e.Args))
 	for i, arg := range e.Args {
 		var err error
@@ -109,6 +112,21 @@ func (ev *Evaluator) eval(e *Expr, b *vector.Batch, rows []int32) (*vector.Vecto
 		return nil, fault.Place(err, e.Span)
 	}
 	return out, nil
+}
+
+// evalInParts evaluates a call of very many arguments for a few rows at a time.
+func (ev *Evaluator) evalInParts(out *vector.Vector, e *Expr, b *vector.Batch, rows []int32) error {
+	all := ev.copyOf(b, rows)
+	before := ev.inUse
+	for part := range slices.Chunk(all, max(1, valuesAtOnce/len(e.Args))) {
+		v, err := ev.eval(e, b, part)
+		if err != nil {
+			return err
+		}
+		out.AppendRange(v, 0, v.Len)
+		ev.inUse = before
+	}
+	return nil
 }
 
 // column returns a column of the batch. The parameters of lambdas are its last ones.

@@ -1,26 +1,47 @@
 package expr
 
 import (
+	"iter"
 	"slices"
 
 	"github.com/minisql/minisql/internal/fault"
+	"github.com/minisql/minisql/internal/memory"
 	"github.com/minisql/minisql/internal/types"
 )
 
-// Member is a constant in the list of an IN.
+// Member is a constant in the list of an IN, or in VALUES.
 type Member struct {
 	Type  *types.Type
 	Value types.Value
 	Span  fault.Span
 }
 
-// In returns value IN (member(0), ..., member(size-1)).
-func In(value *Expr, size int, member func(int) Member, span fault.Span) (*Expr, error) {
-	value, common, err := typeOfIn(value, size, member, span)
+// Members is a list of constants, which can be read any number of times.
+type Members struct {
+	Count int
+	// TextBytes is the length of all their texts together.
+	TextBytes int
+	All       iter.Seq[Member]
+}
+
+// MembersAt returns member(0), ..., member(count-1).
+func MembersAt(count int, member func(int) Member) Members {
+	return Members{Count: count, All: func(yield func(Member) bool) {
+		for i := range count {
+			if !yield(member(i)) {
+				return
+			}
+		}
+	}}
+}
+
+// In returns value IN (members), which takes its memory from a budget unless that is nil.
+func In(value *Expr, members Members, budget *memory.Budget, span fault.Span) (*Expr, error) {
+	value, common, err := typeOfIn(value, members, span)
 	if err != nil {
 		return nil, err
 	}
-	if size == 0 {
+	if members.Count == 0 {
 		return Constant(boolean, types.Value{}, span), nil
 	}
 	own := value.Type
@@ -28,27 +49,40 @@ func In(value *Expr, size int, member func(int) Member, span fault.Span) (*Expr,
 	if !narrow {
 		value = promoteToCompare(value, common)
 	}
-	values, hasNull := make([]types.Value, 0, size), false
-	for i := range size {
-		m := member(i)
-		if startsKey(m.Type, m.Value, own) {
-			continue // no folder's text is so short
-		}
-		m, _ = m.beside(own)
-		match := types.MatchOne
-		switch {
-		case m.Value.Null:
-			hasNull, match = true, types.MatchNone
-		case narrow:
-			m.Value, match = types.Narrow(m.Value, m.Type, own)
-		default:
-			m.Value, _ = promoteValue(m.Value, m.Type, common)
-		}
-		if match == types.MatchOne && !isNaN(common, m.Value) {
-			values = append(values, m.Value)
+	hasNull := false
+	// values gives those that value can equal, in its type.
+	values := func(yield func(types.Value) bool) {
+		for m := range members.All {
+			if startsKey(m.Type, m.Value, own) {
+				continue // no folder's text is so short
+			}
+			m, _ = m.beside(own)
+			match := types.MatchOne
+			switch {
+			case m.Value.Null:
+				hasNull, match = true, types.MatchNone
+			case narrow:
+				m.Value, match = types.Narrow(m.Value, m.Type, own)
+			default:
+				m.Value, _ = promoteValue(m.Value, m.Type, common)
+			}
+			if match == types.MatchOne && !isNaN(common, m.Value) && !yield(m.Value) {
+				return
+			}
 		}
 	}
-	return membership(value, values, hasNull, span), nil
+	if size := members.Count*bytesPerMember + members.TextBytes; budget.IsComfortable(size) {
+		if err := budget.Take(size); err != nil {
+			return nil, err
+		}
+		all := slices.AppendSeq(make([]types.Value, 0, members.Count), values)
+		return membership(value, all, hasNull, span), nil
+	}
+	among, err := longMembership(value, values, members.Count, budget, span)
+	if err != nil || !hasNull {
+		return among, err
+	}
+	return Call(OrName, span, among, Null(span))
 }
 
 func (m Member) beside(t *types.Type) (_ Member, err error) {
@@ -69,9 +103,9 @@ func (m Member) beside(t *types.Type) (_ Member, err error) {
 }
 
 // typeOfIn returns value adapted to the members, and the type in which they are compared.
-func typeOfIn(value *Expr, size int, member func(int) Member, span fault.Span) (_ *Expr, common *types.Type, err error) {
-	for i := range size {
-		if m := member(i); m.Type.Kind != types.Unknown && m.Type.Kind != types.Varchar {
+func typeOfIn(value *Expr, members Members, span fault.Span) (_ *Expr, common *types.Type, err error) {
+	for m := range members.All {
+		if m.Type.Kind != types.Unknown && m.Type.Kind != types.Varchar {
 			if value, err = adapt(value, m.Type); err != nil {
 				return nil, nil, err
 			}
@@ -83,8 +117,7 @@ func typeOfIn(value *Expr, size int, member func(int) Member, span fault.Span) (
 	if common.Layout() == types.Nested {
 		return nil, nil, fault.At(span, fault.ErrUnsupported, "IN is not supported for values of type %s", common.Kind)
 	}
-	for i := range size {
-		m := member(i)
+	for m := range members.All {
 		if startsKey(m.Type, m.Value, value.Type) {
 			continue
 		}

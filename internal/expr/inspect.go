@@ -50,7 +50,7 @@ func (e *Expr) isComparison() bool { return e.Op == OpCall && mirrored[e.Name] !
 
 // totalCalls are the calls, besides comparisons and fields, that have a result for every value.
 var totalCalls = []string{
-	Not, IsNull, IsDistinct, promotion, "try_cast", "lower", "upper", "trim", "ltrim", "rtrim", "length", "substr", "substring",
+	Not, IsNull, IsDistinct, InLongList, promotion, "try_cast", "lower", "upper", "trim", "ltrim", "rtrim", "length", "substr", "substring",
 	"strpos", "starts_with", "cardinality", "contains", "map_keys", "map_values", "to_utf8", "md5", "sha1", "sha256",
 }
 
@@ -66,7 +66,7 @@ func (e *Expr) CannotFail() bool {
 
 // nullPassing are the calls, besides comparisons and fields, that are sure to give NULL for a NULL.
 var nullPassing = []string{
-	Not, promotion, "cast", "try_cast", "+", "-", "*", "/", "%", "negate", "||", "like", "concat",
+	Not, InLongList, promotion, "cast", "try_cast", "+", "-", "*", "/", "%", "negate", "||", "like", "concat",
 	"lower", "upper", "trim", "substr", "strpos", "starts_with", "json_extract_scalar",
 }
 

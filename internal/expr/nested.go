@@ -143,7 +143,7 @@ func bindContains(c *call) (*Expr, error) {
 		return nil, c.mismatch()
 	}
 	if t, values, _ := c.args[0].ConstantElements(); len(values) > 0 {
-		return In(c.args[1], len(values), func(i int) Member { return Member{t, values[i], c.span} }, c.span)
+		return In(c.args[1], MembersAt(len(values), func(i int) Member { return Member{t, values[i], c.span} }), nil, c.span)
 	}
 	return c.returnsSearch(boolean, func(out *vector.Vector, args []*vector.Vector, i, found int) error {
 		out.AppendValue(types.Value{Null: found < 0 && hasNullElement(args[0], i), Int: types.Bool(found >= 0)})

@@ -13,6 +13,9 @@ const (
 	roomInValue = 64 << 20
 )
 
+// valuesAtOnce bounds the values, over all rows, that the arguments of a call have at one time.
+const valuesAtOnce = 1 << 19
+
 var (
 	errManyValues    = errors.New("the values made for a batch of rows are too large")
 	errBatchTooLarge = fault.New(fault.ErrLimit, "%w", errManyValues)

@@ -97,17 +97,23 @@ func (r *Reservation) Resize(size int) error {
 		allowed += limit / overdraftShare
 	}
 	if more > 0 && p.used+more > allowed {
-		others := ""
 		if a.held+more <= limit {
-			others = ", which it shares with other statements"
+			return exceeded(r.what, limit, ", which it shares with other statements")
 		}
-		return fault.New(fault.ErrLimit, "%s needs more memory than the limit of %s%s; narrow the query or raise --memory-limit",
-			r.what, humanize.IBytes(uint64(limit)), others)
+		return Exceeded(r.what, limit)
 	}
 	r.held += more
 	a.held += more
 	p.used += more
 	return nil
+}
+
+// Exceeded returns the error for something that needs more than a limit.
+func Exceeded(what string, limit int64) error { return exceeded(what, limit, "") }
+
+func exceeded(what string, limit int64, detail string) error {
+	return fault.New(fault.ErrLimit, "%s needs more memory than the limit of %s%s; narrow the query or raise --memory-limit",
+		what, humanize.IBytes(uint64(limit)), detail)
 }
 
 // Release gives back all that the reservation, which may be nil, holds.

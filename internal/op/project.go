@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/minisql/minisql/internal/expr"
+	"github.com/minisql/minisql/internal/tuning"
 	"github.com/minisql/minisql/internal/types"
 	"github.com/minisql/minisql/internal/vector"
 )
@@ -33,14 +34,18 @@ type projection struct {
 
 // each evaluates the rows of b and then calls done with them: at once or, if their values would be too large, in parts.
 func (p *projection) each(ctx context.Context, exprs []*expr.Expr, b *vector.Batch, done Sink) error {
-	err := p.evaluate(exprs, b)
-	if err == nil {
-		return done(b)
+	size := rowsAtOnce(ctx, exprs, b)
+	if size == b.Len {
+		err := p.evaluate(exprs, b)
+		if err == nil {
+			return done(b)
+		}
+		if !expr.NeedsFewerRows(err) || b.Len == 1 {
+			return err
+		}
+		size /= 2
 	}
-	if !expr.NeedsFewerRows(err) || b.Len == 1 {
-		return err
-	}
-	for from, size := 0, b.Len/2; from < b.Len; {
+	for from := 0; from < b.Len; {
 		if err := ctx.Err(); err != nil {
 			return err
 		}
@@ -59,6 +64,30 @@ func (p *projection) each(ctx context.Context, exprs []*expr.Expr, b *vector.Bat
 		from += size
 	}
 	return nil
+}
+
+// rowsAtOnce returns how many rows of b keep the values of very many expressions to about the size of a batch.
+// It takes each value to be as large as those of b's largest column.
+func rowsAtOnce(ctx context.Context, exprs []*expr.Expr, b *vector.Batch) int {
+	const many, leastValueBytes = 64, 8
+	computed, rowBytes := 0, 0
+	for _, e := range exprs {
+		if e.Op != expr.OpColumn {
+			computed++
+			rowBytes += len(e.Value.Text)
+		}
+	}
+	if computed < many {
+		return b.Len
+	}
+	valueBytes := leastValueBytes
+	for _, column := range b.Columns {
+		if column != nil && column.Len >= b.Len {
+			valueBytes = max(valueBytes, column.Footprint(0, b.Len)/b.Len)
+		}
+	}
+	rowBytes += computed * valueBytes
+	return max(1, min(b.Len, tuning.From(ctx).BatchBytes/rowBytes))
 }
 
 func (p *projection) evaluate(exprs []*expr.Expr, b *vector.Batch) (err error) {

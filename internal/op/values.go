@@ -9,14 +9,29 @@ import (
 	"github.com/minisql/minisql/internal/vector"
 )
 
-// Values gives rows of expressions that name no column.
+// Values gives rows of constants, and of expressions that name no column.
 type Values struct {
-	Rows    [][]*expr.Expr
-	Columns []*types.Type
+	Rows    []expr.Rows
+	Columns []expr.ValuesColumn
+}
+
+// OneRow returns an operator that gives one row.
+func OneRow(row []*expr.Expr) *Values {
+	v := &Values{Rows: []expr.Rows{{Exprs: row}}}
+	for _, value := range row {
+		v.Columns = append(v.Columns, expr.ValuesColumn{Type: value.Type})
+	}
+	return v
 }
 
 // Types implements Operator.
-func (v *Values) Types() []*types.Type { return v.Columns }
+func (v *Values) Types() []*types.Type {
+	all := make([]*types.Type, len(v.Columns))
+	for i, column := range v.Columns {
+		all[i] = column.Type
+	}
+	return all
+}
 
 // Open implements Operator.
 func (v *Values) Open(context.Context) (Tasks, error) { return oneTask, nil }
@@ -24,21 +39,54 @@ func (v *Values) Open(context.Context) (Tasks, error) { return oneTask, nil }
 // Run implements Operator.
 func (v *Values) Run(ctx context.Context, _ int, out Sink) error {
 	limits := tuning.From(ctx)
-	gathered := vector.NewBatch(v.Columns)
+	gathered := vector.NewBatch(v.Types())
+	sendIfFull := func() error {
+		if gathered.Len < limits.BatchRows && gathered.Size() < limits.BatchBytes {
+			return nil
+		}
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		defer gathered.Clear()
+		return out(gathered)
+	}
 	oneRow := &vector.Batch{Len: 1}
 	var computed projection
-	for i, row := range v.Rows {
-		if err := computed.evaluate(row, oneRow); err != nil {
+	for _, rows := range v.Rows {
+		if rows.Constants.Count > 0 {
+			if err := v.appendConstants(gathered, rows.Constants, sendIfFull); err != nil {
+				return err
+			}
+			continue
+		}
+		if err := computed.evaluate(rows.Exprs, oneRow); err != nil {
 			return err
 		}
 		gathered.AppendRange(&computed.Batch, 0, 1)
-		if gathered.Len < limits.BatchRows && gathered.Size() < limits.BatchBytes && i < len(v.Rows)-1 {
-			continue
-		}
-		if err := out(gathered); err != nil {
+		if err := sendIfFull(); err != nil {
 			return err
 		}
-		gathered.Clear()
+	}
+	if gathered.Len == 0 {
+		return nil
+	}
+	return out(gathered)
+}
+
+func (v *Values) appendConstants(b *vector.Batch, constants expr.Members, afterRow func() error) error {
+	column := 0
+	for constant := range constants.All {
+		if err := v.Columns[column].Append(b.Columns[column], constant); err != nil {
+			return err
+		}
+		column = (column + 1) % len(v.Columns)
+		if column > 0 {
+			continue
+		}
+		b.Len++
+		if err := afterRow(); err != nil {
+			return err
+		}
 	}
 	return nil
 }

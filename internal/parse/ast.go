@@ -19,6 +19,16 @@ const (
 	maxDepth         = 1000
 )
 
+// What the parts of a statement take of its memory budget, in bytes. bench/statements.py checks that these are enough.
+const (
+	bytesPerMark = 14 // of a parameter
+	bytesPerList = 250
+	bytesPerName = 64
+	bytesPerAtom = 300
+	// TiDB's tree and the skeleton last only until our tree is made.
+	skeletonBytesPerAtom, skeletonBytesPerPiece = 550, 150
+)
+
 // Name is an identifier without its quotes.
 type Name struct {
 	Text string
@@ -50,7 +60,7 @@ type Literal struct {
 	// Parameter keeps a value from being read as a position in GROUP BY or ORDER BY.
 	Parameter bool
 
-	members *[]Literal // of a Slice
+	members *Literals // of a Slice
 }
 
 // Kind is the form of an expression.
@@ -60,7 +70,7 @@ type Kind uint8
 const (
 	Column   Kind = iota // Path
 	Constant             // Literal
-	Call                 // the function or operator Name on Args
+	Call                 // the function or operator Name on Args or, for a long "array", on List
 	Cast                 // Args[0] as Literal.Type; Name is "cast" or "try_cast"
 	Case                 // Args are when, then, when, then, ..., else
 	Switch               // like Case, after Args[0], which is compared with each when
@@ -83,7 +93,7 @@ type Expr struct {
 	Distinct bool
 	Path     Path
 	Literal  Literal
-	List     []Literal
+	List     *Literals
 	Query    *Select
 	Over     *Window // of a Call of a window function
 	Filter   *Expr   // of a Call of an aggregate

@@ -117,10 +117,18 @@ type SetOperation struct {
 	Span    fault.Span // of the first operator
 }
 
-// Values is VALUES. Its rows have the same length.
+// Values is VALUES.
 type Values struct {
-	Rows [][]*Expr
+	Rows []Rows // all of one Width
 	Span fault.Span
+}
+
+// Rows is one row of Exprs, or any number of rows whose values are Literals, one row after another.
+type Rows struct {
+	Exprs    []*Expr
+	Literals *Literals
+	Width    int
+	Span     fault.Span // of the first value
 }
 
 // Unnest is UNNEST.
@@ -175,8 +183,8 @@ func walkRelation(visit func(*Expr), relation Relation) {
 			query.Walk(visit)
 		}
 	case *Values:
-		for _, row := range r.Rows {
-			walkDeep(visit, row...)
+		for _, rows := range r.Rows {
+			walkDeep(visit, rows.Exprs...)
 		}
 	case *Unnest:
 		walkDeep(visit, r.Args...)

@@ -72,6 +72,7 @@ func newBridge(c *cursor) *bridge {
 func (b *bridge) hasOperand() bool { return b.last != endsNothing }
 
 func (b *bridge) emit(text string, span fault.Span, end ending) {
+	b.take(skeletonBytesPerPiece)
 	if b.err == nil {
 		b.pieces = append(b.pieces, piece{text, span})
 	}
@@ -82,6 +83,7 @@ func (b *bridge) emit(text string, span fault.Span, end ending) {
 const placeholderPrefix = "p"
 
 func (b *bridge) placeholder(meaning any, span fault.Span) string {
+	b.take(bytesPerAtom + skeletonBytesPerAtom)
 	b.atoms = append(b.atoms, atom{meaning, span})
 	return placeholderPrefix + strconv.Itoa(len(b.atoms)-1)
 }

@@ -75,7 +75,7 @@ func (b *bridge) argumentWord(word string) bool {
 	return true
 }
 
-func (b *bridge) followsComma() bool { return b.is(b.tokens[b.at-1], ",") }
+func (b *bridge) followsComma() bool { return b.is(b.previous(), ",") }
 
 // orderedCall ends a call's arguments at ORDER BY, and goes on as in a window.
 func (b *bridge) orderedCall() {
@@ -115,7 +115,7 @@ func (b *bridge) lambda() bool {
 	if b.top().function == nil || b.hasOperand() || !b.startsLambda() {
 		return false
 	}
-	if !b.followsComma() && !b.is(b.tokens[b.at-1], "(") {
+	if !b.followsComma() && !b.is(b.previous(), "(") {
 		b.unexpected(b.peek().span())
 	}
 	var parameters Path

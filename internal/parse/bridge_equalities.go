@@ -22,25 +22,29 @@ type equality struct {
 // keyList is equalities that mean the same as an IN, with the first of them.
 type keyList struct {
 	equality
-	literals []Literal
+	literals *Literals
 }
 
 // equalities translates the equalities that come next after an OR, each with the OR that follows it.
 func (b *bridge) equalities() {
-	start := b.at
-	if start < b.shortChainEnd {
+	start := b.mark()
+	if start.at < b.shortChainEnd {
 		return
 	}
 	lists, count := b.keyLists()
 	if b.err != nil {
 		return
 	}
-	end := b.at
+	end, or := b.at, b.previous().span()
 	if count < longChain {
-		b.at, b.shortChainEnd = start, end
+		b.backTo(start)
+		b.shortChainEnd = end
 		return
 	}
 	for _, list := range lists {
+		if b.err != nil {
+			return
+		}
 		b.at = list.from
 		for b.at < list.to && b.err == nil {
 			b.step()
@@ -50,9 +54,11 @@ func (b *bridge) equalities() {
 		}
 		b.infix(levelCompare, operator{form: inForm, span: list.sign})
 		b.emitList(list.literals, list.sign)
-		b.or(b.tokens[end-1].span())
+		b.or(or)
 	}
-	b.at = end
+	if b.err == nil {
+		b.at = end
+	}
 }
 
 // keyLists reads equalities for as long as an OR follows each, and counts them.
@@ -64,20 +70,20 @@ func (c *cursor) keyLists() (lists []*keyList, count int) {
 	}
 	known := map[subject]*keyList{}
 	for ; ; count++ {
-		start := c.at
+		start := c.mark()
 		e, ok := c.equality()
 		if !ok || !c.accept("OR") {
 			c.backTo(start)
 			return lists, count
 		}
-		key := subject{c.text[c.tokens[e.from].start:c.tokens[e.to-1].end], e.literal.Type.Kind}
+		key := subject{c.text[c.tokens.at(e.from).start:c.tokens.at(e.to-1).end], e.literal.Type.Kind}
 		list := known[key]
 		if list == nil {
-			list = &keyList{equality: e}
+			list = &keyList{e, c.newList()}
 			known[key] = list
 			lists = append(lists, list)
 		}
-		list.literals = append(list.literals, e.literal)
+		c.keep(list.literals, e.literal)
 	}
 }
 

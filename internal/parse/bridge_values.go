@@ -13,9 +13,6 @@ type callee struct {
 	reversed bool // the arguments are written last first, as in trim(characters FROM text)
 }
 
-// literalList is the meaning of a placeholder for all the members of an IN.
-type literalList []Literal
-
 // value translates a literal, a name or the start of a call.
 func (b *bridge) value() {
 	t := b.peek()
@@ -28,7 +25,7 @@ func (b *bridge) value() {
 	case b.is(b.ahead(1), "("):
 		b.call(")")
 	case b.is(t, "ARRAY") && b.is(b.ahead(1), "["):
-		b.call("]")
+		b.array()
 	case b.acceptOneOf("CURRENT_DATE", "CURRENT_TIMESTAMP"):
 		b.emitAtom(&Expr{Kind: Call, Name: strings.ToLower(b.source(t)), Span: t.span(), Started: &b.started}, t.span())
 	default:
@@ -63,7 +60,7 @@ func (b *bridge) members() {
 		b.subquery(holder, endsTest)
 		return
 	}
-	list := b.membersInBrackets()
+	list := b.listBetween("(", ")", b.member)
 	switch {
 	case list != nil:
 		b.emitList(list, span)
@@ -73,56 +70,4 @@ func (b *bridge) members() {
 	default:
 		b.unexpected(b.peek().span())
 	}
-}
-
-func (b *bridge) emitList(list literalList, span fault.Span) {
-	b.emit(b.placeholder(list, span), span, endsTest)
-}
-
-// literalsInBrackets reads a list in brackets if it has only literals, and else returns nil.
-func (c *cursor) literalsInBrackets() (list []Literal) {
-	start := c.at
-	for more := c.accept("("); more; more = c.accept(",") {
-		l, ok := c.literal()
-		if !ok {
-			break
-		}
-		list = append(list, l)
-		if c.accept(")") {
-			return list
-		}
-	}
-	c.backTo(start)
-	return nil
-}
-
-// literalRows is the meaning of a placeholder for several rows of VALUES.
-type literalRows [][]*Expr
-
-// literalRows takes the rows that come next as one atom, for as long as they have only literals and a comma follows each.
-func (b *bridge) literalRows() {
-	first := b.peek()
-	var rows literalRows
-	for {
-		start := b.at
-		row := b.literalRow()
-		if row == nil || !b.accept(",") {
-			b.backTo(start)
-			break
-		}
-		rows = append(rows, row)
-	}
-	if rows != nil {
-		b.emit(b.placeholder(rows, first.span())+" ,", first.span(), endsNothing)
-	}
-}
-
-func (c *cursor) literalRow() (row []*Expr) {
-	if l, ok := c.literal(); ok {
-		return []*Expr{constant(l)}
-	}
-	for _, l := range c.literalsInBrackets() {
-		row = append(row, constant(l))
-	}
-	return row
 }

@@ -91,17 +91,14 @@ func (c *converter) valuesOf(fields []*ast.SelectField, span fault.Span) *Values
 	values := &Values{Span: span}
 	for _, field := range fields {
 		node := c.withoutAlias(field)
-		if rows, ok := c.meaningOf(node).(literalRows); ok {
-			values.Rows = append(values.Rows, rows...)
-		} else {
-			values.Rows = append(values.Rows, c.rowOf(node))
+		rows, areLiterals := c.meaningOf(node).(Rows)
+		if !areLiterals {
+			row := c.rowOf(node)
+			rows = Rows{Exprs: row, Width: len(row), Span: row[0].Span}
 		}
-	}
-	width := len(values.Rows[0])
-	for _, row := range values.Rows {
-		if len(row) != width {
-			c.fail(row[0].Span, fault.ErrInvalid, "this row of VALUES has %s, but the first has %d", fault.Counted(len(row), "value"), width)
-			break
+		values.Rows = append(values.Rows, rows)
+		if width := values.Rows[0].Width; rows.Width != width {
+			c.fail(rows.Span, fault.ErrInvalid, "this row of VALUES has %s, but the first has %d", fault.Counted(rows.Width, "value"), width)
 		}
 	}
 	return values

@@ -119,7 +119,7 @@ func (c *converter) connect(op operator, left, right *Expr) *Expr {
 
 func (c *converter) inOf(value *Expr, l link) *Expr {
 	in := c.withArgs(&Expr{Kind: In, Span: l.span}, value)
-	if list, ok := c.meaningOf(l.right).(literalList); ok {
+	if list, ok := c.meaningOf(l.right).(*Literals); ok {
 		in.List = list
 		return in
 	}

@@ -1,17 +1,17 @@
 package parse
 
 import (
-	"slices"
 	"strings"
 	"time"
 
 	"github.com/minisql/minisql/internal/fault"
+	"github.com/minisql/minisql/internal/memory"
 )
 
 // cursor steps through a statement's tokens. After the first failure, which stays in err, it is at the end.
 type cursor struct {
 	text   string
-	tokens []token
+	tokens *tokenList
 	at     int
 
 	started time.Time
@@ -19,12 +19,16 @@ type cursor struct {
 	err      error
 	errStart int // in text
 
-	parameters  []Literal
-	parameterAt []int // the position among tokens of each ?
-	lacksValues bool  // the parameters are stand-ins
+	parameters  *Parameters
+	lacksValues bool // the parameters are stand-ins
+
+	budget *memory.Budget
 }
 
-func (c *cursor) ahead(n int) token { return c.tokens[min(c.at+n, len(c.tokens)-1)] }
+func (c *cursor) ahead(n int) token { return c.tokens.at(min(c.at+n, c.tokens.count-1)) }
+
+// previous returns the last token read.
+func (c *cursor) previous() token { return c.tokens.at(max(c.at-1, 0)) }
 
 func (c *cursor) peek() token { return c.ahead(0) }
 
@@ -32,7 +36,7 @@ func (c *cursor) atEnd() bool { return c.peek().kind == tokenEnd }
 
 func (c *cursor) next() token {
 	t := c.peek()
-	c.at = min(c.at+1, len(c.tokens)-1)
+	c.at = min(c.at+1, c.tokens.count-1)
 	return t
 }
 
@@ -40,16 +44,29 @@ func (c *cursor) source(t token) string { return c.text[t.start:t.end] }
 
 func (c *cursor) upper(t token) string { return strings.ToUpper(c.source(t)) }
 
-// backTo returns to a position, unless there has been a failure.
-func (c *cursor) backTo(at int) {
+// mark is a position among the tokens, with the memory that had been taken there.
+type mark struct{ at, used int }
+
+func (c *cursor) mark() mark { return mark{c.at, c.budget.Used()} }
+
+// backTo returns to a mark, unless there has been a failure.
+func (c *cursor) backTo(m mark) {
 	if c.err == nil {
-		c.at = at
+		c.at = m.at
+		c.budget.ReturnTo(m.used)
+	}
+}
+
+// take counts some bytes of syntax, and fails if they pass the memory limit.
+func (c *cursor) take(size int) {
+	if err := c.budget.Take(size); err != nil {
+		c.failWith(fault.Span{}, err)
 	}
 }
 
 // since returns the place from the start of t to the last token read.
 func (c *cursor) since(t token) fault.Span {
-	return fault.Span{Start: int(t.start), End: int(max(t.end, c.tokens[max(c.at-1, 0)].end))}
+	return fault.Span{Start: int(t.start), End: int(max(t.end, c.previous().end))}
 }
 
 // content returns a token's text without its quotes.
@@ -71,7 +88,12 @@ func (c *cursor) is(t token, words ...string) bool {
 		return false
 	}
 	text := c.source(t)
-	return slices.ContainsFunc(words, func(word string) bool { return len(word) == len(text) && strings.EqualFold(word, text) })
+	for _, word := range words {
+		if len(word) == len(text) && (word == text || t.kind == tokenWord && strings.EqualFold(word, text)) {
+			return true
+		}
+	}
+	return false
 }
 
 // accept reads the given sequence of keywords or signs, if it comes next.
@@ -110,7 +132,7 @@ func (c *cursor) failWith(span fault.Span, err error) {
 	if c.err == nil {
 		c.err, c.errStart = fault.Place(err, span), span.Start
 	}
-	c.at = len(c.tokens) - 1
+	c.at = c.tokens.count - 1
 }
 
 func (c *cursor) unsupported(span fault.Span, what string) {
@@ -135,6 +157,7 @@ func (c *cursor) name(what string) Name {
 		c.expected(what)
 	}
 	t := c.next()
+	c.take(bytesPerName)
 	return Name{c.content(t), t.span()}
 }
 

@@ -44,14 +44,14 @@ func FuzzParse(f *testing.F) {
 }
 
 func checkParse(t *testing.T, text string) {
-	count, err := Check(text)
+	count, err := Check(nil, text)
 	var statement Statement
 	if err == nil {
 		parameters := make([]Literal, count)
 		for i := range parameters {
 			parameters[i] = Integer(int64(-i))
 		}
-		statement, err = Parse(text, parameters)
+		statement, err = Parse(text, parametersOf(parameters...))
 	}
 	if err != nil {
 		// Locate leaves the line at 0 for a span that is missing or outside the text.
@@ -113,9 +113,13 @@ func FuzzTokens(f *testing.F) {
 
 // checkPieces holds the splitter to the lexer: each piece is where it says, and is one statement.
 func checkPieces(t *testing.T, script string) {
-	if _, err := lex(script); err != nil {
-		split(t, script)
-		return
+	for rest := script; rest != ""; {
+		_, length, problem := scanToken(rest)
+		if problem != "" {
+			split(t, script)
+			return
+		}
+		rest = rest[length:]
 	}
 	lines := strings.Split(script, "\n")
 	for _, piece := range split(t, script) {
@@ -123,7 +127,7 @@ func checkPieces(t *testing.T, script string) {
 		if there := string([]rune(lines[piece.Line-1])[piece.Column-1:]); !strings.HasPrefix(there, string([]rune(firstLine))) {
 			t.Fatalf("%q: %q is not at %d:%d", script, piece.Text, piece.Line, piece.Column)
 		}
-		c, err := newCursor(piece.Text)
+		c, err := newCursor(piece.Text, nil)
 		if err != nil || c.atEnd() {
 			t.Fatalf("%q: %q is not one statement: %v", script, piece.Text, err)
 		}

@@ -35,7 +35,10 @@ func isSpace(r rune) bool { return unicode.IsSpace(r) || r == byteOrderMark }
 func isDigit(c byte) bool { return c >= '0' && c <= '9' }
 
 func isWordPart(r rune) bool {
-	return r == '_' || unicode.IsLetter(r) || unicode.IsDigit(r) || unicode.IsMark(r)
+	if r < utf8.RuneSelf {
+		return r == '_' || isDigit(byte(r)) || r|0x20 >= 'a' && r|0x20 <= 'z'
+	}
+	return unicode.IsLetter(r) || unicode.IsDigit(r) || unicode.IsMark(r)
 }
 
 // lengthWhile returns the length of the start of text whose characters all pass.
@@ -46,36 +49,6 @@ func lengthWhile(text string, pass func(rune) bool) int {
 		}
 	}
 	return len(text)
-}
-
-// lex drops comments and white space. The last token is a tokenEnd.
-func lex(text string) ([]token, error) {
-	if len(text) > MaxStatementSize {
-		return nil, ErrTooLong
-	}
-	tokens := make([]token, 0, 16+len(text)/8)
-	for at := 0; at < len(text); {
-		kind, length, problem := scan(text[at:])
-		if text[at] == ':' && isCreateTable(text, tokens) {
-			kind, problem = tokenSign, "" // of Hive's struct<name:type>
-		}
-		if isUnicodeQuoted(text[at:]) {
-			kind, length, _, problem = scanUnicode(text[at:])
-		}
-		if problem != "" {
-			return nil, fault.At(fault.Span{Start: at, End: at + length}, fault.ErrSyntax, "%s", problem)
-		}
-		if kind != tokenBlank {
-			tokens = append(tokens, token{kind, int32(at), int32(at + length)})
-		}
-		at += length
-	}
-	return append(tokens, token{tokenEnd, int32(len(text)), int32(len(text))}), nil
-}
-
-func isCreateTable(text string, tokens []token) bool {
-	c := cursor{text: text}
-	return len(tokens) > 1 && c.is(tokens[0], "CREATE") && c.is(tokens[1], "TABLE")
 }
 
 // Token is a word, a quoted name, a literal or a sign, as it is written.
@@ -97,6 +70,18 @@ func Tokens(text string) (tokens []Token) {
 	return tokens
 }
 
+// CountParameters returns the number of ? marks outside quotes and comments.
+func CountParameters(text string) (count int) {
+	for at := 0; at < len(text); {
+		_, length, _ := scan(text[at:])
+		if text[at] == '?' {
+			count++
+		}
+		at += length
+	}
+	return count
+}
+
 // ErrTooLong refuses a statement past MaxStatementSize.
 var ErrTooLong = fault.New(fault.ErrLimit, "the statement is over the limit of %d MiB", MaxStatementSize>>20)
 
@@ -108,6 +93,12 @@ const (
 
 // scan measures the token at the start of text, even if it has a problem. It alone knows where quotes and comments end.
 func scan(text string) (kind tokenKind, length int, problem string) {
+	switch text[0] { // the commonest tokens of a long list
+	case ',', '(', ')':
+		return tokenSign, 1, ""
+	case ' ', '\n':
+		return tokenBlank, 1, ""
+	}
 	first, size := utf8.DecodeRuneInString(text)
 	switch {
 	case isSpace(first):
@@ -136,7 +127,7 @@ func scan(text string) (kind tokenKind, length int, problem string) {
 	case "<=", ">=", "<>", "!=", "||", "->":
 		return tokenSign, 2, ""
 	}
-	if !strings.ContainsRune("()[],.;?+-*/%=<>", first) {
+	if !strings.ContainsRune("[].;:?+-*/%=<>", first) {
 		return tokenInvalid, size, "unexpected character"
 	}
 	return tokenSign, 1, ""

@@ -124,7 +124,12 @@ func TestLimitOfNestedQueries(t *testing.T) {
 }
 
 func TestLongListsAreFlatAndLinear(t *testing.T) {
-	rows := func(s *Select) int { return len(s.From.(*Values).Rows) }
+	rows := func(s *Select) (count int) {
+		for _, rows := range s.From.(*Values).Rows {
+			count += (len(rows.Exprs) + rows.Literals.Len()) / rows.Width
+		}
+		return count
+	}
 	for _, c := range []struct {
 		start, member string
 		short         int

@@ -76,7 +76,7 @@ func TestQueriesFollowTrino(t *testing.T) {
 
 func TestStoredConditionHasItsParametersWrittenOut(t *testing.T) {
 	quote := Literal{Type: types.Of(types.Varchar), Value: types.Value{Text: "it's"}}
-	statement, err := Parse("CREATE INDEX i USING bloom ON t (a) WHERE k = 1-? -- note\nOR j IN (?) WITH (level = stripe)", []Literal{Integer(-2), quote})
+	statement, err := Parse("CREATE INDEX i USING bloom ON t (a) WHERE k = 1-? -- note\nOR j IN (?) WITH (level = stripe)", parametersOf(Integer(-2), quote))
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -1,7 +1,7 @@
 package parse
 
 import (
-	"slices"
+	"sort"
 	"strings"
 
 	"github.com/minisql/minisql/internal/fault"
@@ -103,8 +103,8 @@ var oftenMistyped = []string{
 
 // nearKeyword finds a mistyped keyword at span, or just before it, where it was taken for an alias.
 func (c *cursor) nearKeyword(span fault.Span) string {
-	at, _ := slices.BinarySearchFunc(c.tokens, span.Start, func(t token, start int) int { return int(t.start) - start })
-	for _, t := range c.tokens[max(at-1, 0) : at+1] {
+	at := sort.Search(c.tokens.count, func(i int) bool { return int(c.tokens.at(i).start) >= span.Start })
+	for _, t := range []token{c.tokens.at(max(at-1, 0)), c.tokens.at(at)} {
 		word := c.source(t)
 		if t.kind != tokenWord || len(word) <= 3 || c.is(t, oftenMistyped...) || c.is(t, reserved...) {
 			continue

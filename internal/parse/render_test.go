@@ -3,6 +3,7 @@ package parse
 import (
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 	"testing"
 
@@ -51,7 +52,7 @@ func render(e *Expr) string {
 	for _, arg := range e.Args {
 		parts = append(parts, render(arg))
 	}
-	for _, l := range e.List {
+	for l := range e.List.All() {
 		parts = append(parts, renderLiteral(l))
 	}
 	if e.Query != nil {
@@ -142,8 +143,14 @@ func renderRelation(relation Relation) string {
 		}
 	case *Values:
 		parts = []string{"values"}
-		for _, row := range r.Rows {
-			parts = append(parts, "<"+renderAll(row)+">")
+		for _, rows := range r.Rows {
+			values := rows.Exprs
+			for l := range rows.Literals.All() {
+				values = append(values, constant(l))
+			}
+			for row := range slices.Chunk(values, rows.Width) {
+				parts = append(parts, "<"+renderAll(row)+">")
+			}
 		}
 	case *Unnest:
 		parts = []string{"unnest", renderAll(r.Args)}
@@ -191,4 +198,12 @@ func checkTrees(t *testing.T, prefix string, trees map[string]string) {
 			t.Errorf("%s\n got %s\nwant %s", text, got, want)
 		}
 	}
+}
+
+func parametersOf(values ...Literal) *Parameters {
+	parameters := new(Parameters)
+	for _, value := range values {
+		_ = parameters.Add(nil, value) // only a budget can fail it
+	}
+	return parameters
 }

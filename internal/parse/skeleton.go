@@ -2,7 +2,6 @@ package parse
 
 import (
 	"errors"
-	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -15,6 +14,9 @@ import (
 )
 
 var parsers = sync.Pool{New: func() any { return parser.New() }}
+
+// mostPooledAtoms keeps large trees out of the pool, since a parser holds on to its last one.
+const mostPooledAtoms = 1000
 
 // query reads a query that runs to the end of the statement.
 func (c *cursor) query() *Select {
@@ -62,12 +64,12 @@ func (b *bridge) endsExpression(ends []string) bool {
 func (c *cursor) restate(from, to int) string {
 	var text strings.Builder
 	for at := from; at < to; at++ {
-		t := c.tokens[at]
-		if at > from && t.start > c.tokens[at-1].end {
+		t := c.tokens.at(at)
+		if at > from && t.start > c.tokens.at(at-1).end {
 			text.WriteByte(' ')
 		}
-		if number, isParameter := slices.BinarySearch(c.parameterAt, at); isParameter {
-			text.WriteString(c.restateParameter(c.parameters[number], t.span()))
+		if c.is(t, "?") {
+			text.WriteString(c.restateParameter(at))
 		} else {
 			text.WriteString(c.source(t))
 		}
@@ -82,13 +84,20 @@ func (b *bridge) parse() *Select {
 		return nil
 	}
 	p := parsers.Get().(*parser.Parser)
-	defer parsers.Put(p)
+	if len(b.atoms) <= mostPooledAtoms {
+		defer parsers.Put(p)
+	}
+	defer b.releaseSkeleton()
 	statements, _, err := p.ParseSQL(b.skeleton())
 	if err != nil {
 		b.unexpected(b.placeOfError(err.Error()))
 		return nil
 	}
 	return newConverter(b.cursor, b.atoms).queryOf(statements[0].(ast.ResultSetNode))
+}
+
+func (b *bridge) releaseSkeleton() {
+	b.budget.ReturnTo(b.budget.Used() - skeletonBytesPerAtom*len(b.atoms) - skeletonBytesPerPiece*len(b.pieces))
 }
 
 // preferEarlierError looks for a syntax error before the one at which the bridge stopped, as its likely cause.

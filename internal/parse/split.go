@@ -3,6 +3,8 @@ package parse
 import (
 	"strings"
 	"unicode/utf8"
+
+	"github.com/minisql/minisql/internal/memory"
 )
 
 // Piece is one statement of a script, from its first word to just before its semicolon.
@@ -15,14 +17,17 @@ type Piece struct {
 // Splitter cuts a script into statements as its lines arrive. It drops blank statements and
 // the comments between statements. The zero value is at the start of a script.
 type Splitter struct {
-	pending strings.Builder
+	// MemoryLimit, unless it is 0, is that of the engine which will run the statements.
+	MemoryLimit int64
+
+	pending textBuffer
 	start   Piece
 	line    int
 	opener  string // of the quote or comment that is still open
 }
 
 // Pending reports whether a statement or a comment has begun and not ended.
-func (s *Splitter) Pending() bool { return s.pending.Len() > 0 || s.opener != "" }
+func (s *Splitter) Pending() bool { return s.pending.size > 0 || s.opener != "" }
 
 // Line takes the next line, without its line ending, and returns the statements that it completes.
 func (s *Splitter) Line(line string) (done []Piece, err error) {
@@ -34,23 +39,35 @@ func (s *Splitter) Line(line string) (done []Piece, err error) {
 		switch {
 		case significant && line[0] == ';':
 			done = append(done, s.take()...)
-		case s.pending.Len() == 0 && significant:
+		case s.pending.size == 0 && significant:
 			s.start = Piece{Line: s.line, Column: column}
-			s.pending.WriteString(line[:length])
-		case s.pending.Len() > 0:
-			s.pending.WriteString(line[:length])
+			s.pending.add(line[:length])
+		case s.pending.size > 0:
+			s.pending.add(line[:length])
 		case !wasOpen:
 			s.start = Piece{Line: s.line, Column: column} // of a comment that may never be closed
 		}
-		if s.pending.Len() > MaxStatementSize {
-			return done, ErrTooLong
+		if err := s.CheckSize(s.pending.size); err != nil {
+			return done, err
 		}
 		column, line = column+utf8.RuneCountInString(line[:length]), line[length:]
 	}
-	if s.pending.Len() > 0 {
-		s.pending.WriteByte('\n')
+	if s.pending.size > 0 {
+		s.pending.add("\n")
 	}
 	return done, nil
+}
+
+// CheckSize refuses a statement or a line of some bytes. Its text is held twice while it is put together.
+func (s *Splitter) CheckSize(size int) error {
+	switch {
+	case size > MaxStatementSize:
+		return ErrTooLong
+	case s.MemoryLimit > 0 && size > memory.FreeBytes && int64(size) > s.MemoryLimit/4*3:
+		return memory.Exceeded("the statement", s.MemoryLimit)
+	default:
+		return nil
+	}
 }
 
 // step measures the start of line: a semicolon, other SQL, or something that can start no statement.
@@ -80,20 +97,40 @@ func (s *Splitter) step(line string) (length int, significant bool) {
 
 // Finish returns the last statement, if it lacks its semicolon, and starts a new script.
 func (s *Splitter) Finish() []Piece {
-	if s.pending.Len() == 0 && s.opener != "" {
+	if s.pending.size == 0 && s.opener != "" {
 		// An open comment may have swallowed statements, so the parser gets to report it.
-		s.pending.WriteString("/*")
+		s.pending.add("/*")
 	}
 	last := s.take()
-	*s = Splitter{}
+	*s = Splitter{MemoryLimit: s.MemoryLimit}
 	return last
 }
 
 func (s *Splitter) take() []Piece {
-	if s.pending.Len() == 0 {
+	if s.pending.size == 0 {
 		return nil
 	}
-	s.start.Text = strings.TrimRightFunc(s.pending.String(), isSpace)
-	s.pending.Reset()
+	s.start.Text = strings.TrimRightFunc(s.pending.join(), isSpace)
+	s.pending = textBuffer{}
 	return []Piece{s.start}
 }
+
+// textBuffer collects text in chunks, since one buffer would be copied each time it grew.
+type textBuffer struct {
+	chunks []string
+	last   []byte
+	size   int
+}
+
+func (t *textBuffer) add(text string) {
+	const chunkSize = 64 << 10
+	t.size += len(text)
+	if len(t.last)+len(text) <= chunkSize {
+		t.last = append(t.last, text...)
+		return
+	}
+	t.chunks = append(t.chunks, string(t.last), text)
+	t.last = t.last[:0]
+}
+
+func (t *textBuffer) join() string { return strings.Join(append(t.chunks, string(t.last)), "") }

@@ -5,22 +5,28 @@ import (
 	"time"
 
 	"github.com/minisql/minisql/internal/fault"
+	"github.com/minisql/minisql/internal/memory"
 	"github.com/minisql/minisql/internal/types"
 )
 
-// Parse reads one statement, with a value for each ? in it. Errors have a span in text.
-func Parse(text string, parameters []Literal) (Statement, error) {
-	c, err := newCursor(text)
+// Parse is ParseWithin without a limit on memory.
+func Parse(text string, parameters *Parameters) (Statement, error) {
+	return ParseWithin(nil, text, parameters)
+}
+
+// ParseWithin reads one statement, with a value for each ? in it. Errors have a span in text.
+// The text and the tree are counted in budget.
+func ParseWithin(budget *memory.Budget, text string, parameters *Parameters) (Statement, error) {
+	c, err := newCursor(text, budget)
 	if err != nil {
 		return nil, err
 	}
-	if len(parameters) != len(c.parameterAt) {
+	if marks, given := c.tokens.parameterAt, parameters.len(); given != len(marks) {
 		var span fault.Span
-		if len(parameters) < len(c.parameterAt) {
-			span = c.tokens[c.parameterAt[len(parameters)]].span()
+		if given < len(marks) {
+			span = c.tokens.at(int(marks[given])).span()
 		}
-		return nil, fault.At(span, fault.ErrInvalid, "the statement has %d parameters, but %d values were given",
-			len(c.parameterAt), len(parameters))
+		return nil, fault.At(span, fault.ErrInvalid, "the statement has %d parameters, but %d values were given", len(marks), given)
 	}
 	c.parameters = parameters
 	statement := c.statement()
@@ -28,26 +34,23 @@ func Parse(text string, parameters []Literal) (Statement, error) {
 }
 
 // Check reads a statement whose parameters have no values yet, and returns their number.
-func Check(text string) (parameters int, err error) {
-	c, err := newCursor(text)
+func Check(budget *memory.Budget, text string) (parameters int, err error) {
+	c, err := newCursor(text, budget)
 	if err != nil {
 		return 0, err
 	}
-	for range c.parameterAt {
-		c.parameters = append(c.parameters, Literal{Type: types.Of(types.Varchar), Value: types.Value{Null: true}})
-	}
 	c.lacksValues = true
 	c.statement()
-	return len(c.parameters), c.finish()
+	return len(c.tokens.parameterAt), c.finish()
 }
 
 // Expression reads the Text of a Condition.
 func Expression(text string) (*Expr, error) {
-	c, err := newCursor(text)
+	c, err := newCursor(text, nil)
 	if err != nil {
 		return nil, err
 	}
-	if len(c.parameterAt) > 0 {
+	if len(c.tokens.parameterAt) > 0 {
 		return nil, fault.New(fault.ErrSyntax, "a stored condition has a parameter")
 	}
 	condition := c.condition()
@@ -57,26 +60,18 @@ func Expression(text string) (*Expr, error) {
 	return condition.Expr, nil
 }
 
-func newCursor(text string) (*cursor, error) {
-	tokens, err := lex(text)
+func newCursor(text string, budget *memory.Budget) (*cursor, error) {
+	if len(text) > MaxStatementSize {
+		return nil, ErrTooLong
+	}
+	if err := budget.Take(len(text)); err != nil {
+		return nil, err
+	}
+	tokens, err := lex(text, budget)
 	if err != nil {
 		return nil, err
 	}
-	c := &cursor{text: text, tokens: tokens, started: time.Now()}
-	for last := len(tokens) - 2; last >= 0 && c.is(tokens[last], ";"); last-- {
-		tokens[last].kind, tokens[last].end = tokenEnd, tokens[last].start
-		c.tokens = tokens[:last+1]
-	}
-	for at, t := range c.tokens {
-		switch {
-		case t.kind != tokenSign:
-		case text[t.start] == '?':
-			c.parameterAt = append(c.parameterAt, at)
-		case text[t.start] == ';':
-			return nil, fault.At(t.span(), fault.ErrSyntax, "only one statement can run at a time")
-		}
-	}
-	return c, nil
+	return &cursor{text: text, tokens: tokens, started: time.Now(), budget: budget}, nil
 }
 
 func (c *cursor) finish() error {

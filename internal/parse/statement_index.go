@@ -65,7 +65,7 @@ func (c *cursor) createIndex() *CreateIndex {
 
 // key reads the key of an index. A column alone may have a name that is reserved in an expression.
 func (c *cursor) key() *Condition {
-	start := c.at
+	start := c.mark()
 	if isName(c.peek()) {
 		path := c.path("a column")
 		if c.is(c.peek(), ")", ",") {

@@ -79,14 +79,15 @@ func unescaped(spelled, escape string) (_ string, isValid bool) {
 // Printable respells a statement on one line, without the characters that an output format would escape.
 // Only the double quotes around a name remain.
 func Printable(statement string) (string, error) {
-	tokens, err := lex(statement)
+	tokens, err := lex(statement, nil)
 	if err != nil {
 		return "", err
 	}
 	c := cursor{text: statement}
 	var printable strings.Builder
-	for i, t := range tokens[:len(tokens)-1] {
-		if i > 0 && tokens[i-1].end < t.start {
+	for i := range tokens.count - 1 {
+		t := tokens.at(i)
+		if i > 0 && tokens.at(i-1).end < t.start {
 			printable.WriteByte(' ')
 		}
 		printable.WriteString(c.printable(t))

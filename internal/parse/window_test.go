@@ -78,10 +78,10 @@ func TestErrorsInWindows(t *testing.T) {
 
 func TestParameterAsOffsetOfFrame(t *testing.T) {
 	const text = "SELECT f() OVER (ROWS ? PRECEDING)"
-	if count, err := Check(text); count != 1 || err != nil {
+	if count, err := Check(nil, text); count != 1 || err != nil {
 		t.Errorf("without values: %d parameters, error %v", count, err)
 	}
-	statement, err := Parse(text, []Literal{Integer(3)})
+	statement, err := Parse(text, parametersOf(Integer(3)))
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -1,10 +1,6 @@
 package plan
 
-import (
-	"slices"
-
-	"github.com/minisql/minisql/internal/expr"
-)
+import "github.com/minisql/minisql/internal/expr"
 
 // deferred is a window or a subquery, which an expression has only a stand-in for.
 //
@@ -29,6 +25,7 @@ type attacher struct {
 	binder
 	top              Node
 	standIns, values []*expr.Expr
+	finder           exprFinder
 	// deciding is a stand-in that is a whole term of a filter, so that NULL and false are alike to it.
 	deciding *expr.Expr
 	windows  []sharedWindow
@@ -78,7 +75,7 @@ func (a *attacher) attach(e *expr.Expr) *expr.Expr {
 		if !isDeferred(part) || a.err != nil {
 			return nil
 		}
-		if at := slices.IndexFunc(a.standIns, part.Equal); at >= 0 {
+		if at := a.finder.find(a.standIns, part); at >= 0 {
 			return a.values[at]
 		}
 		value := a.valueOf(part)

@@ -16,6 +16,8 @@ func (b binder) call(e *parse.Expr) (*expr.Expr, error) {
 		return nil, err
 	}
 	switch {
+	case e.List != nil:
+		return b.longArray(e)
 	case e.Over != nil || expr.IsWindow(e.Name):
 		return b.windowCall(e)
 	case expr.IsAggregate(e.Name):

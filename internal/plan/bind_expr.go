@@ -111,6 +111,9 @@ func (b binder) bindAll(syntax []*parse.Expr) (_ []*expr.Expr, err error) {
 }
 
 func (b binder) bind(e *parse.Expr) (*expr.Expr, error) {
+	if err := b.Budget.Take(bytesPerExpr + copiesOfText*len(e.Literal.Value.Text)); err != nil {
+		return nil, err
+	}
 	switch e.Kind {
 	case parse.Column:
 		column, err := b.column(e.Path)
@@ -173,10 +176,11 @@ func (b binder) in(e *parse.Expr, value *expr.Expr, list []*expr.Expr) (*expr.Ex
 		}
 		return expr.Call(expr.OrName, e.Span, tests...)
 	}
-	return expr.In(value, len(list)+len(e.List), func(i int) expr.Member {
-		if len(list) > 0 {
-			return expr.Member{Type: list[i].Type, Value: list[i].Value, Span: list[i].Span}
-		}
-		return expr.Member{Type: e.List[i].Type, Value: e.List[i].Value, Span: e.List[i].Span}
-	}, e.Span)
+	if e.List != nil {
+		return expr.In(value, membersOf(e.List), b.Budget, e.Span)
+	}
+	constants := expr.MembersAt(len(list), func(i int) expr.Member {
+		return expr.Member{Type: list[i].Type, Value: list[i].Value, Span: list[i].Span}
+	})
+	return expr.In(value, constants, b.Budget, e.Span)
 }

@@ -90,7 +90,7 @@ func (b binder) table(name *parse.Table, alias string, wishes []wish) (Node, *sc
 		}
 		if virtual != nil {
 			n, s := b.virtual(virtual, name, alias)
-			return n, s, nil
+			return n, s, b.Budget.Take(bytesPerColumn * len(virtual.Columns))
 		}
 	}
 	wishes = slices.DeleteFunc(slices.Clone(wishes), func(w wish) bool { return slices.Contains(m.misread, w.condition) })
@@ -98,6 +98,9 @@ func (b binder) table(name *parse.Table, alias string, wishes []wish) (Node, *sc
 		if err := b.list(name, m, qualifier, wishes); err != nil {
 			return nil, nil, err
 		}
+	}
+	if err := b.Budget.Take(bytesPerScan + bytesPerColumn*len(m.schema.Columns)); err != nil {
+		return nil, nil, err
 	}
 	b.bound = append(b.bound, m)
 	scan := b.columns.addScan(m.table, m.schema, name.Span)
@@ -144,26 +147,6 @@ func (b binder) commonTable(common *parse.CommonTable, use *mention, alias strin
 }
 
 func unnamed(position int) string { return "_col" + strconv.Itoa(position) }
-
-func (b binder) values(v *parse.Values) (relation, error) {
-	n := &Values{Rows: make([][]*expr.Expr, len(v.Rows))}
-	b = b.inside(&scope{outer: b.scope}).withoutJoins("VALUES")
-	for i, row := range v.Rows {
-		bound, err := b.scalars(row, "VALUES")
-		if err != nil {
-			return relation{}, err
-		}
-		n.Rows[i] = bound
-	}
-	common, err := unifyColumns(n.Rows, "VALUES")
-	r := relation{node: n}
-	for i, t := range common {
-		r.names = append(r.names, unnamed(i))
-		n.Results = append(n.Results, b.columns.add(unnamed(i), t, v.Span))
-	}
-	r.columns = n.Results
-	return r, err
-}
 
 // unifyColumns converts the values of each column, in place, to one type, and returns the types.
 func unifyColumns(rows [][]*expr.Expr, what string) (common []*types.Type, err error) {

@@ -17,6 +17,8 @@ type grouping struct {
 	*Aggregate
 	own columnSet // of the input; the others are those of a query around this one
 	err error
+
+	keyFinder, aggregateFinder exprFinder
 }
 
 // group adds the query's GROUP BY and HAVING to input, if it has them or an aggregate.
@@ -45,7 +47,7 @@ func (b binder) group(input Node, q *selection) (Node, error) {
 }
 
 func (g *grouping) replace(e *expr.Expr) *expr.Expr {
-	at := slices.IndexFunc(g.Keys, e.Equal)
+	at := g.keyFinder.find(g.Keys, e)
 	switch {
 	case at >= 0:
 	case isAggregate(e):
@@ -68,7 +70,7 @@ func (g *grouping) addAggregate(e *expr.Expr) int {
 	if g.own.avoids(e) && e.Any(g.own.lacks) {
 		g.fail(fault.At(e.Span, fault.ErrUnsupported, "the aggregate %s names only columns of a query around its own, which is not supported", e.Name))
 	}
-	at := slices.IndexFunc(g.Aggregates, e.Equal)
+	at := g.aggregateFinder.find(g.Aggregates, e)
 	if at < 0 {
 		at = len(g.Aggregates)
 		g.Aggregates = append(g.Aggregates, e)

@@ -85,6 +85,9 @@ func (b binder) where(input Node, c *clause, name string) (Node, error) {
 		return nil, err
 	}
 	condition, err := b.condition(c.condition, name)
+	if err == nil {
+		err = b.takeCopiesInBranches(input, condition)
+	}
 	if err != nil {
 		return nil, err
 	}

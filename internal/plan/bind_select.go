@@ -48,6 +48,9 @@ func (b binder) query(s *parse.Select, wishes []wish) (relation, error) {
 	if b.queries > mostQueries {
 		return relation{}, fault.At(s.Span, fault.ErrLimit, "a statement can have at most %d queries, counting each use of a WITH query", mostQueries)
 	}
+	if err := b.Budget.Take(bytesPerQuery); err != nil {
+		return relation{}, err
+	}
 	for _, common := range s.With {
 		b.around[common] = b.scope
 	}
@@ -149,7 +152,7 @@ func (b binder) star(q *selection, star *parse.Expr) error {
 		q.values = append(q.values, b.scope.reference(column, star.Span))
 		q.names = append(q.names, column.name)
 	}
-	return nil
+	return b.Budget.Take(bytesPerColumn * len(columns))
 }
 
 // positional binds an entry of GROUP BY or ORDER BY, where a whole number is a position in the select list.
@@ -166,6 +169,7 @@ func (b binder) positional(q *selection, e *parse.Expr) (*expr.Expr, error) {
 
 func (b binder) orderBy(q *selection, s *parse.Select) error {
 	b.outputs = named(nil, relation{columns: q.values, names: q.names}.scopeColumns())
+	var selected exprFinder
 	for _, item := range s.OrderBy {
 		key, err := b.positional(q, item.Expr)
 		if err == nil {
@@ -174,7 +178,7 @@ func (b binder) orderBy(q *selection, s *parse.Select) error {
 		if err != nil {
 			return err
 		}
-		at := slices.IndexFunc(q.values, key.Equal)
+		at := selected.find(q.values, key)
 		if at < 0 && s.Distinct {
 			return fault.At(item.Expr.Span, fault.ErrInvalid, "with DISTINCT, ORDER BY can use only what is selected")
 		}

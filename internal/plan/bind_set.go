@@ -38,6 +38,7 @@ func (b binder) setOperation(s *parse.SetOperation, wishes []wish) (relation, er
 		}
 	}
 	if s.Kind == parse.Union {
+		b.unions++
 		r.node = unionOf(branches, r.columns)
 	} else {
 		r.node, err = b.compareBranches(s, branches, r.columns)

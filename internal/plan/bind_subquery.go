@@ -158,7 +158,8 @@ func answered(e *parse.Expr, sought *expr.Expr, rows *vector.Vector) (*expr.Expr
 	if _, _, err := expr.Comparable(sought, expr.Column(0, "", rows.Type, e.Span), e.Span); err != nil {
 		return nil, err
 	}
-	return expr.In(sought, rows.Len, func(i int) expr.Member {
+	values := expr.MembersAt(rows.Len, func(i int) expr.Member {
 		return expr.Member{Type: rows.Type, Value: rows.Value(i), Span: e.Span}
-	}, e.Span)
+	})
+	return expr.In(sought, values, nil, e.Span) // their memory was counted as the subquery ran
 }

@@ -20,7 +20,7 @@ func (q *Query) String() string { return "Output " + listOf(q.Select) }
 
 func (n *Scan) String() string { return "Scan " + n.Table.Name }
 
-func (n *Values) String() string { return "Values: " + fault.Counted(len(n.Rows), "row") }
+func (n *Values) String() string { return "Values: " + fault.Counted(n.rowCount(), "row") }
 
 func (n *Filter) String() string { return "Filter " + expr.And(n.Terms...).String() }
 

@@ -44,7 +44,7 @@ func (e estimator) sizeOf(n Node) size {
 		all := max(1, n.tableRows())
 		return size{all * e.shareOfAll(n.terms, all) * e.narrowedShare(n), all}
 	case *Values:
-		return size{float64(len(n.Rows)), math.Inf(1)}
+		return size{float64(n.rowCount()), math.Inf(1)}
 	case *Virtual:
 		return size{float64(n.Table.Rows), math.Inf(1)}
 	case *Join:

@@ -24,14 +24,31 @@ func (r *results) made() []*expr.Expr { return r.Results }
 // Values is rows that the statement spells out. A query without FROM reads one row without columns.
 type Values struct {
 	results
-	Rows [][]*expr.Expr
+	Rows    []expr.Rows
+	Columns []expr.ValuesColumn
 }
 
-func oneRow() *Values { return &Values{Rows: make([][]*expr.Expr, 1)} }
+func oneRow() *Values { return &Values{Rows: make([]expr.Rows, 1)} }
 
 func (n *Values) inputs() []*Node { return nil }
 
-func (n *Values) slots() []**expr.Expr { return slotsOf(n.Rows...) }
+func (n *Values) slots() (slots []**expr.Expr) {
+	for _, rows := range n.Rows {
+		slots = append(slots, slotsOf(rows.Exprs)...)
+	}
+	return slots
+}
+
+func (n *Values) rowCount() (count int) {
+	for _, rows := range n.Rows {
+		if rows.Constants.Count == 0 {
+			count++
+		} else {
+			count += rows.Constants.Count / len(n.Columns)
+		}
+	}
+	return count
+}
 
 // Filter keeps the rows that satisfy each of Terms. A term sees only the rows that those before it keep.
 type Filter struct {

@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"errors"
 	"slices"
 	"strings"
 
@@ -31,7 +32,10 @@ func (p *Planner) partitionFilter(wishes []wish, qualifier []string) catalog.Fil
 		if len(keys) == 0 {
 			return keep, nil
 		}
+		before := p.Budget.Used()
+		defer p.Budget.ReturnTo(before)
 		for _, alike := range byGivenKeys(len(keys), partitions) {
+			p.Budget.ReturnTo(before)
 			given := keyScope(keys, qualifier)
 			// A key that no folder gives may have any value in the files.
 			given.columns = slices.DeleteFunc(given.columns, func(c scopeColumn) bool { return alike.partitions[0].Lacks(c.value.Column) })
@@ -70,7 +74,7 @@ func (p *Planner) conditionOnKeys(wishes []wish, given *scope, keys []types.Fiel
 	var terms []*expr.Expr
 	for _, w := range wishes {
 		b := keyBinder(given, p.answers)
-		b.restate = w.pathOf
+		b.restate, b.Budget = w.pathOf, p.Budget
 		leaf := func(test *parse.Expr, negated bool) *expr.Expr {
 			usable, unanswered := b.isOnKeys(test)
 			if usable && unanswered != nil {
@@ -80,6 +84,9 @@ func (p *Planner) conditionOnKeys(wishes []wish, given *scope, keys []types.Fiel
 				return nil
 			}
 			bound, failure := b.condition(test, "WHERE")
+			if errors.Is(failure, fault.ErrLimit) {
+				err = failure // listing more partitions instead could change the table's types
+			}
 			if failure != nil {
 				return nil
 			}

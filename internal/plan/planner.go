@@ -5,6 +5,7 @@ import (
 
 	"github.com/minisql/minisql/catalog"
 	"github.com/minisql/minisql/internal/expr"
+	"github.com/minisql/minisql/internal/memory"
 	"github.com/minisql/minisql/internal/parse"
 	"github.com/minisql/minisql/internal/vector"
 )
@@ -29,11 +30,15 @@ type Tables interface {
 type Planner struct {
 	// ListsFirst makes a prerequisite of each IN's subquery that can be one, so that no join is needed for it.
 	ListsFirst bool
+	// Budget, unless it is nil, counts the memory of the plan.
+	Budget *memory.Budget
 
 	tables    Tables
 	statement *parse.Select
 	mentions  map[mentionKey]*mention
 	answers   map[*parse.Select]*answer
+	// usedBefore is what the budget held before the first pass. Each pass drops the plan of the last.
+	usedBefore int
 	// trace, if set, sees the plan after binding and after each rule.
 	trace func(step string, q *Query)
 
@@ -50,9 +55,9 @@ type pass struct {
 	deferred []deferred
 	pending  []*Prerequisite
 	// guesses counts the uses of a NULL in place of a pending prerequisite.
-	guesses        int
-	queries, joins int
-	virtuals       []*Virtual
+	guesses                int
+	queries, joins, unions int
+	virtuals               []*Virtual
 }
 
 // Prerequisite is a subquery of one column that has to run before the statement can be planned.
@@ -87,7 +92,11 @@ func (p *Planner) Plan() (*Query, []*Prerequisite, error) {
 	if err := checkFunctionNames(p.statement); err != nil {
 		return nil, nil, err
 	}
+	if p.columns == nil {
+		p.usedBefore = p.Budget.Used()
+	}
 	for {
+		p.Budget.ReturnTo(p.usedBefore)
 		p.pass = pass{columns: newColumnTable(), around: map[*parse.CommonTable]*scope{}}
 		result, err := binder{Planner: p}.query(p.statement, nil)
 		switch {

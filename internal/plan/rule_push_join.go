@@ -97,6 +97,7 @@ func decideMark(n *Join, terms []*expr.Expr) []*expr.Expr {
 
 // withCopies adds to the terms of one side the other side's tests of a key against constants.
 func withCopies(terms, others []*expr.Expr, keys []JoinKey, toLeft bool) []*expr.Expr {
+	var finder exprFinder
 	for _, key := range keys {
 		from, to := key.Left, key.Right
 		if toLeft {
@@ -111,7 +112,7 @@ func withCopies(terms, others []*expr.Expr, keys []JoinKey, toLeft bool) []*expr
 			}
 			copied := *test
 			copied.Args = []*expr.Expr{to}
-			if !slices.ContainsFunc(terms, copied.Equal) {
+			if finder.find(terms, &copied) < 0 {
 				terms = append(terms, &copied)
 			}
 		}

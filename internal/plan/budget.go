@@ -1,0 +1,27 @@
+package plan
+
+import "github.com/minisql/minisql/internal/expr"
+
+// What the parts of a plan take of the statement's budget, in bytes, with the copies that rules and
+// operators make of them. bench/statements.py checks that these are enough.
+const (
+	bytesPerExpr    = 600
+	bytesPerColumn  = 700 // of a table, or of a select list
+	bytesPerQuery   = 1000
+	bytesPerScan    = 4000
+	bytesPerElement = 300 // of a long ARRAY
+	// copiesOfText are made of a text on its way out: in a batch, in a gathered one, and as output.
+	copiesOfText = 4
+)
+
+// takeCopiesInBranches counts the copies of a filter that go to the branches of each UNION in its input.
+func (b binder) takeCopiesInBranches(input Node, condition *expr.Expr) error {
+	if condition == nil || b.unions == 0 {
+		return nil
+	}
+	copies := 0
+	for _, union := range nodesOf[*Union](input) {
+		copies += len(union.Branches)
+	}
+	return b.Budget.Take(copies * condition.Size() * bytesPerExpr)
+}
