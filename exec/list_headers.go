@@ -79,9 +79,7 @@ func (r *execution) settleLists() error {
 		if isGuessed && !use.MatchesName && (list.Certainty == keylist.Unknown || list.Certainty == keylist.Doubtful && use.HidesNames) {
 			return list.Ambiguity()
 		}
-		for _, title := range list.Titles {
-			r.Warnf("%s: line %d is taken as a title, and skipped: %s", list.Name, title.Line, title)
-		}
+		r.noteTitles(list)
 		if isGuessed {
 			r.Warnf("%s: line %d is taken as the header: %s", list.Name, list.Header.Line, list.Header)
 		}
@@ -90,4 +88,10 @@ func (r *execution) settleLists() error {
 		}
 	}
 	return nil
+}
+
+func (r *execution) noteTitles(list *openList) {
+	for _, title := range list.Titles {
+		r.Warnf("%s: line %d is taken as a title, and skipped: %s", list.Name, title.Line, title)
+	}
 }

@@ -86,8 +86,9 @@ func (r *execution) tablesOf(path parse.Path) (schema string, tables []string, e
 
 func (r *execution) listColumns(name *parse.Table) (*sheet, error) {
 	columns, err := r.columnsOf(name)
-	if err = r.checkLists(err); err == nil {
-		err = r.settleLists()
+	err = r.checkLists(err)
+	for _, list := range r.lists {
+		r.noteTitles(list)
 	}
 	result := newSheet(textColumn("Column"), textColumn("Type"), textColumn("Extra"))
 	for _, column := range columns {

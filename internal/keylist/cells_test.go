@@ -16,7 +16,7 @@ func TestPastedValues(t *testing.T) {
 		}
 	}
 	for line, want := range map[string]string{
-		"user2\tBen": "a tab", `"a", "b"`: "several", `'a','b',`: "several", "a@b.c; Bo <d@e.f>": "several",
+		"user2\tBen": "a tab", `"a", "b"`: "several", `'a','b',`: "several", "Al <a@b.c>; Bo <d@e.f>": "several", "Bo,a@b.c": "several",
 	} {
 		if _, err := table(t.Context(), "a.txt", contentOf("x\n"+line)); err == nil || !strings.Contains(err.Error(), "line 2 has "+want) {
 			t.Errorf("%q: got %v", line, err)
@@ -31,6 +31,7 @@ func TestQuotesKeepBlanksOnlyAsAnExportWritesThem(t *testing.T) {
 		"a,b\r\n\"x\n\",\"y\r\nz\"\r\n":               "a|b / x|y\nz",
 		"a\nx\n\"\"\ny\n":                             "a / x / y",
 		"a\n'\n''\n\\N\n":                             "a /  / ' / ~",
+		"a,b\n=\"007\",\"=\"\"008\"\"\"\n":            "a|b / 007|008",
 		"a,b\n x ,\"y, \"\n":                          "a|b / x|y,",
 		"a,b\n\"x\" , \"y\"\t\n":                      "a|b / x|y",
 		"a,b\r\n'=1,''=1\r\n'007,'t Hooft\r\n":        "a|b / =1|'=1 / 007|'t Hooft",

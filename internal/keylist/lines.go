@@ -102,7 +102,7 @@ func (r *lineReader) tooLong() error {
 
 // check refuses NUL, which UTF-16 without its mark is full of, and U+FFFD, which stands for a character that was lost.
 func (r *lineReader) check(line string) error {
-	if strings.ContainsRune(line, utf8.RuneError) || strings.IndexByte(line, 0) >= 0 {
+	if !utf8.ValidString(line) || strings.Contains(line, string(utf8.RuneError)) || strings.IndexByte(line, 0) >= 0 {
 		return fault.New(fault.ErrCorrupt, "line %d is not UTF-8 text, or has lost a character; save the file as UTF-8", r.number)
 	}
 	if r.rowSize > 0 || len(line) > 0 {

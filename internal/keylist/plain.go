@@ -10,19 +10,32 @@ import (
 
 // valueOnLine returns the value on a line of a .txt, without what comes along when it is pasted from code, a mail or a phone.
 func valueOnLine(line string, number int) (string, error) {
+	if isBare(line) {
+		return line, nil
+	}
 	value := trimmed(strings.Map(withoutDirectionMarks, line))
 	value = strings.TrimRightFunc(value, func(r rune) bool { return isListSeparator(r) || isBlank(r) })
 	if strings.Contains(value, "\t") {
 		return "", fault.New(fault.ErrCorrupt, "line %d has a tab inside it, but this list has one value a line; a list with columns is a .tsv", number)
 	}
 	inner, quote := withoutQuotes(value)
-	if areAddresses(inner) || quote != "" && endsEarly(inner, quote) {
+	if quote == "" && hasAddressAmongOthers(value) || quote != "" && endsEarly(inner, quote) {
 		return "", fault.New(fault.ErrCorrupt, "line %d has several values, but this list has one a line: %s", number, fault.Shorten(value))
 	}
 	if quote == "" {
 		return value, nil
 	}
 	return trimmed(strings.ReplaceAll(inner, quote+quote, quote)), nil
+}
+
+// isBare passes most keys in one quick look: they are visible ASCII, with no quote or separator.
+func isBare(line string) bool {
+	for _, c := range []byte(line) {
+		if c <= '\'' || c >= utf8.RuneSelf || c == ',' || c == ';' {
+			return false
+		}
+	}
+	return true
 }
 
 func withoutDirectionMarks(r rune) rune {
@@ -56,11 +69,13 @@ func endsEarly(inner, quote string) bool {
 	return slices.ContainsFunc(parts[1:], func(after string) bool { return strings.IndexFunc(trimmed(after), isListSeparator) == 0 })
 }
 
-// areAddresses reports whether a value is a mail's line of recipients.
-func areAddresses(value string) bool {
-	if strings.Count(value, "@") < 2 {
+// hasAddressAmongOthers reports whether a value is a mail's line of recipients, or a row of a .csv with an address in it.
+func hasAddressAmongOthers(value string) bool {
+	if !strings.Contains(value, "@") {
 		return false
 	}
 	parts := strings.FieldsFunc(value, isListSeparator)
-	return len(parts) > 1 && !slices.ContainsFunc(parts, func(part string) bool { return !strings.Contains(part, "@") })
+	isAddress := func(part string) bool { return strings.Contains(part, "@") }
+	isBareAddress := func(part string) bool { return isAddress(part) && !strings.ContainsAny(trimmed(part), " =") }
+	return len(parts) > 1 && (slices.ContainsFunc(parts, isBareAddress) || isAddress(parts[0]) && isAddress(parts[len(parts)-1]))
 }

@@ -71,7 +71,7 @@ func (r *recordReader) next() (_ record, err error) {
 func (r *recordReader) nextField() (field, error) {
 	text := r.peekCell()
 	before, _, hasQuote := strings.Cut(text, `"`)
-	if !hasQuote {
+	if !hasQuote || isTextFormula(trimmed(text)) {
 		r.rest = r.rest[len(text):]
 		return field{text: text}, nil
 	}

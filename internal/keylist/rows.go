@@ -88,8 +88,11 @@ func (d dialect) cellOf(f field) cell {
 	if f.quoted && !d.isExport {
 		text = lineEnds.Replace(text)
 	}
-	if strings.HasPrefix(text, "'") && marksText([]byte(text)) {
+	switch {
+	case strings.HasPrefix(text, "'") && marksText([]byte(text)):
 		text = text[1:]
+	case isTextFormula(text):
+		text = text[len(`="`) : len(text)-len(`"`)]
 	}
 	return cell{text, text != "" || d.isExport}
 }

@@ -2,6 +2,7 @@ package keylist
 
 import (
 	"bytes"
+	"strings"
 	"unicode"
 	"unicode/utf8"
 )
@@ -62,6 +63,11 @@ func marksText(cell []byte) bool {
 		return false
 	}
 	return isFormula(rest) || len(bytes.TrimLeft(rest, "+-0123456789.")) == 0
+}
+
+// isTextFormula reports whether a cell is written like ="007", by which other programs keep a spreadsheet from dropping zeros.
+func isTextFormula(cell string) bool {
+	return strings.HasPrefix(cell, `="`) && strings.HasSuffix(cell, `"`) && strings.Count(cell, `"`) == 2
 }
 
 // isFormula reports whether a spreadsheet might evaluate text. Some skip leading blanks, and some
