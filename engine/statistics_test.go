@@ -139,10 +139,10 @@ func TestTimestampsByOtherZoneRulesAreNotPruned(t *testing.T) {
 func TestVersion1IndexesOnSparkTypesChangeNoAnswer(t *testing.T) {
 	const dir = "../testdata/spark-index-v1"
 	l := newLakeOn(t, Config{Warehouse: dir, IndexDir: dir + "/_indexes"}, pinnedStore{})
-	for _, column := range []string{"id", "wait", "term"} {
-		l.wantStatus("by_"+column, "1 0 0 OK")
+	l.wantStatus("by_id", "1 0 0 OK")
+	for _, column := range []string{"clock", "wait", "term"} {
+		l.wantStatus("by_"+column, "0 1 0 Out-of-sync")
 	}
-	l.wantStatus("by_clock", "0 1 0 Out-of-sync")
 	const row = "3|2024-03-05 06:07:11.123456|0 00:00:03.000|0-3"
 	for _, where := range []string{
 		"id = 3", "clock = TIMESTAMP '2024-03-05 06:07:11.123456'", "wait = INTERVAL '3' SECOND", "term = INTERVAL '3' MONTH",
