@@ -59,10 +59,24 @@ def needle(title: str, template: str, keys: Keys, index: str, **respelled: str) 
     return Work(title, Query(template, 1, keys, indexes=(index,), respelled=respelled), [Target(FASTEST, 100)])
 
 
+def list_join(title: str, template: str, rows: int, **respelled: str) -> Work:
+    """A join with 2,000 keys, of which every other is among the first `rows` of its table.
+
+    DuckDB tries every pair, so the template reads only as many rows as that can finish.
+    """
+    keys = Keys("logs", 2000, lambda row, _: lake.key(row % rows) + row % 2)
+    return Work(title, Query(template, 1, keys, respelled=respelled), [Target(("duckdb",), 1)], peer_turns=3)
+
+
 POINT_ID = lookup("SELECT * FROM {users} WHERE id = {keys}", 1, Keys("users"), USERS_ID)
 EVENT = lookup("SELECT * FROM {events} WHERE id = {keys}", 1, Keys("events"), "bloom ON events (id)")
 SCAN_INT = Query(f"SELECT count(*) FROM {{users}} WHERE phone = {lake.PHONE}", rows=1)
 REGEXP = "SELECT count(*) FROM {logs} WHERE regexp_like(message, '(?i)belra/86[0-9]+ ip')"
+LIST = "(VALUES {key_rows}) AS wanted (k)"
+LIST_REGEXP = (
+    f"SELECT count(*), sum(n) FROM {{logs}} JOIN {LIST}"
+    r" ON regexp_like(payload, '(?i)ord-' || CAST(k AS varchar) || '\b') WHERE n < 1000"
+)
 
 WORK = {
     "point_id": Work("lookup by id, running", POINT_ID, [Target(CLICKHOUSE, 50), Target(SERVERS, 200)]),
@@ -201,6 +215,24 @@ WORK = {
             ),
         },
         most_mb=128,
+    ),
+    "list_or": list_join(
+        "2,000 keys joined by OR to 500,000 rows",
+        f"SELECT count(*), sum(total) FROM {{orders}} JOIN {LIST} ON id = k OR user_id = k"
+        " WHERE day = DATE '2025-01-01'",
+        500_000,
+    ),
+    "list_like": list_join(
+        "2,000 keys joined by LIKE to 50,000 rows",
+        f"SELECT count(*), sum(n) FROM {{logs}} JOIN {LIST}"
+        " ON payload LIKE '%ORD-' || CAST(k AS varchar) || '%' WHERE n < 50000",
+        50_000,
+    ),
+    "list_regexp": list_join(
+        "2,000 keys joined by a regular expression to 1,000 rows",
+        LIST_REGEXP,
+        1000,
+        duckdb=LIST_REGEXP.replace("regexp_like", "regexp_matches"),
     ),
     "export": Work(
         "export as CSV",

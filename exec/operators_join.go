@@ -30,8 +30,11 @@ func (a *assembler) join(n *plan.Join, left, right stage) stage {
 	sides.Build, sides.BuildKeys = build.Operator, buildKeys
 	pair := stage{columns: slices.Concat(probe.columns, build.columns)}
 	sides.Residual = pair.place(expr.And(n.Terms...))[0]
+	for _, search := range n.Searches {
+		sides.Searches = append(sides.Searches, placeSearch(search, n.HoldsLeft, probe, build))
+	}
 	if told := a.keys[n]; told != nil {
-		sides.TellKeys = told.set
+		sides.TellKeys, sides.TellSought = told.set, told.setSought
 	}
 	switch n.Kind {
 	case plan.MarkJoin:
@@ -50,6 +53,17 @@ func (a *assembler) join(n *plan.Join, left, right stage) stage {
 	join.KeepsProbe = n.Kind == plan.FullJoin || n.Kind == plan.LeftJoin && !n.HoldsLeft
 	join.KeepsBuild = n.Kind == plan.FullJoin || n.Kind == plan.LeftJoin && n.HoldsLeft
 	return stage{join, output}
+}
+
+func placeSearch(search plan.JoinSearch, holdsLeft bool, probe, build stage) op.Search {
+	streamed, held := search.Left, search.Right
+	if holdsLeft {
+		streamed, held = held, streamed
+	}
+	return op.Search{
+		Probe: probe.place(streamed...), Build: build.place(held...), NullsMatch: search.NullsMatch,
+		Pattern: search.Pattern, ProbesPattern: search.HasPatternOn(!holdsLeft),
+	}
 }
 
 // withKeys returns a stage that has a column for each key, and their positions.

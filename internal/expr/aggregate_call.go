@@ -60,6 +60,15 @@ const (
 	keepsAllRows = -1
 )
 
+// Tuple returns one expression whose Args are the given ones, and stay so when its columns are replaced.
+func Tuple(parts ...*Expr) *Expr {
+	var later []SortKey
+	for _, part := range parts[1:] {
+		later = append(later, SortKey{Value: part})
+	}
+	return pack(parts[0], later, keepsAllRows)
+}
+
 // pack returns a struct of a value and its sort keys. It is NULL where the field at the required position is.
 func pack(value *Expr, keys []SortKey, required int) *Expr {
 	e := &Expr{Op: OpCall, Name: packing, Args: []*Expr{value}, Span: value.Span, seesNulls: true}

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/minisql/minisql/internal/fault"
+	"github.com/minisql/minisql/internal/prune"
 	"github.com/minisql/minisql/internal/types"
 	"github.com/minisql/minisql/internal/vector"
 )
@@ -50,6 +51,7 @@ type Expr struct {
 	kernel     kernel
 	seesNulls  bool // the kernel may give a value where an argument is NULL
 	match      matcher
+	needles    func() *prune.Predicate // of the test of a PatternSet
 	accumulate func() Accumulator
 	window     WindowFunction
 }

@@ -24,8 +24,9 @@ func (e *Expr) Needles(negated bool) (text *Expr, needles *prune.Predicate) {
 	case e.IsCall("starts_with"):
 		return e.soughtConstant()
 	case e.Op == OpTest && e.Name == "like":
-		pattern, _ := compileLike([]byte(e.Values[0].Text), []byte(e.Values[len(e.Values)-1].Text), len(e.Values) == 2)
-		return e.Args[0], prune.Join(prune.And, slices.Concat(pattern...), func(piece []byte) *prune.Predicate { return anyNeedle(string(piece)) })
+		return e.Args[0], likeNeedles([]byte(e.Values[0].Text), []byte(e.Values[len(e.Values)-1].Text), len(e.Values) == 2)
+	case e.needles != nil:
+		return e.Args[0], e.needles()
 	case e.Op == OpTest && e.Name == "regexp_like":
 		return e.Args[0], regexpNeedles(e.Values[0].Text)
 	default:
@@ -56,6 +57,14 @@ func anyNeedle(texts ...string) *prune.Predicate {
 		p.Values = append(p.Values, types.Value{Text: text})
 	}
 	return p
+}
+
+func likeNeedles(pattern, escape []byte, hasEscape bool) *prune.Predicate {
+	compiled, err := compileLike(pattern, escape, hasEscape)
+	if err != nil {
+		return nil
+	}
+	return prune.Join(prune.And, slices.Concat(compiled...), func(piece []byte) *prune.Predicate { return anyNeedle(string(piece)) })
 }
 
 func regexpNeedles(pattern string) *prune.Predicate {

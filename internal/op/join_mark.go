@@ -2,6 +2,7 @@ package op
 
 import (
 	"context"
+	"math"
 	"slices"
 	"sync/atomic"
 
@@ -66,6 +67,13 @@ func (j *MarkJoin) noteOther(b *vector.Batch, keys []int) {
 
 func (j *MarkJoin) markBuilt(ctx context.Context, p *prober) error {
 	j.noteOther(p.batch, j.ProbeKeys)
+	mark := func(matches pairs, _ int32) error {
+		j.matched.set(matches.build)
+		return nil
+	}
+	if p.isSearching {
+		return j.markFoundBuilt(ctx, p, mark)
+	}
 	if j.Residual == nil && j.table.repeats {
 		// Whoever marked the first row with a key marks the others too.
 		for row, first := range p.firsts {
@@ -74,10 +82,19 @@ func (j *MarkJoin) markBuilt(ctx context.Context, p *prober) error {
 			}
 		}
 	}
-	return p.eachMatch(ctx, func(matches pairs, _ int32) error {
-		j.matched.set(matches.build)
-		return nil
-	})
+	return p.eachMatch(ctx, mark)
+}
+
+// markFoundBuilt tries only the candidates that have no match yet.
+func (j *MarkJoin) markFoundBuilt(ctx context.Context, p *prober, mark matchSink) error {
+	for row := range p.batch.Len {
+		candidates, _ := p.candidatesOf(row, math.MaxInt)
+		open := slices.DeleteFunc(candidates, func(built int32) bool { return j.matched[built].Load() })
+		if err := p.propose(ctx, int32(row), open, mark); err != nil {
+			return err
+		}
+	}
+	return p.confirmCandidates(ctx, 0, mark)
 }
 
 // Run implements Operator.
@@ -109,17 +126,14 @@ func (m *marker) resetMarks(n int) {
 // markProbing tries a few candidates of each row at a time, since one match is enough.
 func (m *marker) markProbing(ctx context.Context, p *prober) error {
 	m.resetMarks(p.batch.Len)
+	if p.isSearching {
+		return m.markFoundProbing(ctx, p)
+	}
 	m.open = m.open[:0]
 	for row, first := range p.firsts {
 		if first != noRow {
 			m.open = append(m.open, int32(row))
 		}
-	}
-	mark := func(matches pairs, _ int32) error {
-		for _, row := range matches.probe {
-			m.marks.Ints[row] = 1
-		}
-		return nil
 	}
 	for depth := 1; len(m.open) > 0; depth *= 2 {
 		depth = min(depth, 1+tuning.From(ctx).BatchRows/len(m.open))
@@ -130,10 +144,43 @@ func (m *marker) markProbing(ctx context.Context, p *prober) error {
 				p.firsts[row] = m.table.after(p.firsts[row])
 			}
 		}
-		if err := p.confirmCandidates(ctx, 0, mark); err != nil {
+		if err := p.confirmCandidates(ctx, 0, m.markMatches); err != nil {
 			return err
 		}
 		m.open = slices.DeleteFunc(m.open, func(row int32) bool { return m.marks.Ints[row] == 1 || p.firsts[row] == noRow })
+	}
+	return nil
+}
+
+func (m *marker) markMatches(matches pairs, _ int32) error {
+	for _, row := range matches.probe {
+		m.marks.Ints[row] = 1
+	}
+	return nil
+}
+
+// markFoundProbing is markProbing through the searches. Each round starts a row's candidates afresh, and takes many more.
+func (m *marker) markFoundProbing(ctx context.Context, p *prober) error {
+	const growth = 8
+	m.open = m.open[:0]
+	for row := range p.batch.Len {
+		m.open = append(m.open, int32(row))
+	}
+	for depth := 2; len(m.open) > 0; depth *= growth {
+		unfinished := m.open[:0]
+		for _, row := range m.open {
+			candidates, areAll := p.candidatesOf(int(row), depth)
+			if err := p.propose(ctx, row, candidates, m.markMatches); err != nil {
+				return err
+			}
+			if !areAll {
+				unfinished = append(unfinished, row)
+			}
+		}
+		if err := p.confirmCandidates(ctx, 0, m.markMatches); err != nil {
+			return err
+		}
+		m.open = slices.DeleteFunc(unfinished, func(row int32) bool { return m.marks.Ints[row] == 1 })
 	}
 	return nil
 }

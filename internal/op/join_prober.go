@@ -23,9 +23,10 @@ func (p pairs) slice(from, to int) pairs { return pairs{p.probe[from:to], p.buil
 // prober holds the buffers with which one goroutine matches batches against a join's table.
 type prober struct {
 	*Sides
-	batch  *vector.Batch
-	keys   joinKeys
-	firsts []int32 // for each row of batch, the first built row with its word, or noRow
+	keyLookup
+	batch     *vector.Batch
+	keys      joinKeys
+	batchRows int
 
 	candidates      pairs
 	residualColumns []int
@@ -33,26 +34,29 @@ type prober struct {
 	paired          vector.Batch // has only the columns that were last asked for
 	picker          rowPicker
 
-	wordBuffer []int64
-	skipBuffer []bool
-	search     joinSearch
+	searchers []searcher
+	searched  []projection // the probing side of each search
+	// isSearching says that the searchers find the candidates of this batch, not firsts.
+	isSearching bool
+	found       []int32
 }
 
 func newProber(s *Sides) *prober {
 	p := &prober{Sides: s, residualColumns: expr.ColumnsOf(s.Residual)}
 	p.paired.Columns = make([]*vector.Vector, s.probeColumnCount+len(s.built.Columns))
+	p.searched = make([]projection, len(s.searches))
+	for i := range s.searches {
+		p.searchers = append(p.searchers, s.newSearcher(&s.searches[i]))
+	}
 	return p
 }
 
-func (p *prober) lookUp(b *vector.Batch) {
-	p.batch = b
+func (p *prober) lookUp(ctx context.Context, b *vector.Batch) {
+	p.batch, p.batchRows = b, tuning.From(ctx).BatchRows
 	p.keys = joinKeys{picked(b.Columns, p.ProbeKeys), p.NullsMatch}
-	p.firsts = vector.Resize(p.firsts, b.Len)
-	p.table.findAll(p.keys.words(b.Len, &p.wordBuffer), p.firsts, &p.search)
-	for row, skipped := range p.keys.unmatchable(b.Len, &p.skipBuffer) {
-		if skipped {
-			p.firsts[row] = noRow
-		}
+	p.isSearching = p.startSearches(ctx)
+	if !p.isSearching {
+		p.find(p.table, p.keys, b.Len)
 	}
 }
 
@@ -61,12 +65,14 @@ type matchSink func(matches pairs, done int32) error
 
 // eachMatch gives out all matching pairs, ordered by probing row and then by built row.
 func (p *prober) eachMatch(ctx context.Context, out matchSink) error {
-	most := tuning.From(ctx).BatchRows
 	p.candidates.clear()
+	if p.isSearching {
+		return p.eachFoundMatch(ctx, out)
+	}
 	for row, built := range p.firsts {
 		for ; built != noRow; built = p.table.after(built) {
 			p.candidates.add(int32(row), built)
-			if len(p.candidates.probe) < most {
+			if len(p.candidates.probe) < p.batchRows {
 				continue
 			}
 			if err := p.confirmCandidates(ctx, int32(row), out); err != nil {

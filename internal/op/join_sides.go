@@ -24,6 +24,10 @@ type Sides struct {
 	NullsMatch []bool
 	// Residual, if set, is what else a pair must satisfy.
 	Residual *expr.Expr
+	// Searches, in a join without keys, between them find every pair that can pass the residual.
+	Searches []Search
+	// TellSought, if set, gets the built side of each search before Probe is opened.
+	TellSought func(context.Context, []Sought)
 	// ProbeFirst expects few rows of Probe. If there are many, it tells no keys and is run again.
 	ProbeFirst bool
 	// TellKeys, if set, gets the key columns of the side that runs first, before the other is opened.
@@ -38,6 +42,8 @@ type Sides struct {
 	table            *joinTable
 	early            [][]*vector.Batch // Probe's batches by task, if it has run first
 	held, heldEarly  *memory.Reservation
+	searches         []builtSearch
+	heldSearches     *memory.Reservation
 	probers          *sync.Pool
 	probeColumnCount int
 }
@@ -48,6 +54,7 @@ type needs struct{ probeAlone, buildAlone bool }
 // open builds the table, and returns the tasks of Probe.
 func (s *Sides) open(ctx context.Context, n needs) (tasks Tasks, err error) {
 	s.held, s.heldEarly = s.Account.Reserve(s.Name), s.Account.Reserve(s.Name)
+	s.heldSearches = s.Account.Reserve(s.Name)
 	s.probeColumnCount = len(s.Probe.Types())
 	s.probers = &sync.Pool{New: func() any { return newProber(s) }}
 	if s.ProbeFirst {
@@ -62,6 +69,7 @@ func (s *Sides) open(ctx context.Context, n needs) (tasks Tasks, err error) {
 	if s.TellKeys != nil {
 		s.TellKeys(ctx, s.builtKeys.columns)
 	}
+	s.tellSought(ctx)
 	tasks, err = s.Probe.Open(ctx)
 	tasks.Gathered = false
 	return tasks, err
@@ -123,10 +131,11 @@ func (s *Sides) build(ctx context.Context) (err error) {
 		return err
 	}
 	s.builtKeys = joinKeys{picked(s.built.Columns, s.BuildKeys), s.NullsMatch}
-	words := s.builtKeys.words(s.built.Len, new([]int64))
-	skipped := s.builtKeys.unmatchable(s.built.Len, new([]bool))
-	s.table, err = newJoinTable(ctx, words, skipped, s.Threads)
-	return err
+	s.table, err = s.builtKeys.newTable(ctx, s.built.Len, s.Threads)
+	if err != nil {
+		return err
+	}
+	return s.prepareSearches(ctx)
 }
 
 // collect returns Build's rows as one batch, which it makes once their size is known.
@@ -165,7 +174,8 @@ func (s *Sides) probe(ctx context.Context, task int, handle func(*prober) error)
 	p := s.probers.Get().(*prober)
 	defer s.probers.Put(p)
 	take := func(b *vector.Batch) error {
-		p.lookUp(b)
+		p.lookUp(ctx, b)
+		defer p.finishSearches()
 		return handle(p)
 	}
 	if s.early == nil {
@@ -184,6 +194,8 @@ func (s *Sides) Close() {
 	s.Probe.Close()
 	s.Build.Close()
 	s.built, s.builtKeys, s.table, s.early, s.probers = nil, joinKeys{}, nil, nil, nil
+	s.searches = nil
+	s.heldSearches.Release()
 	s.held.Release()
 	s.heldEarly.Release()
 }

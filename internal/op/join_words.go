@@ -1,6 +1,7 @@
 package op
 
 import (
+	"context"
 	"math"
 
 	"github.com/minisql/minisql/internal/types"
@@ -50,4 +51,28 @@ func (k joinKeys) unmatchable(n int, buffer *[]bool) (rows []bool) {
 // equal compares the keys of two rows whose words are equal.
 func (k joinKeys) equal(row int32, other joinKeys, otherRow int32) bool {
 	return equalRows(k.columns, int(row), other.columns, int(otherRow))
+}
+
+// newTable indexes the keys of n rows.
+func (k joinKeys) newTable(ctx context.Context, n, threads int) (*joinTable, error) {
+	return newJoinTable(ctx, k.words(n, new([]int64)), k.unmatchable(n, new([]bool)), threads)
+}
+
+// keyLookup holds the buffers with which one goroutine looks batches up in a table.
+type keyLookup struct {
+	firsts []int32 // for each row of the batch, the first built row with its word, or noRow
+
+	wordBuffer []int64
+	skipBuffer []bool
+	search     joinSearch
+}
+
+func (l *keyLookup) find(table *joinTable, keys joinKeys, n int) {
+	l.firsts = vector.Resize(l.firsts, n)
+	table.findAll(keys.words(n, &l.wordBuffer), l.firsts, &l.search)
+	for row, skipped := range keys.unmatchable(n, &l.skipBuffer) {
+		if skipped {
+			l.firsts[row] = noRow
+		}
+	}
 }

@@ -85,6 +85,9 @@ func (n *Join) String() string {
 	if len(n.Terms) > 0 {
 		text += " where " + expr.And(n.Terms...).String()
 	}
+	if len(n.Searches) > 0 {
+		text += "; finds pairs by " + describeSearches(n.Searches)
+	}
 	text += "; holds its " + sideName(n.HoldsLeft)
 	if n.StreamedFirst {
 		text += ", but runs its " + sideName(!n.HoldsLeft) + " first"
@@ -121,6 +124,9 @@ func (n *Join) kindName() string {
 }
 
 func (r KeyRoute) String() string {
+	if r.Key == AllSearches {
+		return fmt.Sprintf("keys for %s: what the join searches for", r.Operand)
+	}
 	key := r.Join.Keys[r.Key]
 	source := key.Right
 	if r.Join.RunsLeftFirst() {

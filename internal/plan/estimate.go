@@ -158,7 +158,7 @@ func (e estimator) sizeOfJoin(n *Join) size {
 			_, is := equalityOf(term)
 			return is
 		}
-		if len(n.Keys) > 0 || slices.ContainsFunc(n.Terms, isEquality) {
+		if len(n.Keys) > 0 || slices.ContainsFunc(n.Terms, isEquality) || searchesOfAll(n.Terms, madeIn(n.Right)) != nil {
 			share = keyShare(left, right, min(left.base, right.base))
 		}
 	}

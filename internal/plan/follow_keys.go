@@ -71,7 +71,7 @@ func (e estimator) followKeysOf(join *Join) {
 		a.scan.Routes = append(a.scan.Routes, KeyRoute{join, a.key, a.scan.positions().byPosition(a.operand)})
 		rows := max(1, a.scan.tableRows())
 		share := first.rows / min(first.base, rows)
-		if e.serves(a.operand) {
+		if a.key != AllSearches && e.serves(a.operand) {
 			share = min(share, first.rows*rowsPerKey/rows)
 		}
 		e.narrowed[a.scan] = min(share, e.narrowedShare(a.scan))
@@ -82,6 +82,11 @@ func (e estimator) followKeysOf(join *Join) {
 func arrivalsIn(join *Join, left bool) (arrivals []arrival) {
 	if left && !join.dropsUnmatchedLeft() || !left && !join.dropsUnmatchedRight() {
 		return nil
+	}
+	if side, operands := join.searchedSide(left); operands != nil {
+		descend(side, expr.Tuple(operands...), true, func(scan *Scan, operand *expr.Expr) {
+			arrivals = append(arrivals, arrival{scan, AllSearches, operand})
+		})
 	}
 	for i, key := range join.Keys {
 		side, operand := join.Right, key.Right

@@ -28,6 +28,8 @@ type Join struct {
 	Keys        []JoinKey
 	Terms       []*expr.Expr
 	Aggregates  []*expr.Expr
+	// Searches spare a join without keys most of its pairs. One that satisfies Terms is found by at least one of them.
+	Searches []JoinSearch
 
 	// NullAware makes the mark that of an IN: NULL where a NULL could have been the match. It takes one key and no terms.
 	NullAware bool
@@ -57,6 +59,9 @@ func (n *Join) slots() []**expr.Expr {
 	slots := slotsOf(n.Terms, n.Aggregates)
 	for i := range n.Keys {
 		slots = append(slots, &n.Keys[i].Left, &n.Keys[i].Right)
+	}
+	for _, search := range n.Searches {
+		slots = append(slots, slotsOf(search.Left, search.Right)...)
 	}
 	return slots
 }
@@ -99,7 +104,12 @@ func keyBetween(term *expr.Expr, right columnSet) (key JoinKey, isKey bool) {
 	if !right.avoids(key.Left) {
 		key.Left, key.Right = key.Right, key.Left
 	}
-	return key, right.avoids(key.Left) && key.Left.Any(right.lacks) && right.covers(key.Right) && key.Right.Any(right.has)
+	return key, areOnOwnSides(key.Left, key.Right, right)
+}
+
+// areOnOwnSides reports whether each expression names a column of its side, and none of the other.
+func areOnOwnSides(onLeft, onRight *expr.Expr, right columnSet) bool {
+	return right.avoids(onLeft) && onLeft.Any(right.lacks) && right.covers(onRight) && onRight.Any(right.has)
 }
 
 func (k JoinKey) asTerm() *expr.Expr {

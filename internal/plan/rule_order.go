@@ -91,7 +91,7 @@ func (p *joinPart) current() *joinPart {
 type joinEdge struct {
 	term      *expr.Expr
 	relations []*joinPart
-	// values is how many different ones an equality is thought to compare, and 0 for any other term.
+	// values is how many different ones an equality or a search is thought to compare, and 0 for any other term.
 	values float64
 	// most is the same for its two relations alone, which bounds that of several keys together.
 	most float64
@@ -124,6 +124,9 @@ func (g *joinGraph) addEdges(terms []*expr.Expr) {
 			edge.most = min(edge.most, g.owners[column].base)
 		}
 		if _, isEquality := equalityOf(term); !isEquality {
+			if g.canSearch(edge, columns) {
+				edge.values = max(1, edge.most)
+			}
 			continue
 		}
 		class := &keyClass{values: edge.most}
@@ -136,6 +139,19 @@ func (g *joinGraph) addEdges(terms []*expr.Expr) {
 	for edge, class := range classOf {
 		edge.values = max(1, class.current().values)
 	}
+}
+
+// canSearch reports whether a join need not try all pairs for an edge between two relations.
+func (g *joinGraph) canSearch(edge *joinEdge, columns []int) bool {
+	if len(columns) == 0 {
+		return false
+	}
+	_, second := edge.ends()
+	right := columnSet{}
+	for _, column := range columns {
+		right[column] = g.owners[column] == second
+	}
+	return second != nil && searchesOf(edge.term, right) != nil
 }
 
 // keyClass is columns that are equated with each other.

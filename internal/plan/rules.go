@@ -68,7 +68,7 @@ func (p *Planner) checkUsed(q *Query) (err error) {
 	return err
 }
 
-// findKeys makes keys of the terms of a join that equate its sides.
+// findKeys makes keys of the terms of a join that equate its sides or, without any, searches.
 func findKeys(n Node) Node {
 	rewriteInputs(n, findKeys)
 	join, isJoin := n.(*Join)
@@ -85,6 +85,9 @@ func findKeys(n Node) Node {
 		}
 	}
 	join.Terms = others
+	if len(join.Keys) == 0 {
+		join.Searches = searchesOfAll(others, right)
+	}
 	return n
 }
 

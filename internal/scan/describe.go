@@ -1,6 +1,7 @@
 package scan
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -90,7 +91,7 @@ func (n *narrowing) indexesAsked() (asked []*indexUse) {
 
 func (d *description) addKeys(n *narrowing, partitions int) {
 	for _, k := range n.keys {
-		d.addf("keys for %s: %s", k.Operand, k)
+		d.addf("keys for %s: %s", cmp.Or(k.shown, k.Operand), k)
 	}
 	if n.partitions < partitions {
 		d.addf("partitions: %d kept, %d ruled out by the keys", n.partitions, partitions-n.partitions)

@@ -23,6 +23,8 @@ type KeyList struct {
 	hasNull, hasNaN bool
 	// isRange says that there were too many values to list, so that test has only the least and the greatest.
 	isRange bool
+	// summary, if set, describes a list that is not one of values.
+	summary string
 }
 
 // NewKeyList returns the list of the values in v, to which it keeps no reference.
@@ -57,7 +59,7 @@ func NewKeyList(ctx context.Context, v *vector.Vector) *KeyList {
 
 // hasValues reports whether there may be a value other than NULL and NaN.
 func (l *KeyList) hasValues() bool {
-	return !l.isEmpty && (l.test == nil || l.isRange || len(l.test.Values) > 0)
+	return !l.isEmpty && (l.test == nil || l.isRange || l.summary != "" || len(l.test.Values) > 0)
 }
 
 func isNullOrNaN(v *vector.Vector, row int) bool {

@@ -22,6 +22,8 @@ type Keys struct {
 	// NullAware says that the scan is the subquery of a NOT IN. Its NULLs then matter,
 	// and so does any row at all if the list has a NULL.
 	NullAware bool
+
+	shown *expr.Expr // in place of Operand, if set
 }
 
 // ruleOutAll reports whether no row can matter.
@@ -34,6 +36,8 @@ func (k Keys) nullsMatter() bool { return k.NullAware || k.NullsMatch && k.List.
 // whyUseless says why any row may matter, or returns "".
 func (k Keys) whyUseless() string {
 	switch {
+	case k.List.test == nil && k.List.summary != "":
+		return k.List.summary
 	case k.List.test == nil:
 		return "they are of type " + k.Operand.Type.Kind.String()
 	case k.NullAware && k.List.hasNull:
@@ -53,6 +57,8 @@ func (k Keys) String() string {
 		return "none"
 	case k.whyUseless() != "":
 		return "not used: " + k.whyUseless()
+	case list.summary != "":
+		what = list.summary
 	case list.isRange:
 		what = "too many to list, so " + list.testOf(k.Operand).String()
 	default:
