@@ -118,6 +118,10 @@ func TestHeaderSortedAmongItsKeysIsRefused(t *testing.T) {
 	l.wantError("SELECT email FROM 'k.csv'", ErrCorrupt, "line 1", "ann@example.com")
 	l.write("k.csv", []byte("1\n2\nid\n"))
 	l.wantError("SELECT id FROM 'k.csv'", ErrCorrupt, "line 2")
+	l.write("k.csv", []byte("1\n2\n\nid\n3\n"))
+	l.wantError("SELECT id FROM 'k.csv'", ErrCorrupt, "line 2")
+	l.write("k.csv", []byte("2024\n\nid\n3\n"))
+	l.want("SELECT id FROM 'k.csv'", "3")
 }
 
 func TestFlawOfAListComesBeforeWhatItCauses(t *testing.T) {

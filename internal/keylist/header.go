@@ -132,11 +132,13 @@ func (l layout) checkTitles() error {
 	}
 	above, header, below := l.rows[l.titles-1], l.rows[l.titles], l.rows[l.titles+1:]
 	isAlike := len(below) == 0 || slices.EqualFunc(above.cells, below[0].cells, func(a, b cell) bool { return a.isKey() == b.isKey() })
-	if !isAlike || mayBeHeader(above) || header.Line > above.Line+1 {
+	hasWord := func(row Row) bool { return slices.ContainsFunc(row.cells, cell.isWord) }
+	// An empty row does not make a title of several rows of keys, as when two files are joined.
+	isSetApart := header.Line > above.Line+1 && (l.titles == 1 || slices.ContainsFunc(l.rows[:l.titles], hasWord))
+	if !isAlike || isSetApart || mayBeHeader(above) {
 		return nil
 	}
-	return fault.New(fault.ErrCorrupt, "line %d looks like data, but the header is below it: %s; move the header to the top, "+
-		"or leave an empty row below a title", above.Line, above)
+	return fault.New(fault.ErrCorrupt, "line %d looks like data, but the header is below it: %s; move the header to the top", above.Line, above)
 }
 
 var (
@@ -156,6 +158,8 @@ func (c cell) isKey() bool {
 	return err == nil
 }
 
+func (c cell) isWord() bool { return c.text != "" && !c.isKey() }
+
 func mayBeHeader(row Row) bool {
 	return slices.ContainsFunc(row.cells, cell.isFilled) && !slices.ContainsFunc(row.cells, cell.isKey)
 }
@@ -166,7 +170,7 @@ func isPhrase(row Row) bool { return strings.Contains(row.cells[0].text, " ") }
 func standsAboveKeys(header Row, below []Row) bool {
 	for position, c := range header.cells {
 		hasKey := func(row Row) bool { return row.cell(position).isKey() }
-		hasWord := func(row Row) bool { return row.cell(position).text != "" && !hasKey(row) }
+		hasWord := func(row Row) bool { return row.cell(position).isWord() }
 		if c.filled && !digitRun().MatchString(c.text) && slices.ContainsFunc(below, hasKey) && !slices.ContainsFunc(below, hasWord) {
 			return true
 		}
