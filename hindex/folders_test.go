@@ -1,6 +1,7 @@
 package hindex
 
 import (
+	"reflect"
 	"slices"
 	"testing"
 
@@ -15,5 +16,32 @@ func TestFoldersAreStoredAsDocumented(t *testing.T) {
 	got := decodeFolders(&decoder{rest: stored})
 	if string(out.data) != stored || !slices.EqualFunc(got, want, folder.equals) {
 		t.Errorf("wrote %q, and read %v", out.data, got)
+	}
+}
+
+func TestOnlyRecordedPlainFilesAreSparedALook(t *testing.T) {
+	f := newFixture(t)
+	definition := Definition{Name: "i", Column: []string{"id"}, Properties: DefaultProperties()}
+	definition.TrustsFolders = true
+	w, err := f.store.Begin(f.ctx, f.registry(), nil, definition)
+	check(t, err)
+	recorded := storage.Identity{Size: 1, Inode: 7}
+	for _, name := range []string{"link", "plain", "rewritten"} {
+		check(t, w.Add(f.ctx, File{Path: name, Identity: recorded}, nil))
+	}
+	w.RecordFolders([]storage.Listing{{Entries: []storage.Entry{
+		{Name: "link", Identity: recorded, Link: true},
+		{Name: "plain", Identity: recorded},
+		{Name: "rewritten", Identity: storage.Identity{Size: 2, Inode: 7}},
+		{Name: "unindexed", Identity: recorded},
+	}}})
+	check(t, w.Commit(f.ctx))
+	ix, err := f.store.Open(f.ctx, f.registry().Find("i"))
+	check(t, err)
+
+	listing, _ := ix.Listing("")
+	want := []storage.Entry{{Name: "link"}, {Name: "plain", Identity: recorded}, {Name: "rewritten"}, {Name: "unindexed"}}
+	if !reflect.DeepEqual(listing.Entries, want) {
+		t.Errorf("the listing is %+v", listing.Entries)
 	}
 }

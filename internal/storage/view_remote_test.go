@@ -139,3 +139,32 @@ func TestOnlySomeFoldersOfALargeOne(t *testing.T) {
 }
 
 func (m *mock) forgetRequests() { stats.From(m.ctx).Requests.Store(0) }
+
+func TestReplacedObjectMayHaveLostRows(t *testing.T) {
+	listing := func(etag string) []Entry {
+		return []Entry{{Name: "k=1", Dir: true, Children: []Entry{{Name: "a", Identity: Identity{Size: 1, ETag: etag}}}}}
+	}
+	if found := compareListings(listing("old"), listing("new")); !found.lost {
+		t.Errorf("a new version is %+v", found)
+	}
+	if found := compareListings(listing("old"), listing("old")); found.moved {
+		t.Errorf("the same version is %+v", found)
+	}
+}
+
+func TestRepeatedListingOfAStoreThatStartsTooLate(t *testing.T) {
+	names := numbered(10, func(i int) string { return fmt.Sprint("f", i) })
+	b := newListedBucket(names, 4)
+	m := newMock(t, func(w http.ResponseWriter, r *http.Request) {
+		query := r.URL.Query()
+		items, token := b.page(query)
+		if query.Has("start-after") && len(items) > 0 {
+			items = items[1:]
+		}
+		writePage(w, query, items, token)
+	})
+	files, err := m.settledFiles(true)
+	if err != nil || !slices.Equal(files, names) {
+		t.Errorf("the files are %q, %v", files, err)
+	}
+}

@@ -129,3 +129,16 @@ func TestMountWhoseFolderTimesStandStill(t *testing.T) {
 		}
 	}
 }
+
+func TestFolderThatChangedLatelyIsLookedAtAgain(t *testing.T) {
+	for clockLag, isIdle := range map[time.Duration]bool{5 * time.Second: false, time.Hour: true} {
+		dir := t.TempDir()
+		v := NewView(t.Context(), Local{}, dir, func(string) bool { return false }, 1)
+		v.started = v.started.Add(clockLag) // a file server whose clock is behind makes a change look older
+		_, err := v.List(t.Context(), dir, Entry{}, ListOptions{})
+		must(t, err)
+		if v.isIdle() != isIdle {
+			t.Errorf("%v after a change, idle: %v", clockLag, !isIdle)
+		}
+	}
+}
