@@ -65,6 +65,9 @@ SHAPES = {
     "stars": listed("SELECT ", "*", " FROM wide LIMIT 1", 100),
     "aggregates": listed("SELECT ", "sum(id + {i})", " FROM t", 10_000),
     "windows": listed("SELECT ", "lag(id, {i}) OVER (ORDER BY id)", " FROM t WHERE id < 100", 5_000),
+    "window_orders": listed("SELECT ", "rank() OVER (ORDER BY id + {i})", " FROM t WHERE id < 100", 500),
+    "joins": listed("SELECT * FROM (TABLE t LIMIT 10) t ", "JOIN t t{i} ON t.id = t{i}.id", "", 900, " "),
+    "subqueries": listed("SELECT ", "(SELECT max(id) FROM t WHERE id < {i})", "", 5_000),
     "group_keys": Shape(10_000, lambda n: "SELECT {0} FROM t WHERE id < 10 GROUP BY {0} ORDER BY {0}".format(series("id + {i}", n))),
     "wide_table": listed("SELECT ", "c{i}", " FROM wide", WIDE_COLUMNS),
     "wide_list": listed("SELECT ", "c{i}", " FROM 'wide.csv'", WIDE_COLUMNS),
@@ -125,6 +128,18 @@ class Bench:
         seconds, user, system, kib = map(float, report.read_text().split())
         return Outcome(seconds, user + system, kib * 1024 / 1e6, done.returncode != 0)
 
+    def limited(self, way: str, shape: Shape) -> str:
+        """Run under the limit. If that is refused, also find about the largest size that is not, where the peak is highest."""
+        size = shape.size
+        outcomes = [self.run(way, shape, size, LIMIT_BYTES)]
+        while outcomes[-1].refused:
+            size = size * 4 // 5
+            outcomes.append(self.run(way, shape, size, LIMIT_BYTES))
+        if len(outcomes) == 1:
+            return str(outcomes[0])
+        worst_refusal = max(outcomes[:-1], key=lambda outcome: (outcome.misses(), outcome.peak_mb))
+        return f"{worst_refusal}; {size:,}: {outcomes[-1]}"
+
     def growth(self, way: str, shape: Shape) -> str:
         """Compare processor time at the default limit. GNU time counts hundredths of a second."""
         small = self.run(way, shape, shape.size // 10)
@@ -145,7 +160,7 @@ def main() -> None:
         for name in arguments.only:
             shape = SHAPES[name]
             ways = ["go"] if shape.parameters else arguments.ways
-            limited = [str(bench.run(way, shape, shape.size, LIMIT_BYTES)) if way in ways else "" for way in arguments.ways]
+            limited = [bench.limited(way, shape) if way in ways else "" for way in arguments.ways]
             print(f"| {name} | {shape.size:,} | {' | '.join(limited)} | {bench.growth(ways[0], shape)} |", flush=True)
 
 

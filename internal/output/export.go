@@ -16,6 +16,10 @@ const (
 	pieceBytes = 256 << 10
 	// mostPieces keep more cores busy than one writer can keep up with.
 	mostPieces = 24
+	// mostPieceColumns bounds the columns of all pieces together, each of which takes about 500 bytes.
+	mostPieceColumns = 16 << 10
+	// leastColumnBytes keeps a piece of a very wide result from being a single row, which is slow to format.
+	leastColumnBytes = 128
 	// fewBytes of values take less time to format than to hand to another goroutine.
 	fewBytes = 8 << 10
 )
@@ -46,10 +50,11 @@ type piece struct {
 
 // export streams the batches that each gives as lines. A result that fails before its first row writes nothing.
 func (c *Console) export(ctx context.Context, to *sink, columns []column, each func(func(*vector.Batch) error) error) error {
-	pieces := min(4*runtime.GOMAXPROCS(0), mostPieces)
+	pieces := min(4*runtime.GOMAXPROCS(0), mostPieces, 1+mostPieceColumns/(1+len(columns)))
 	e := &exporter{
-		ctx: ctx, console: c, to: to, columns: columns, pieceBytes: pieceBytes, wantsHeader: !c.NoHeader && to.format != JSONL,
-		unmade: pieces, queued: make(chan *piece, pieces), spare: make(chan *piece, pieces),
+		ctx: ctx, console: c, to: to, columns: columns, wantsHeader: !c.NoHeader && to.format != JSONL,
+		pieceBytes: max(pieceBytes, leastColumnBytes*len(columns)),
+		unmade:     pieces, queued: make(chan *piece, pieces), spare: make(chan *piece, pieces),
 	}
 	if to.terminal {
 		e.pieceBytes = flushSize // An interrupt waits for one write.

@@ -32,30 +32,39 @@ func (s *Splitter) Pending() bool { return s.pending.size > 0 || s.opener != "" 
 // Line takes the next line, without its line ending, and returns the statements that it completes.
 func (s *Splitter) Line(line string) (done []Piece, err error) {
 	s.line++
-	column := 1
-	for line != "" {
+	// own is where this line's part of the pending statement starts, or -1.
+	own := -1
+	if s.pending.size > 0 {
+		s.pending.add("\n")
+		own = 0
+	}
+	for at, column := 0, 1; at < len(line); {
 		wasOpen := s.opener != ""
-		length, significant := s.step(line)
+		length, significant := s.step(line[at:])
 		switch {
-		case significant && line[0] == ';':
-			done = append(done, s.take()...)
-		case s.pending.size == 0 && significant:
-			s.start = Piece{Line: s.line, Column: column}
-			s.pending.add(line[:length])
-		case s.pending.size > 0:
-			s.pending.add(line[:length])
+		case significant && line[at] == ';':
+			if own >= 0 {
+				s.pending.add(line[own:at])
+			}
+			done, own = append(done, s.take()...), -1
+		case own >= 0:
+		case significant:
+			s.start, own = Piece{Line: s.line, Column: column}, at
 		case !wasOpen:
 			s.start = Piece{Line: s.line, Column: column} // of a comment that may never be closed
 		}
-		if err := s.CheckSize(s.pending.size); err != nil {
-			return done, err
+		column += utf8.RuneCountInString(line[at : at+length])
+		at += length
+		if own >= 0 {
+			if err := s.CheckSize(s.pending.size + at - own); err != nil {
+				return done, err
+			}
 		}
-		column, line = column+utf8.RuneCountInString(line[:length]), line[length:]
 	}
-	if s.pending.size > 0 {
-		s.pending.add("\n")
+	if own >= 0 {
+		s.pending.add(line[own:])
 	}
-	return done, nil
+	return done, s.CheckSize(s.pending.size)
 }
 
 // CheckSize refuses a statement or a line of some bytes. Its text is held twice while it is put together.
@@ -129,8 +138,19 @@ func (t *textBuffer) add(text string) {
 		t.last = append(t.last, text...)
 		return
 	}
-	t.chunks = append(t.chunks, string(t.last), text)
-	t.last = t.last[:0]
+	t.flush()
+	t.chunks = append(t.chunks, text)
 }
 
-func (t *textBuffer) join() string { return strings.Join(append(t.chunks, string(t.last)), "") }
+func (t *textBuffer) flush() {
+	if len(t.last) > 0 {
+		t.chunks = append(t.chunks, string(t.last))
+		t.last = t.last[:0]
+	}
+}
+
+// join copies nothing if the text is one long line.
+func (t *textBuffer) join() string {
+	t.flush()
+	return strings.Join(t.chunks, "")
+}

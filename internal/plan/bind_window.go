@@ -50,14 +50,30 @@ func (b binder) windowCall(e *parse.Expr) (*expr.Expr, error) {
 	if err != nil {
 		return nil, err
 	}
-	w := &windowCall{call, e.Over}
-	// The same call in the select list and in ORDER BY is one value.
-	number := slices.IndexFunc(b.deferred, func(d deferred) bool { return d.window != nil && w.isLike(d.window) })
-	if number < 0 {
-		number = len(b.deferred)
-		b.deferred = append(b.deferred, deferred{window: w})
-	}
+	number := b.numberOf(&windowCall{call, e.Over})
 	return expr.Deferred(number, call.String(), call.Type, e.Span, slices.Concat(call.Args, keys)), nil
+}
+
+// numberOf defers a call. The same call in the select list and in ORDER BY is one value, and has one number.
+func (b binder) numberOf(w *windowCall) int {
+	key := windowKey{hashOf(w.call), w.over.Frame}
+	for _, number := range b.windowNumbers[key] {
+		if w.isLike(b.deferred[number].window) {
+			return number
+		}
+	}
+	if b.windowNumbers == nil {
+		b.windowNumbers = map[windowKey][]int{}
+	}
+	b.windowNumbers[key] = append(b.windowNumbers[key], len(b.deferred))
+	b.deferred = append(b.deferred, deferred{window: w})
+	return len(b.deferred) - 1
+}
+
+// windowKey is the same for calls that are alike.
+type windowKey struct {
+	hash  uint64
+	frame parse.Frame
 }
 
 func (b binder) withinWindow(syntax []*parse.Expr) ([]*expr.Expr, error) {
@@ -117,6 +133,8 @@ func (a *attacher) addWindow(over *parse.Window, keys []*expr.Expr) {
 	}
 	a.windows = append(a.windows, sharedWindow{n, over, keys, input, madeIn(a.top)})
 	a.top = n
+	// Each window passes on all the columns of those below it.
+	a.err = a.Budget.Take(bytesPerPassedColumn * len(a.windows[len(a.windows)-1].below))
 }
 
 // numberRows returns a window whose one result is row_number().

@@ -5,11 +5,14 @@ import "github.com/minisql/minisql/internal/expr"
 // What the parts of a plan take of the statement's budget, in bytes, with the copies that rules and
 // operators make of them. bench/statements.py checks that these are enough.
 const (
-	bytesPerExpr    = 600
-	bytesPerColumn  = 700 // of a table, or of a select list
-	bytesPerQuery   = 1000
-	bytesPerScan    = 4000
-	bytesPerElement = 300 // of a long ARRAY
+	bytesPerExpr         = 600
+	bytesPerColumn       = 700 // of a table, or of a select list
+	bytesPerPassedColumn = 300
+	// bytesPerReadColumn is for a column's reader and its buffers, however few its values.
+	bytesPerReadColumn = 8000
+	bytesPerQuery      = 1000
+	bytesPerScan       = 4000
+	bytesPerElement    = 300 // of a long ARRAY
 	// copiesOfText are made of a text on its way out: in a batch, in a gathered one, and as output.
 	copiesOfText = 4
 )
@@ -24,4 +27,13 @@ func (b binder) takeCopiesInBranches(input Node, condition *expr.Expr) error {
 		copies += len(union.Branches)
 	}
 	return b.Budget.Take(copies * condition.Size() * bytesPerExpr)
+}
+
+// takeReaders counts the readers of a plan's widest scan. Scans run in turn, and use the same buffers.
+func (p *Planner) takeReaders(q *Query) error {
+	widest := 0
+	for _, scan := range q.Scans() {
+		widest = max(widest, len(scan.Columns))
+	}
+	return p.Budget.Take(widest * bytesPerReadColumn)
 }

@@ -16,6 +16,14 @@ type columnTable struct {
 	origins map[int]origin
 	// sources has, for a column, those whose values it passes on unchanged.
 	sources map[int][]int
+	// fields has, for a field that a scan reads by itself, its position among the scan's columns.
+	fields map[scannedField]int
+}
+
+type scannedField struct {
+	scan     *Scan
+	position int
+	path     string
 }
 
 // origin is a column as its scan reads it.
@@ -25,7 +33,7 @@ type origin struct {
 }
 
 func newColumnTable() *columnTable {
-	return &columnTable{origins: map[int]origin{}, sources: map[int][]int{}}
+	return &columnTable{origins: map[int]origin{}, sources: map[int][]int{}, fields: map[scannedField]int{}}
 }
 
 func (t *columnTable) add(name string, of *types.Type, span fault.Span) *expr.Expr {
@@ -108,9 +116,11 @@ func (t *columnTable) fieldsOf(e *expr.Expr, fields parse.Path) (_ *expr.Expr, e
 		column.Type = field.Type
 		column.Fields = append(slices.Clip(column.Fields), field.Name)
 	}
-	at := slices.IndexFunc(o.scan.Columns, column.Is)
-	if at < 0 {
+	key := scannedField{o.scan, column.Position, parse.QuotePath(column.Fields)}
+	at, isRead := t.fields[key]
+	if !isRead {
 		at = len(o.scan.Columns)
+		t.fields[key] = at
 		t.addToScan(o.scan, column, e.Span)
 	}
 	return expr.Column(o.scan.Results[at].Column, name, column.Type, e.Span), nil

@@ -53,7 +53,9 @@ type pass struct {
 	// around has, for each WITH query, the scope around its definition.
 	around   map[*parse.CommonTable]*scope
 	deferred []deferred
-	pending  []*Prerequisite
+	// windowNumbers has the positions of the windows among deferred.
+	windowNumbers map[windowKey][]int
+	pending       []*Prerequisite
 	// guesses counts the uses of a NULL in place of a pending prerequisite.
 	guesses                int
 	queries, joins, unions int

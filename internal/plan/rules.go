@@ -41,6 +41,9 @@ func (p *Planner) finish(r relation) (*Query, error) {
 		rule.rewrite(q)
 		p.traced(rule.name, q)
 	}
+	if err := p.takeReaders(q); err != nil {
+		return nil, err
+	}
 	return q, p.checkUsed(q)
 }
 

@@ -1,6 +1,8 @@
 package scan
 
 import (
+	"slices"
+
 	"github.com/minisql/minisql/internal/expr"
 	"github.com/minisql/minisql/internal/fault"
 	"github.com/minisql/minisql/internal/format"
@@ -42,6 +44,12 @@ func (r *scanner) filter(first int64, n int) (rows []int32, anyPass bool, err er
 		return nil, false, nil
 	}
 	for at, term := range r.scan.order.terms {
+		// Each term leaves buffers in use, so a very long AND frees them now and then.
+		const termsAtOnce = 32
+		if at%termsAtOnce == termsAtOnce-1 {
+			rows = slices.Clone(rows)
+			r.evaluator.Reset()
+		}
 		if err := r.openReaders(term.columns); err != nil {
 			return nil, false, err
 		}
