@@ -47,7 +47,7 @@ class Minisql:
     """A warehouse and its indexes, which the driver and every executor must reach by the same paths.
 
     `binary` is shipped to the executors. Without it, each machine runs the minisql on its PATH, and an
-    executor that has none runs a copy of the driver's.
+    executor that has none runs a copy of the driver's. `trust_folders` is minisql's --trust-folders.
     """
 
     def __init__(
@@ -56,6 +56,7 @@ class Minisql:
         warehouse: str | os.PathLike[str],
         index_dir: str | os.PathLike[str] | None = None,
         binary: str | os.PathLike[str] | None = None,
+        trust_folders: bool = False,
     ) -> None:
         found = shutil.which(binary or "minisql")
         if found is None:
@@ -66,6 +67,8 @@ class Minisql:
         self._flags = ["--format=jsonl", f"--warehouse={_absolute(warehouse)}"]
         if index_dir is not None:
             self._flags.append(f"--index-dir={_absolute(index_dir)}")
+        if trust_folders:
+            self._flags.append("--trust-folders")
 
     def execute(self, statement: str) -> None:
         """Runs CREATE INDEX or UPDATE INDEX, with a task for each shard. Nothing is committed unless all succeed."""

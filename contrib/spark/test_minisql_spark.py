@@ -132,6 +132,14 @@ class BuildTest(LakeTest):
                 self.minisql.read("t", where)
         self.assertEqual([tuple(row) for row in self.minisql.read("t", "p = 1 AND id = 5003").collect()], [(5003, 1)])
 
+    def test_acid_table_is_indexed_only_if_its_folders_are_trusted(self) -> None:
+        self.write("acid/delta_0000001_0000001_0000/000000_0", {"id": [1, 2]})
+        statement = "CREATE INDEX i USING bloom ON acid (id)"
+        with self.assertRaisesRegex(MinisqlError, "trust-folders"):
+            self.minisql.execute(statement)
+        self.execute(Minisql(spark, self.lake, binary=BINARY, trust_folders=True), statement)
+        self.assertEqual([row["files_covered"] for row in self.query("SHOW INDEX i")[0]], [1])
+
     def test_killed_tasks_are_retried(self) -> None:
         minisql = self.with_faults("""
             if mkdir first 2>/dev/null; then echo $$ >child; kill -KILL $PPID; exec sleep 60; fi
