@@ -80,12 +80,10 @@ func literalOf(arg any) (parse.Literal, error) {
 	return parse.Literal{Type: types.Of(kind), Value: v}, nil
 }
 
-// timeParameter is the wall clock of t. Its type keeps the offset, for when it meets an instant.
 func timeParameter(t time.Time) parse.Literal {
-	_, offset := t.Zone()
 	return parse.Literal{
-		Type:  &types.Type{Kind: types.Timestamp, Offset: offset},
-		Value: types.Value{Wide: types.Time(t.Unix()+int64(offset), int64(t.Nanosecond()))},
+		Type:  &types.Type{Kind: types.Timestamp, Instant: true, Parameter: true},
+		Value: types.Value{Wide: types.FromZonedTime(t)},
 	}
 }
 

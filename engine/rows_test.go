@@ -61,7 +61,7 @@ func TestParametersStayValues(t *testing.T) {
 	l := newLake(t, Config{Warehouse: fixtures})
 	got := l.run("SELECT ?, ?, ?, ?, ?, ?, ?, '?'", "'; DROP INDEX i --", nil, true, uint8(7), float32(0.1), []byte{1},
 		time.Date(2024, 2, 29, 12, 0, 0, 500_000, time.FixedZone("", 3600)))
-	if want := "'; DROP INDEX i --|NULL|true|7|0.1|01|2024-02-29 12:00:00.0005|?"; got.String() != want {
+	if want := "'; DROP INDEX i --|NULL|true|7|0.1|01|2024-02-29 12:00:00.0005 +01:00|?"; got.String() != want {
 		t.Errorf("got %s", got)
 	}
 	if got := l.run("SELECT name FROM animals ORDER BY ? DESC LIMIT ?", 1, 1); got.String() != "Ant" {

@@ -14,7 +14,8 @@ import (
 // Scan copies the current row to dest, which has a pointer for each column.
 //
 // A pointer to any, or a [sql.Scanner], is given nil, a bool, an int64, a float64, a string, a
-// []byte or a [time.Time] in UTC. Decimals and intervals are strings, and nested values are JSON.
+// []byte or a [time.Time]. That is in UTC, except that a timestamp with time zone is in its own zone.
+// Decimals and intervals are strings, and nested values are JSON.
 // Other targets are converted as in database/sql, where that loses nothing; NULL needs a pointer
 // to a pointer. Any value fits a string: a varbinary as its bytes, the others as their text.
 //
@@ -64,7 +65,7 @@ func goValue(v *vector.Vector, row int) any {
 	case t.Kind == types.Date:
 		return types.Midnight(v.Ints[row])
 	case t.Kind == types.Timestamp:
-		return v.Wides[row].Time()
+		return v.Wides[row].ZonedTime()
 	case t.Kind == types.Binary:
 		return append([]byte{}, v.Bytes(row)...)
 	default:

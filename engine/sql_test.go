@@ -80,7 +80,7 @@ func TestSQLCases(t *testing.T) {
 
 func TestSQLCasesCallEveryFunction(t *testing.T) {
 	var statements strings.Builder
-	for _, file := range []string{"functions", "functions_text", "functions_time", "arrays", "aggregates", "windows"} {
+	for _, file := range []string{"functions", "functions_text", "functions_time", "functions_time_zones", "arrays", "aggregates", "windows"} {
 		for _, c := range readSQLCases(t, "testdata/sql/"+file+".txt") {
 			statements.WriteString(c.statement)
 		}

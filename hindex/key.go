@@ -26,6 +26,7 @@ func KeyOf(t *types.Type, v types.Value) Key {
 	case types.Floats:
 		return Key(types.FloatKey(v.Float))
 	case types.Wides:
+		v.Wide = t.WideKey(v.Wide)
 		var raw [16]byte
 		binary.LittleEndian.PutUint64(raw[:], v.Wide.Lo)
 		binary.LittleEndian.PutUint64(raw[8:], uint64(v.Wide.Hi))

@@ -80,17 +80,19 @@ func cutText(v types.Value, _, to *types.Type) (types.Value, error) {
 }
 
 func fromText(v types.Value, from, to *types.Type) (types.Value, error) {
-	parsed, err := types.Parse(v.Text, to)
-	if to.Kind == types.Timestamp {
-		parsed.Wide.Hi += types.UTCOffset(v.Text) // unlike a literal, a cast keeps the wall clock
-	}
+	parsed, err := types.ParseInZone(v.Text, to)
 	return parsed, inFolder(err, v, from)
 }
 
 func toText(v types.Value, from, to *types.Type) (types.Value, error) {
-	text := types.AppendText(nil, from, v)
-	if from.IsFloat() && !math.IsNaN(v.Float) && !math.IsInf(v.Float, 0) {
+	var text []byte
+	switch {
+	case from.IsFloat() && !math.IsNaN(v.Float) && !math.IsInf(v.Float, 0):
 		text = scientific(v.Float, from.FloatBits())
+	case from.Instant:
+		text = types.AppendWithZone(nil, v.Wide)
+	default:
+		text = types.AppendText(nil, from, v)
 	}
 	if to.Length > 0 && utf8.RuneCount(text) > to.Length {
 		return v, outOfRange(v, from, to)
@@ -114,7 +116,7 @@ func outOfRange(v types.Value, from, to *types.Type) error {
 
 func convertTime(v types.Value, from, to *types.Type) (types.Value, error) {
 	if to.Kind == types.Date {
-		return types.Value{Int: types.FloorDiv(v.Wide.Hi, types.SecondsPerDay)}, nil
+		return types.Value{Int: types.FloorDiv(v.Wide.WallClock().Hi, types.SecondsPerDay)}, nil
 	}
 	v, _ = types.Promote(v, from, to)
 	return v, nil

@@ -36,7 +36,7 @@ func widen(out, in *vector.Vector, saturate bool) error {
 		out.Fill(to, types.Value{Null: true}, in.Len)
 	case to.Layout() == types.Nested:
 		return convertParts(out, in, Widen)
-	case from.Layout() == to.Layout() && from.Scale == to.Scale && from.Offset == 0 && (to.Kind != types.Char || from.Kind == types.Char):
+	case from.Layout() == to.Layout() && from.Scale == to.Scale && (!from.Parameter || to.Instant) && (to.Kind != types.Char || from.Kind == types.Char):
 		out.AppendRange(in, 0, in.Len)
 	default:
 		for i := range in.Len {
@@ -99,7 +99,7 @@ func readAs(v types.Value, beside *types.Type) (*types.Type, types.Value, error)
 		}
 		return t, types.Value{Wide: x}, nil
 	}
-	value, err := types.Parse(v.Text, beside)
+	value, err := types.ParseInZone(v.Text, beside)
 	return beside, value, err
 }
 

@@ -58,7 +58,7 @@ func bindComparison(c *call) (*Expr, error) {
 
 // narrowed converts a constant to the type of an exact or time operand, for which that loses nothing.
 func narrowed(t *types.Type, v types.Value, operand *types.Type) (types.Value, types.Match) {
-	if t.IsExact() && operand.IsExact() || t.IsTime() && operand.Kind == types.Date {
+	if t.IsExact() && operand.IsExact() || t.IsTime() && operand.IsTime() && !operand.Instant {
 		return types.Narrow(v, t, operand)
 	}
 	return v, types.MatchUnknown

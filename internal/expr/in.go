@@ -133,6 +133,7 @@ func typeOfIn(value *Expr, members Members, span fault.Span) (_ *Expr, common *t
 }
 
 func membership(operand *Expr, values []types.Value, hasNull bool, span fault.Span) *Expr {
+	dropZones(operand.Type, values)
 	compare := func(a, b types.Value) int { return types.Compare(operand.Type, a, b) }
 	slices.SortFunc(values, compare)
 	values = slices.CompactFunc(values, func(a, b types.Value) bool { return compare(a, b) == 0 })
@@ -147,10 +148,18 @@ func test(name string, operand *Expr, span fault.Span, values ...types.Value) *E
 	if name == "in" {
 		return membership(operand, values, false, span)
 	}
+	dropZones(operand.Type, values)
 	return fold(&Expr{
 		Op: OpTest, Name: name, Type: boolean, Args: []*Expr{operand}, Span: span,
 		Values: values, match: matchCompared(operand.Type, outcomesOf(name), values[0]),
 	})
+}
+
+// dropZones leaves the constants of a test only their instants, so that whatever prunes by them need not know of zones.
+func dropZones(t *types.Type, values []types.Value) {
+	for i := 0; t.Instant && i < len(values); i++ {
+		values[i].Wide = values[i].Wide.InUTC()
+	}
 }
 
 // MergeEqualities turns the terms of each OR in e that test one column for equality into one IN.
@@ -173,9 +182,10 @@ func MergeEqualities(e *Expr) *Expr {
 
 func mergeTerms(terms []*Expr) []*Expr {
 	type subject struct {
-		column int
-		as     types.Kind
-		scale  int
+		column  int
+		as      types.Kind
+		scale   int
+		instant bool
 	}
 	var merged []*Expr
 	place, members := map[subject]int{}, map[int][]*Expr{}
@@ -185,7 +195,7 @@ func mergeTerms(terms []*Expr) []*Expr {
 			continue
 		}
 		operand := term.Args[0]
-		key := subject{operand.Operand().Column, operand.Type.Kind, operand.Type.Scale}
+		key := subject{operand.Operand().Column, operand.Type.Kind, operand.Type.Scale, operand.Type.Instant}
 		if _, seen := place[key]; !seen {
 			place[key], merged = len(merged), append(merged, term)
 		}

@@ -86,8 +86,8 @@ func matchKeys(t *types.Type, size int, values iter.Seq[types.Value]) matcher {
 		keys := keysOf(values, size, func(v types.Value) float64 { return v.Float })
 		return matchSorted(keys, cmp.Compare, func(v *vector.Vector, i int) float64 { return v.Floats[i] })
 	case types.Wides:
-		keys := keysOf(values, size, func(v types.Value) types.Int128 { return v.Wide })
-		return matchSorted(keys, types.Int128.Compare, func(v *vector.Vector, i int) types.Int128 { return v.Wides[i] })
+		keys := keysOf(values, size, func(v types.Value) types.Int128 { return t.WideKey(v.Wide) })
+		return matchSorted(keys, types.Int128.Compare, (*vector.Vector).WideKey)
 	default:
 		// The keys share the statement's text, and a row's text is only looked at, so neither is copied.
 		keys := keysOf(values, size, func(v types.Value) string { return v.Text })

@@ -38,6 +38,9 @@ func (e *Expr) Size() (size int) {
 // IsCall reports whether e applies the named function or operator, and is no test against constants.
 func (e *Expr) IsCall(name string) bool { return e.Op == OpCall && e.Name == name }
 
+// ChangesOnlyZone reports whether e is its first argument in another time zone, and so equals it.
+func (e *Expr) ChangesOnlyZone() bool { return e.IsCall(atTimeZone) || e.IsCall("at_timezone") }
+
 // FieldName returns the name of the field, if e is one of a struct.
 func (e *Expr) FieldName() (name string, isField bool) {
 	if e.Op != OpCall {

@@ -42,7 +42,7 @@ func readingOf(key *types.Key, beside *types.Type) *types.Type {
 	switch {
 	case beside.IsExact():
 		return key.Number
-	case beside.Kind == types.Date:
+	case beside.Kind == types.Date, beside.Parameter:
 		return key.Time
 	default:
 		return beside.WithoutKey()

@@ -35,7 +35,11 @@ func matchCompared(t *types.Type, passes outcomes, value types.Value) matcher {
 	case layout == types.Floats:
 		return func(v *vector.Vector, hits []int32) int { return selectOrdered(v.Floats, value.Float, passes, hits) }
 	case layout == types.Wides:
-		return func(v *vector.Vector, hits []int32) int { return selectWides(v.Wides, value.Wide, passes, hits) }
+		mask := uint64(math.MaxUint64)
+		if t.Kind == types.Timestamp {
+			mask = types.NanosMask
+		}
+		return func(v *vector.Vector, hits []int32) int { return selectWides(v.Wides, value.Wide, mask, passes, hits) }
 	case passes[0] == passes[2]:
 		return matchWhere(func(v *vector.Vector, i int) bool { return bytes.Equal(v.Bytes(i), text) == passes[1] })
 	case t.Kind == types.Char:
@@ -67,10 +71,12 @@ func selectOrdered[T cmp.Ordered](values []T, bound T, passes outcomes, hits []i
 	return int(n)
 }
 
-func selectWides(values []types.Int128, bound types.Int128, passes outcomes, hits []int32) int {
+// selectWides compares only those bits of each value's Lo that are in mask.
+func selectWides(values []types.Int128, bound types.Int128, mask uint64, passes outcomes, hits []int32) int {
 	n := int64(0)
 	for i, value := range values {
 		hits[n] = int32(i)
+		value.Lo &= mask
 		low := types.Bool(value.Lo > bound.Lo) - types.Bool(value.Lo < bound.Lo)
 		order := 2*(types.Bool(value.Hi > bound.Hi)-types.Bool(value.Hi < bound.Hi)) + low
 		n += types.Bool(passes[1+types.Bool(order > 0)-types.Bool(order < 0)])
@@ -93,7 +99,7 @@ func matchAmong(t *types.Type, values []types.Value) matcher {
 		for _, value := range values {
 			set[value.Wide] = true
 		}
-		return matchWhere(func(v *vector.Vector, i int) bool { return set[v.Wides[i]] })
+		return matchWhere(func(v *vector.Vector, i int) bool { return set[v.WideKey(i)] })
 	}
 	var set hashset.Keys
 	for _, value := range values {

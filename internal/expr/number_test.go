@@ -53,7 +53,7 @@ func TestShortDecimalsAgreeWithBigNumbers(t *testing.T) {
 		}
 		for _, comparison := range []string{"<", "=", ">=", "<>"} {
 			passes := outcomesOf(comparison)
-			if isHit := selectWides(got, x, passes, make([]int32, 1)) == 1; isHit != passes[1+want.Compare(x)] {
+			if isHit := selectWides(got, x, math.MaxUint64, passes, make([]int32, 1)) == 1; isHit != passes[1+want.Compare(x)] {
 				t.Fatalf("%v %s %v is not %t", want, comparison, x, isHit)
 			}
 		}

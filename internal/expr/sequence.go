@@ -78,20 +78,20 @@ func sequenceOfTimes(out *vector.Vector, args []*vector.Vector, i int) error {
 	if !inMonths && args[0].Type.Kind == types.Date && step%millisPerDay != 0 {
 		return errClockOnDate
 	}
-	start, stop := timeAt(args[0], i), timeAt(args[1], i)
+	start, stop := stampAt(args[0], i), stampAt(args[1], i).InUTC()
 	for n := int64(0); ; n++ {
 		amount, fits := integerOperation('*', n, step)
-		entry := addMillis(start, amount)
+		entry := millisLater(start, amount)
 		if inMonths {
-			entry = addMonths(start, amount)
+			entry = monthsLater(start, amount)
 		}
-		if !fits || entry.Compare(stop) == cmp.Compare(step, 0) {
+		if !fits || entry.InUTC().Compare(stop) == cmp.Compare(step, 0) {
 			break
 		}
 		if n == longestSequence {
 			return errLongSequence
 		}
-		if err := appendTime(out.Children[0], entry); err != nil {
+		if err := appendStamp(out.Children[0], entry); err != nil {
 			return err
 		}
 	}

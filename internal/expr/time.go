@@ -7,25 +7,48 @@ import (
 	"github.com/minisql/minisql/internal/fault"
 	"github.com/minisql/minisql/internal/types"
 	"github.com/minisql/minisql/internal/vector"
+	"github.com/minisql/minisql/internal/zone"
 )
 
 const millisPerDay = 1000 * types.SecondsPerDay
 
-func timeAt(v *vector.Vector, i int) time.Time {
+// stampAt returns a row of dates or timestamps as a timestamp, with its zone.
+func stampAt(v *vector.Vector, i int) types.Int128 {
 	if v.Type.Kind == types.Date {
-		return types.Midnight(v.Ints[i])
+		return types.Int128{Hi: v.Ints[i] * types.SecondsPerDay}
 	}
-	return v.Wides[i].Time()
+	return v.Wides[i]
 }
 
-func appendTime(out *vector.Vector, t time.Time) error {
-	if !types.Of(types.Date).Holds(types.Day(t)) {
+// clockAt returns the wall clock of such a row. Calendars are reckoned with these, as times in UTC.
+func clockAt(v *vector.Vector, i int) time.Time { return stampAt(v, i).WallClock().Time() }
+
+// withClock returns the timestamp in the zone of x that has another wall clock. Of two such, it is the one with the offset of x.
+func withClock(x types.Int128, clock time.Time) types.Int128 {
+	if x.Zone() == zone.UTC {
+		return types.FromTime(clock)
+	}
+	return inZone(types.FromTime(clock), x.Zone(), x.Offset())
+}
+
+// inZone returns the instant at which a zone has a wall clock, with the preferred offset if it can.
+func inZone(clock types.Int128, id zone.ID, preferred int64) types.Int128 {
+	if id.Shows(clock.Hi, preferred) {
+		return clock.AtOffset(id, preferred)
+	}
+	return clock.AtOffset(id, id.OffsetFor(clock.Hi))
+}
+
+// appendStamp adds a row to a vector of dates or timestamps.
+func appendStamp(out *vector.Vector, x types.Int128) error {
+	day := types.FloorDiv(x.Hi, types.SecondsPerDay)
+	if !date.Holds(day) {
 		return overflow(out.Type)
 	}
 	if out.Type.Kind == types.Date {
-		out.AppendInt(types.Day(t))
+		out.AppendInt(day)
 	} else {
-		out.AppendWide(types.FromTime(t))
+		out.AppendWide(x)
 	}
 	return nil
 }
@@ -67,20 +90,20 @@ var errClockOnDate = fault.New(fault.ErrValue, "cannot add hours, minutes or sec
 
 func shiftTime(sign int64) rowFunc {
 	return func(out *vector.Vector, args []*vector.Vector, i int) error {
-		t, amount := timeAt(args[0], i), sign*args[1].Ints[i]
+		x, amount := stampAt(args[0], i), sign*args[1].Ints[i]
 		switch {
 		case args[1].Type.Kind == types.IntervalMonth:
-			return appendTime(out, addMonths(t, amount))
+			return appendStamp(out, monthsLater(x, amount))
 		case out.Type.Kind == types.Date && amount%millisPerDay != 0:
 			return errClockOnDate
 		default:
-			return appendTime(out, addMillis(t, amount))
+			return appendStamp(out, millisLater(x, amount))
 		}
 	}
 }
 
 func timeBetween(out *vector.Vector, args []*vector.Vector, i int) error {
-	a, b := timeAt(args[0], i), timeAt(args[1], i)
+	a, b := stampAt(args[0], i).Time(), stampAt(args[1], i).Time()
 	out.AppendInt((a.Unix()-b.Unix())*1000 + types.FloorDiv(int64(a.Nanosecond()-b.Nanosecond())+500_000, 1e6))
 	return nil
 }
@@ -88,7 +111,7 @@ func timeBetween(out *vector.Vector, args []*vector.Vector, i int) error {
 // timeField binds a function that gives one field of a date or a timestamp.
 func timeField(field func(time.Time) int) func(*call) (*Expr, error) {
 	return simple(bigint, func(out *vector.Vector, args []*vector.Vector, i int) error {
-		out.AppendInt(int64(field(timeAt(args[0], i))))
+		out.AppendInt(int64(field(clockAt(args[0], i))))
 		return nil
 	}, 0, aTime)
 }
@@ -118,13 +141,17 @@ func bindDateTrunc(c *call) (*Expr, error) {
 	if !c.takes(0, aText, aTime) {
 		return nil, c.mismatch()
 	}
-	return c.returns(c.args[1].Type, perRow(func(out *vector.Vector, args []*vector.Vector, i int) error {
-		unit := string(args[0].Bytes(i))
-		truncated, known := truncate(timeAt(args[1], i), strings.ToLower(unit), out.Type.Kind == types.Timestamp)
+	t := c.args[1].Type
+	return c.returns(t, perRow(func(out *vector.Vector, args []*vector.Vector, i int) error {
+		unit, x := string(args[0].Bytes(i)), stampAt(args[1], i)
+		truncated, known := truncate(x.WallClock().Time(), strings.ToLower(unit), t.Kind == types.Timestamp)
 		if !known {
-			return fault.New(fault.ErrValue, "'%s' is not a unit of a %s", fault.Shorten(unit), out.Type.Kind)
+			return fault.New(fault.ErrValue, "'%s' is not a unit of a %s", fault.Shorten(unit), t.Kind)
 		}
-		return appendTime(out, truncated)
+		if x.Zone().IsRegion() && timeUnits[strings.ToLower(unit)].isOfClock() {
+			return appendStamp(out, types.FromTime(truncated).AtOffset(x.Zone(), x.Offset()))
+		}
+		return appendStamp(out, withClock(x, truncated))
 	}))
 }
 

@@ -19,11 +19,15 @@ var timeUnits = map[string]timeUnit{
 	"hour": {millis: 3_600_000}, "minute": {millis: 60_000}, "second": {millis: 1000}, "millisecond": {millis: 1},
 }
 
+// isOfClock reports whether the unit is shorter than a day. Those measure time that has passed, and the
+// others go by the calendar, on which a day has 23 or 25 hours when a zone's clocks change.
+func (u timeUnit) isOfClock() bool { return u.millis%millisPerDay != 0 }
+
 // unitOf returns a function that reads the name of a unit that values of type t have.
 func unitOf(t *types.Type) func(string) (timeUnit, error) {
 	return func(name string) (timeUnit, error) {
 		unit, known := timeUnits[strings.ToLower(name)]
-		if !known || t.Kind == types.Date && unit.millis%millisPerDay != 0 {
+		if !known || t.Kind == types.Date && unit.isOfClock() {
 			return unit, fault.New(fault.ErrValue, "'%s' is not a unit of a %s", fault.Shorten(name), t.Kind)
 		}
 		return unit, nil
@@ -39,8 +43,12 @@ func addMonths(t time.Time, months int64) time.Time {
 	return shifted
 }
 
-func addMillis(t time.Time, millis int64) time.Time {
-	return time.Unix(t.Unix()+millis/1000, int64(t.Nanosecond())+millis%1000*1e6).UTC()
+func monthsLater(x types.Int128, months int64) types.Int128 {
+	return withClock(x, addMonths(x.WallClock().Time(), months))
+}
+
+func millisLater(x types.Int128, millis int64) types.Int128 {
+	return types.Time(x.Hi+millis/1000, int64(x.InUTC().Lo)+millis%1000*1e6).In(x.Zone())
 }
 
 func bindDateAdd(c *call) (*Expr, error) {
@@ -51,13 +59,15 @@ func bindDateAdd(c *call) (*Expr, error) {
 	return returnsWith(c, t, 0, unitOf(t), func(unit timeUnit) rowFunc {
 		return func(out *vector.Vector, args []*vector.Vector, i int) error {
 			amount, fits := integerOperation('*', args[1].Ints[i], unit.months+unit.millis)
-			switch {
+			switch x := stampAt(args[2], i); {
 			case !fits || unit.months > 0 && max(amount, -amount) > math.MaxInt32:
 				return overflow(t)
 			case unit.months > 0:
-				return appendTime(out, addMonths(timeAt(args[2], i), amount))
+				return appendStamp(out, monthsLater(x, amount))
+			case unit.isOfClock() || !x.Zone().IsRegion():
+				return appendStamp(out, millisLater(x, amount))
 			default:
-				return appendTime(out, addMillis(timeAt(args[2], i), amount))
+				return appendStamp(out, withClock(x, millisLater(x.WallClock(), amount).Time()))
 			}
 		}
 	})
@@ -73,7 +83,11 @@ func bindDateDiff(c *call) (*Expr, error) {
 	}
 	return returnsWith(c, bigint, 0, unitOf(t), func(unit timeUnit) rowFunc {
 		return func(out *vector.Vector, args []*vector.Vector, i int) error {
-			from, to := timeAt(args[1], i), timeAt(args[2], i)
+			start, end := stampAt(args[1], i), stampAt(args[2], i)
+			if !unit.isOfClock() {
+				start, end = start.WallClock(), end.In(start.Zone()).WallClock()
+			}
+			from, to := start.Time(), end.Time()
 			if unit.months > 0 {
 				out.AppendInt(monthsBetween(from, to) / unit.months)
 			} else {
@@ -102,8 +116,8 @@ func week(t time.Time) int {
 }
 
 func lastDayOfMonth(out *vector.Vector, args []*vector.Vector, i int) error {
-	t := timeAt(args[0], i)
-	return appendTime(out, time.Date(t.Year(), t.Month()+1, 0, 0, 0, 0, 0, time.UTC))
+	t := clockAt(args[0], i)
+	return appendStamp(out, types.FromTime(time.Date(t.Year(), t.Month()+1, 0, 0, 0, 0, 0, time.UTC)))
 }
 
 func bindDate(c *call) (*Expr, error) {

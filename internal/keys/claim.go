@@ -91,6 +91,9 @@ func (c claim) inner() (claim, bool) {
 	case e.Op == expr.OpTry:
 		c.value = e.Args[0]
 		return c, true
+	case e.ChangesOnlyZone():
+		c.value = e.Args[0].Operand()
+		return c, true
 	case e.IsCall("cast") || e.IsCall("try_cast"):
 		if inner, isExact := c.beforeCast(); isExact {
 			return inner, true

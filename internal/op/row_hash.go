@@ -46,7 +46,8 @@ func hashOf(v *vector.Vector, row int, scratch *[]byte) uint64 {
 	case types.Floats:
 		return types.FloatKey(v.Floats[row])
 	case types.Wides:
-		return hashset.Mix(uint64(v.Wides[row].Hi)) ^ v.Wides[row].Lo
+		x := v.WideKey(row)
+		return hashset.Mix(uint64(x.Hi)) ^ x.Lo
 	case types.Bytes:
 		return maphash.Bytes(seed, v.Bytes(row))
 	default:

@@ -17,7 +17,7 @@ func (l *leaf) chooseUnit(sample []*vector.Vector) parquet.TimeUnit {
 	for _, v := range sample {
 		for row, t := range v.Wides[:v.Len] {
 			if !v.IsNull(row) {
-				needed = needed || t.Lo%1000 != 0
+				needed = needed || t.InUTC().Lo%1000 != 0
 				possible = possible && fits(t, 1e9)
 			}
 		}
@@ -37,7 +37,7 @@ func fits(t types.Int128, perSecond int64) bool {
 }
 
 func (l *leaf) nanoseconds(v *vector.Vector, row int) parquet.Value {
-	t := v.Wides[row]
+	t := v.Wides[row].InUTC()
 	if !fits(t, 1e9) && l.failure == nil {
 		l.failure = fmt.Errorf("the column %q began with nanoseconds, in which Parquet cannot hold %s; "+
 			"use date_trunc('millisecond', …), or cast it to varchar", l.path, types.AppendTimestamp(nil, t))
@@ -46,7 +46,7 @@ func (l *leaf) nanoseconds(v *vector.Vector, row int) parquet.Value {
 }
 
 func (l *leaf) microseconds(v *vector.Vector, row int) parquet.Value {
-	t := v.Wides[row]
+	t := v.Wides[row].InUTC()
 	if !fits(t, 1e6) && l.failure == nil {
 		l.failure = fmt.Errorf("the column %q has %s, which Parquet cannot hold; cast it to varchar",
 			l.path, types.AppendTimestamp(nil, t))

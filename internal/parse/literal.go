@@ -92,8 +92,7 @@ func (c *cursor) typedLiteral() Literal {
 		t := &types.Type{Kind: types.Char, Length: len([]rune(text))}
 		return Literal{Type: t, Value: types.Value{Text: strings.TrimRight(text, " ")}}
 	}
-	t := types.Of(typeNames[name])
-	value, err := types.Parse(text, t)
+	t, value, err := types.ParseLiteral(text, types.Of(typeNames[name]))
 	if err != nil {
 		c.failWith(quoted.span(), err)
 	}
@@ -185,6 +184,11 @@ func (c *cursor) typeName() *types.Type {
 			t.Scale = sizes[1]
 		}
 		valid = valid && t.Precision >= 1 && t.Precision <= types.MaxPrecision && t.Scale <= t.Precision
+	case types.Timestamp:
+		t.Instant = c.accept("WITH", "TIME", "ZONE")
+		if !t.Instant {
+			c.accept("WITHOUT", "TIME", "ZONE")
+		}
 	case types.Varchar:
 		if len(sizes) > 0 {
 			t.Length = sizes[0]

@@ -66,14 +66,22 @@ func (c *cursor) member() (_ Literal, ok bool) {
 func (c *cursor) restateParameter(position int) string {
 	l, _ := c.parameterAt(position)
 	if l.members == nil {
-		return "(" + types.Literal(l.Type, l.Value) + ")"
+		return "(" + l.restated() + ")"
 	}
 	if l.members.Len() == 0 {
 		c.unsupported(c.tokens.at(position).span(), "an empty slice in an index's condition")
 	}
 	var texts []string
 	for member := range l.members.All() {
-		texts = append(texts, types.Literal(member.Type, member.Value))
+		texts = append(texts, member.restated())
 	}
 	return strings.Join(texts, ", ")
+}
+
+// restated gives a time by its wall clock, as it is compared with the dates by which tables are partitioned.
+func (l Literal) restated() string {
+	if l.Type.Parameter {
+		return types.Literal(types.Of(types.Timestamp), types.Value{Wide: l.Value.Wide.WallClock()})
+	}
+	return types.Literal(l.Type, l.Value)
 }

@@ -89,11 +89,11 @@ func onlyIf(test func(*expr.Expr) bool) func(*expr.Expr) *expr.Expr {
 // isAlikeWithin returns a test for whether an expression has one value in all the rows with the same keys.
 func isAlikeWithin(keys []*expr.Expr) func(*expr.Expr) bool {
 	set := setOf(keys)
-	// The two zeros are one key, but a function can tell them apart.
-	mayHoldZeros := func(e *expr.Expr) bool { return e.Op == expr.OpColumn && e.Type.HasFloat() }
+	// The two zeros are one key, and so is an instant in all zones, but a function can tell them apart.
+	mayDiffer := func(e *expr.Expr) bool { return e.Op == expr.OpColumn && e.Type.EqualsMayDiffer() }
 	return func(e *expr.Expr) bool {
 		isPlain := e.Op == expr.OpColumn || e.Op == expr.OpTest && e.Args[0].Op == expr.OpColumn
-		return set.covers(e) && (isPlain || !e.Any(mayHoldZeros))
+		return set.covers(e) && (isPlain || !e.Any(mayDiffer))
 	}
 }
 

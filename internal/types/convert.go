@@ -6,7 +6,7 @@ import (
 )
 
 // Promote converts v to a type that Common or Widen gave for its own. It keeps the order of
-// values, so it takes bounds to bounds. It fails only if a decimal outgrows 128 bits.
+// stored values, so it takes bounds to bounds. It fails only if a decimal outgrows 128 bits.
 func Promote(v Value, from, to *Type) (Value, bool) {
 	if v.Null {
 		return v, true
@@ -22,9 +22,8 @@ func Promote(v Value, from, to *Type) (Value, bool) {
 		return Value{Float: DecimalToFloat(v.Wide, from.Scale, to)}, true
 	case from.Kind == Date && to.Kind == Timestamp:
 		return Value{Wide: Time(v.Int*SecondsPerDay, 0)}, true
-	case from.Offset != 0 && to.Instant:
-		v.Wide.Hi -= int64(from.Offset)
-		return v, true
+	case from.Instant && !to.Instant:
+		return Value{Wide: v.Wide.WallClock()}, true
 	case to.Kind == Char:
 		return Value{Text: strings.TrimRight(v.Text, " ")}, true
 	default:
@@ -42,7 +41,7 @@ const (
 	MatchUnknown              // several may
 )
 
-// Narrow undoes Promote: it finds the value of type to that equals v, of the wider type from.
+// Narrow undoes Promote: it finds the value of type to that equals v, of the wider type from. An instant comes back in UTC.
 func Narrow(v Value, from, to *Type) (Value, Match) {
 	switch {
 	case v.Null || from.IsFloat() && math.IsNaN(v.Float):
@@ -59,7 +58,13 @@ func Narrow(v Value, from, to *Type) (Value, Match) {
 		n := int64(v.Float)
 		return Value{Int: n}, oneIf(float64(n) == v.Float)
 	case from.Kind == Timestamp && to.Kind == Date:
-		return Value{Int: v.Wide.Hi / SecondsPerDay}, oneIf(v.Wide.Lo == 0 && v.Wide.Hi%SecondsPerDay == 0)
+		x := v.Wide.InUTC()
+		if from.Parameter {
+			x = v.Wide.WallClock()
+		}
+		return Value{Int: x.Hi / SecondsPerDay}, oneIf(x.Lo == 0 && x.Hi%SecondsPerDay == 0)
+	case from.Kind == Timestamp && to.Kind == Timestamp:
+		return Value{Wide: v.Wide.InUTC()}, MatchOne
 	case from.Kind == to.Kind, from.Kind == Varchar && to.Kind == Char:
 		return v, MatchOne
 	default:

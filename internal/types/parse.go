@@ -9,7 +9,7 @@ import (
 	"github.com/minisql/minisql/internal/fault"
 )
 
-// Parse reads text as a value of type t, as CAST does. A decimal is rounded to t's scale.
+// Parse reads text as a value of type t, as CAST does. A decimal is rounded to t's scale, and a timestamp is moved to UTC.
 // As in Trino, only floats, dates and timestamps may have white space around them.
 func Parse(text string, t *Type) (Value, error) {
 	var v Value
@@ -33,17 +33,37 @@ func Parse(text string, t *Type) (Value, error) {
 	case t.Kind == Date:
 		v.Int, ok = ParseDate(trimmed)
 	case t.Kind == Timestamp:
-		v.Wide, ok = ParseTimestamp(trimmed)
-		if !ok && endsInZoneName(trimmed) {
-			return v, fault.New(fault.ErrValue, "'%s' has a zone's name, which is not supported in a timestamp; write an offset such as +02:00", fault.Shorten(text))
-		}
+		x, err := parseTimestamp(text, t)
+		return Value{Wide: x.InUTC()}, err
 	case t.Layout() == Bytes:
 		return Value{Text: text}, nil
 	}
 	if !ok {
-		return v, fault.New(fault.ErrValue, "'%s' is not a valid %s", fault.Shorten(text), t)
+		return v, notValid(text, t)
 	}
 	return v, nil
+}
+
+// ParseInZone is Parse, except that a timestamp with time zone stays in the zone that its text names.
+func ParseInZone(text string, t *Type) (Value, error) {
+	if !t.Instant {
+		return Parse(text, t)
+	}
+	x, err := parseTimestamp(text, t)
+	return Value{Wide: x}, err
+}
+
+// ParseLiteral is Parse for the text after the name of a type. It also returns the literal's type.
+func ParseLiteral(text string, named *Type) (*Type, Value, error) {
+	if named.Kind == Timestamp {
+		return parseTimestampLiteral(text)
+	}
+	v, err := Parse(text, named)
+	return named, v, err
+}
+
+func notValid(text string, t *Type) error {
+	return fault.New(fault.ErrValue, "'%s' is not a valid %s", fault.Shorten(text), t)
 }
 
 // parseAtScale reads a number with any count of digits and an optional exponent.

@@ -2,8 +2,9 @@ package types
 
 import (
 	"encoding/binary"
-	"strings"
 	"time"
+
+	"github.com/minisql/minisql/internal/zone"
 )
 
 // SecondsPerDay is the length of a day; there are no leap seconds.
@@ -23,7 +24,7 @@ func FromMicros(micros int64) Int128 { return Time(micros/1e6, micros%1e6*1e3) }
 func FromTime(t time.Time) Int128 { return Time(t.Unix(), int64(t.Nanosecond())) }
 
 // Time returns the timestamp x as a time in UTC.
-func (x Int128) Time() time.Time { return time.Unix(x.Hi, int64(x.Lo)).UTC() }
+func (x Int128) Time() time.Time { return time.Unix(x.Hi, int64(x.Lo&NanosMask)).UTC() }
 
 // Midnight returns the start, in UTC, of a day counted from 1970.
 func Midnight(days int64) time.Time { return time.Unix(days*SecondsPerDay, 0).UTC() }
@@ -54,8 +55,11 @@ func AppendDate(dst []byte, days int64) []byte {
 	return appendPair(appendPair(dst, '-', digits>>32), '-', digits>>48)
 }
 
-// AppendTimestamp appends a timestamp as 2024-02-29 12:00:00.0005, with no trailing zeros.
+// AppendTimestamp appends a timestamp as 2024-02-29 12:00:00.0005, with no trailing zeros. A zone other than UTC follows it.
 func AppendTimestamp(dst []byte, x Int128) []byte {
+	if x.Zone() != zone.UTC {
+		return appendZoned(dst, x)
+	}
 	days := FloorDiv(x.Hi, SecondsPerDay)
 	seconds := uint64(x.Hi - days*SecondsPerDay)
 	digits := eightDigits(seconds/3600*1e4 + seconds/60%60*100 + seconds%60)
@@ -70,46 +74,4 @@ func AppendTimestamp(dst []byte, x Int128) []byte {
 // appendPair appends a separator and the two lowest bytes of digits.
 func appendPair(dst []byte, separator byte, digits uint64) []byte {
 	return append(dst, separator, byte(digits), byte(digits>>8))
-}
-
-// ParseDate reads year-month-day.
-func ParseDate(text string) (int64, bool) {
-	t, err := time.Parse("2006-1-2", text)
-	return Day(t), err == nil
-}
-
-// ParseTimestamp reads a date with an optional time of day. A time with an offset is moved to UTC.
-func ParseTimestamp(text string) (Int128, bool) {
-	t, ok := parseTime(text)
-	return FromTime(t), ok
-}
-
-// UTCOffset returns the offset, in seconds, that the text of a timestamp names, or 0.
-func UTCOffset(text string) int64 {
-	t, _ := parseTime(strings.TrimSpace(text))
-	_, offset := t.Zone()
-	return int64(offset)
-}
-
-// endsInZoneName is true of a timestamp followed by a name such as Europe/Paris.
-func endsInZoneName(text string) bool {
-	at := strings.LastIndexByte(text, ' ')
-	if at < 0 || !strings.Contains(text[at:], "/") {
-		return false
-	}
-	_, ok := parseTime(text[:at])
-	return ok
-}
-
-func parseTime(text string) (time.Time, bool) {
-	text = strings.Replace(strings.TrimSuffix(text, " UTC"), "T", " ", 1)
-	for _, layout := range [...]string{
-		"2006-1-2 15:4:5", "2006-1-2", "2006-1-2 15:4",
-		"2006-1-2 15:4:5Z07:00", "2006-1-2 15:4:5 Z07:00", "2006-1-2 15:4Z07:00", "2006-1-2 15:4 Z07:00",
-	} {
-		if t, err := time.Parse(layout, text); err == nil {
-			return t, true
-		}
-	}
-	return time.Time{}, false
 }

@@ -63,8 +63,8 @@ type Type struct {
 	Kind             Kind
 	Precision, Scale int     // of a decimal
 	Length           int     // of a char or varchar; 0 is unbounded
-	Instant          bool    // a timestamp that is a point in time, held and shown in UTC
-	Offset           int     // of a timestamp from a parameter: how many seconds its wall clock is ahead of UTC
+	Instant          bool    // a timestamp with time zone: each value is a point in time, with a zone to show it in
+	Parameter        bool    // an instant from Go, which has no type for dates: beside a date it stands for its wall clock
 	Digits           bool    // a varchar partition key of zero-padded numbers
 	Key              *Key    // set while the values are those of an inferred partition key, or cells of a key list
 	Fields           []Field // a struct's fields, a list's element, a map's key and value, a union's variants
@@ -155,9 +155,9 @@ func (t *Type) AsDecimal() *Type {
 	return DecimalOf(integerDigits[t.Kind], 0)
 }
 
-// HasFloat reports whether t is real or double, or has such a part.
-func (t *Type) HasFloat() bool {
-	return t.IsFloat() || slices.ContainsFunc(t.Fields, func(f Field) bool { return f.Type.HasFloat() })
+// EqualsMayDiffer reports whether a function can tell two equal values of t apart, as it can 0.0 and -0.0, or one instant in two zones.
+func (t *Type) EqualsMayDiffer() bool {
+	return t.IsFloat() || t.Instant || slices.ContainsFunc(t.Fields, func(f Field) bool { return f.Type.EqualsMayDiffer() })
 }
 
 // Unnested returns the columns that UNNEST makes of a list or a map. Only a struct's fields have names.
@@ -175,7 +175,7 @@ func (t *Type) Unnested() []Field {
 // Equal reports whether t and other are the same type.
 func (t *Type) Equal(other *Type) bool {
 	return t == other || t.Kind == other.Kind && t.Precision == other.Precision && t.Scale == other.Scale &&
-		t.Length == other.Length && t.Instant == other.Instant && t.Offset == other.Offset &&
+		t.Length == other.Length && t.Instant == other.Instant && t.Parameter == other.Parameter &&
 		slices.EqualFunc(t.Fields, other.Fields, func(a, b Field) bool {
 			return a.Name == b.Name && a.Type.Equal(b.Type)
 		})

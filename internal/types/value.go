@@ -8,6 +8,8 @@ import (
 	"math"
 	"strconv"
 	"strings"
+
+	"github.com/minisql/minisql/internal/zone"
 )
 
 // Value is one value of a type that is not nested. The type's layout says which field holds it.
@@ -33,7 +35,7 @@ func Compare(t *Type, a, b Value) int {
 	case Floats:
 		return CompareFloats(a.Float, b.Float)
 	case Wides:
-		return a.Wide.Compare(b.Wide)
+		return t.WideKey(a.Wide).Compare(t.WideKey(b.Wide))
 	case Bytes:
 		if t.Kind == Char {
 			return CompareChars([]byte(a.Text), []byte(b.Text))
@@ -161,6 +163,8 @@ func Literal(t *Type, v Value) string {
 		return fmt.Sprintf("INTERVAL '%d' MONTH", v.Int)
 	case t.Kind == IntervalDay:
 		return fmt.Sprintf("INTERVAL '%s' SECOND", AppendDecimal(nil, Wide(v.Int), 3))
+	case t.Instant && v.Wide.Zone() == zone.UTC:
+		return "TIMESTAMP '" + text + " UTC'"
 	case t.IsTime() || t.IsFloat():
 		return strings.ToUpper(t.Kind.String()) + " '" + text + "'"
 	default:

@@ -17,8 +17,10 @@ func Compare(a *Vector, i int, b *Vector, j int) int {
 	switch a.Type.Kind {
 	case types.Real, types.Double:
 		return types.CompareFloats(a.Floats[i], b.Floats[j])
-	case types.Decimal, types.Timestamp:
+	case types.Decimal:
 		return a.Wides[i].Compare(b.Wides[j])
+	case types.Timestamp:
+		return a.Wides[i].InUTC().Compare(b.Wides[j].InUTC())
 	case types.Char:
 		return types.CompareChars(a.Bytes(i), b.Bytes(j))
 	case types.Varchar, types.Binary:
@@ -91,6 +93,9 @@ func (v *Vector) Rank(i int) uint64 {
 	}
 }
 
+// WideKey returns the key by which row i of a vector with the Wides layout is compared and hashed.
+func (v *Vector) WideKey(i int) types.Int128 { return v.Type.WideKey(v.Wides[i]) }
+
 // AppendKey appends bytes that are equal for two rows exactly if GROUP BY puts them together.
 func (v *Vector) AppendKey(dst []byte, i int) []byte {
 	if v.IsNull(i) {
@@ -105,7 +110,8 @@ func (v *Vector) AppendKey(dst []byte, i int) []byte {
 	case layout == types.Floats:
 		return binary.LittleEndian.AppendUint64(dst, types.FloatKey(v.Floats[i]))
 	case layout == types.Wides:
-		return binary.LittleEndian.AppendUint64(binary.AppendVarint(dst, v.Wides[i].Hi), v.Wides[i].Lo)
+		x := v.WideKey(i)
+		return binary.LittleEndian.AppendUint64(binary.AppendVarint(dst, x.Hi), x.Lo)
 	case v.usesInts():
 		dst = binary.LittleEndian.AppendUint64(dst, uint64(v.Ints[i]))
 	case v.usesOffsets():
