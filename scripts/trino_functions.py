@@ -23,7 +23,10 @@ SAMPLES = {
         "ftp://a.example/日本語", "a%40b+c", "%E6%97", "100%", "~*-_.!",
     ]),
     "name": quoted(["q", "r", "m", "", "Q"]),
-    "groups": quoted(["(a)(b)?", "([0-9]+)", "(?i)(A|É)", "(,)", "(\\s+)", "(.)$", "(語)|😀", "(", "(?<n>b)"]),
+    "groups": quoted([
+        "(a)(b)?", "([0-9]+)", "(?i)(A|É)", "(,)", "(\\s+)", "(.)$", "(語)|😀", "(", "(?<n>b)", "(a*)", "\\b(\\w?)",
+        "([a-z&&[^b]]+)", "([[:alpha:]]+)",
+    ]),
     "replacement": quoted(["", "x", "[$1]", "$0$0", "\\$", "é$1", "$9", "$", "${n}", "$11"]),
     "encoded": quoted(["", "00", "C3a9", "fff", "zz", "AP8=", "AP8", "YQ==", "Y", "é"]),
     "form": forms("NFC; NFD; NFKC; NFKD"),
@@ -83,7 +86,7 @@ CALLS = {
     """),
     "double": forms("""
         sqrt({number}); round(ln({number}), 9); round(log10({number}), 9); round(exp(few), 6); sign({double})
-        round(power({small}, {position}), 3); power(2, quarters * 4); truncate({double}); mod({double}, {small})
+        power({small}, {position}); power(2, quarters * 4); truncate({double}); mod({double}, {small})
         to_unixtime({timestamp}); greatest({double} + 0, {double} + 0); least(f64 + 0, {small})
     """),
     "bool": forms("""

@@ -1,6 +1,7 @@
 package op
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"math"
@@ -58,7 +59,7 @@ func (s *Sides) prepareSearches(ctx context.Context) error {
 
 // prepareSearch adds what it holds to size.
 func (s *Sides) prepareSearch(ctx context.Context, search Search, size *int) (built builtSearch, err error) {
-	reserve := func(more int) error { return errors.Join(ctx.Err(), s.heldSearches.Resize(*size+more)) }
+	reserve := func(more int) error { return cmp.Or(ctx.Err(), s.heldSearches.Resize(*size+more)) }
 	values, err := evaluateAll(ctx, search.Build, s.built, reserve)
 	if err != nil {
 		return built, err

@@ -1,8 +1,8 @@
 package op
 
 import (
+	"cmp"
 	"context"
-	"errors"
 	"slices"
 
 	"github.com/minisql/minisql/internal/expr"
@@ -105,7 +105,7 @@ func (t *textSearcher) start(ctx context.Context, values *vector.Batch) error {
 			reserved = size + size/4
 			err = t.held.Resize(reserved)
 		}
-		if err = errors.Join(err, ctx.Err()); err != nil {
+		if err = cmp.Or(err, ctx.Err()); err != nil {
 			return err
 		}
 	}

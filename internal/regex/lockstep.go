@@ -23,8 +23,8 @@ type threads struct {
 
 func (t *threads) clear() { *t = threads{t.instructions[:0], t.matches[:0]} }
 
-func newLockstep(p *program, text []byte) *lockstep {
-	return &lockstep{program: p, text: text, reached: make([]int, len(p.instructions)), unset: slices.Repeat(Match{-1}, p.slots)}
+func newLockstep(p *program, text []byte, slots int) *lockstep {
+	return &lockstep{program: p, text: text, reached: make([]int, len(p.instructions)), unset: slices.Repeat(Match{-1}, slots)}
 }
 
 func (l *lockstep) release() {}
@@ -54,8 +54,9 @@ func (l *lockstep) step(at int) int {
 	r, width := runeAt(l.text, at)
 	l.round++
 	l.following.clear()
+	slots := len(l.unset)
 	for i, thread := range l.current.instructions {
-		in, match := &l.instructions[thread], l.current.matches[i*l.slots:][:l.slots]
+		in, match := &l.instructions[thread], l.current.matches[i*slots:][:slots]
 		if in.op == opMatch {
 			l.match = append(l.match[:0], match...)
 			l.match[1] = at
@@ -78,6 +79,10 @@ func (l *lockstep) spawn(to *threads, next int32, at int, match Match) {
 			l.spawn(to, in.next, at, match)
 			next = in.other
 		case opSave:
+			if int(in.number) >= len(match) {
+				next = in.next
+				continue
+			}
 			before := match[in.number]
 			match[in.number] = at
 			l.spawn(to, in.next, at, match)

@@ -50,10 +50,10 @@ func (re *Regexp) GroupNamed(name string) int {
 
 // Matches reports whether the pattern matches anywhere in text.
 func (re *Regexp) Matches(text []byte) bool {
-	for range re.All(text) {
-		return true
-	}
-	return false
+	const slotsOfWholeMatch = 2
+	s := re.newSearch(text, slotsOfWholeMatch)
+	defer s.release()
+	return s.find(0) != nil
 }
 
 // Match has the start and the end of the whole match and then of each group, or -1 for one that took no part.
@@ -70,7 +70,7 @@ func (m Match) Group(text []byte, group int) (_ []byte, tookPart bool) {
 // All gives the matches in order, each valid until the next. An empty match may follow one that is not empty.
 func (re *Regexp) All(text []byte) iter.Seq[Match] {
 	return func(yield func(Match) bool) {
-		s := re.newSearch(text)
+		s := re.newSearch(text, re.slots)
 		defer s.release()
 		for from := 0; from <= len(text); {
 			match := s.find(from)
@@ -92,11 +92,12 @@ type search interface {
 	release()
 }
 
-func (p *program) newSearch(text []byte) search {
+// newSearch returns a search whose matches have at least so many slots.
+func (p *program) newSearch(text []byte, slots int) search {
 	if p.splits*(len(text)+1) <= mostVisits {
 		return newBacktracker(p, text)
 	}
-	return newLockstep(p, text)
+	return newLockstep(p, text, slots)
 }
 
 // noRune is what lies outside a text.

@@ -193,7 +193,7 @@ func randomJoin(random *rand.Rand, most int, pieces ...string) string {
 
 func checkMatchersAgree(t *testing.T, pattern string, re *Regexp, a *Automaton, text []byte) {
 	t.Helper()
-	other, from, count := newLockstep(re.program, text), 0, 0
+	other, from, count := newLockstep(re.program, text, re.slots), 0, 0
 	for match := range re.All(text) {
 		if got := other.find(from); !slices.Equal(got, match) {
 			t.Fatalf("%s on %q: %v in lockstep, but %v", pattern, text, got, match)
@@ -201,7 +201,8 @@ func checkMatchersAgree(t *testing.T, pattern string, re *Regexp, a *Automaton, 
 		from = max(match[1], match[0]+widthAt(text, match[0]))
 		count++
 	}
-	if other.find(from) != nil || a.Matches(text) != (count > 0) {
+	withoutGroups := newLockstep(re.program, text, 2).find(0)
+	if other.find(from) != nil || (withoutGroups != nil) != (count > 0) || a.Matches(text) != (count > 0) {
 		t.Fatalf("%s on %q: the matchers differ after %d matches", pattern, text, count)
 	}
 }

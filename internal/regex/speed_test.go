@@ -15,7 +15,9 @@ func BenchmarkFirstMatch(b *testing.B) {
 				b.Fatal(err)
 			}
 			for b.Loop() {
-				re.Matches(text)
+				for range re.All(text) {
+					break
+				}
 			}
 		})
 		b.Run(pattern+"/go", func(b *testing.B) {
