@@ -90,3 +90,19 @@ func TestAvroInBzip2(t *testing.T) {
 	_, err = decode(zeros)
 	wantFailure(t, err, fault.ErrCorrupt, "over the limit")
 }
+
+func TestARemovedFileHasNoRows(t *testing.T) {
+	for _, count := range []any{1, nil} {
+		m := newMadeTable(t, "/t")
+		removed := with(with(m.ids("b", 2), "status", statusDeleted), "sequence", 1)
+		m.commit(m.ids("a", 1), removed)["added_files_count"] = count
+		m.want("id", "1")
+	}
+}
+
+func TestOnlyAnAddedFileInheritsItsSequenceNumber(t *testing.T) {
+	const statusExisting = 0
+	m := newMadeTable(t, "/t")
+	m.commit(with(m.ids("a", 1), "status", statusExisting))
+	m.wantFailure("id", fault.ErrCorrupt, "lacks its sequence number")
+}

@@ -2,6 +2,7 @@ package iceberg
 
 import (
 	"encoding/binary"
+	"math"
 	"slices"
 	"strings"
 	"testing"
@@ -50,4 +51,38 @@ func TestImpossibleRecordsOfAColumnPruneNothing(t *testing.T) {
 		m.commit(withNulls(withBounds(m.ids("a", 1, 5), 1, test.lower, test.upper), 1, test.nulls))
 		m.wantManifestBounds("id", test.want)
 	}
+}
+
+func TestARangeOfFloatsCountsOnlyIfNoNaNIsRecorded(t *testing.T) {
+	one := byField[string]{{1, long(int64(math.Float64bits(1)))}}
+	for _, test := range []struct {
+		nans byField[int64]
+		want string
+	}{{byField[int64]{{1, 0}}, "DOUBLE '1.0' to DOUBLE '1.0'"}, {byField[int64]{{1, 1}}, ""}, {nil, ""}} {
+		e := &entry{lower: one, upper: one, nans: test.nans}
+		if got := describeBounds(e.recordedRange(&field{id: 1, sqlType: types.Of(types.Double)})); got != test.want {
+			t.Errorf("with the NaNs %v: got %q, want %q", test.nans, got, test.want)
+		}
+	}
+}
+
+func TestTheNULLsOfAFieldAreNotCountedOn(t *testing.T) {
+	m := newMadeTable(t, "/t")
+	m.setColumns(column(2, "p", "int"), column(3, "s", structOf(column(4, "x", "long"))))
+	m.commit(withNulls(withBounds(parquetEntry(m, "a", rowWithPoint{&storedPoint{5}}, rowWithPoint{}), 4, long(5), long(5)), 4, 0))
+	m.wantManifestBounds("s.x", "5 to 5")
+}
+
+func TestTimesThatAFileMayStoreOtherwiseAreNotBounded(t *testing.T) {
+	m := newMadeTable(t, "/t")
+	m.setColumns(column(1, "d", "date"), column(2, "p", "int"), column(3, "ts", "timestamp"))
+	m.commit(
+		withBounds(m.ids("a", 1), 1, long(types.GregorianStart), long(0)),
+		withBounds(m.ids("b", 1), 1, long(types.GregorianStart-1), long(0)),
+		withBounds(m.ids("c", 1), 3, long(60e6+1e3), long(120e6-1e3)),
+	)
+	m.wantManifestBounds("d", "DATE '1582-10-15' to DATE '1970-01-01'", "", "")
+	m.wantManifestBounds("ts", "", "", "TIMESTAMP '1970-01-01 00:01:00' to TIMESTAMP '1970-01-01 00:02:00'")
+	m.metadata["properties"] = object{"schema.name-mapping.default": `[{"field-id": 3, "names": ["ts"]}]`}
+	m.wantManifestBounds("ts", "", "", "")
 }
