@@ -66,7 +66,8 @@ func (c *Catalog) Find(ctx context.Context, name []string, current string, filte
 	if err != nil {
 		return nil, err
 	}
-	return c.List(ctx, location, filter)
+	t, err := c.List(ctx, location, filter)
+	return t, orSchemaAsTable(err, location)
 }
 
 func (c *Catalog) search(ctx context.Context, schema, table string) (Location, error) {
@@ -75,6 +76,9 @@ func (c *Catalog) search(ctx context.Context, schema, table string) (Location, e
 		return Location{}, err
 	}
 	tables, err := c.tablesIn(ctx, top, cmp.Or(schema, defaultSchema))
+	if errors.Is(err, fault.ErrNotFound) {
+		return Location{}, c.unknownSchema(ctx, top, schema, table)
+	}
 	if err != nil {
 		return Location{}, err
 	}
@@ -95,8 +99,7 @@ func (c *Catalog) search(ctx context.Context, schema, table string) (Location, e
 	}
 	switch len(matches) {
 	case 0:
-		return Location{}, fault.New(fault.ErrNotFound, "unknown table %q in %s%s",
-			table, cmp.Or(schema, c.warehouse), fault.Suggest(table, tableNames(tables)))
+		return Location{}, c.unknownTable(ctx, schema, table, tables)
 	case 1:
 		return matches[0], nil
 	default:

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"github.com/minisql/minisql/internal/fault"
 	"github.com/minisql/minisql/internal/keylist"
@@ -40,9 +41,14 @@ func (c *Catalog) FindPath(ctx context.Context, written string, filter Filter) (
 	if list, _ := c.FindList(ctx, written); list != nil {
 		return nil, fault.New(fault.ErrInvalid, "'%s' is a key list, which has neither indexes nor partitions", written)
 	}
-	return atPath(c, written, func(path string) (*Table, error) {
+	t, err := atPath(c, written, func(path string) (*Table, error) {
 		return c.List(ctx, Location{Name: "'" + path + "'", Path: path}, filter)
 	})
+	if errors.Is(err, fault.ErrNotFound) && strings.ContainsAny(written, "*?[{") {
+		return nil, fault.New(fault.ErrUnsupported, "nothing has this very name, and a glob in a path is not supported; "+
+			`name the folder and choose its files with WHERE "$path" LIKE '…', or read several paths with UNION ALL`)
+	}
+	return t, err
 }
 
 // ListFile is one version of a file that is named like a key list.

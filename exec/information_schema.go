@@ -1,6 +1,7 @@
 package exec
 
 import (
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -124,6 +125,9 @@ func (r *execution) addTables(rows *sheet, node *plan.Virtual, schema string) er
 
 func (r *execution) addColumns(rows *sheet, schema, table string) error {
 	columns, err := r.columnsOf(&parse.Table{Path: parse.Path{{Text: schema}, {Text: table}}})
+	if errors.Is(err, catalog.ErrIsSchema) {
+		return nil
+	}
 	if err != nil {
 		return aboutUnreadable("the table "+schema+"."+table, "table_name", table, err)
 	}

@@ -81,6 +81,8 @@ func (b *bridge) term() {
 	case b.accept("WITH"):
 		b.emit("WITH", t.span(), endsNothing)
 		b.commonTable()
+	case b.is(t, "FROM"):
+		b.unsupportedBut(t.span(), fromFirst, startWithSelect)
 	default:
 		b.expected("SELECT", "SELECT", "VALUES")
 	}

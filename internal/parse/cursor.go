@@ -1,6 +1,7 @@
 package parse
 
 import (
+	"sort"
 	"strings"
 	"time"
 
@@ -137,6 +138,16 @@ func (c *cursor) failWith(span fault.Span, err error) {
 
 func (c *cursor) unsupported(span fault.Span, what string) {
 	c.fail(span, fault.ErrUnsupported, "%s is not supported", what)
+}
+
+// unsupportedBut is unsupported with the way to do without.
+func (c *cursor) unsupportedBut(span fault.Span, what, instead string) {
+	c.fail(span, fault.ErrUnsupported, "%s is not supported; %s", what, instead)
+}
+
+// positionOf returns the position of the first token that starts at an offset in the text, or after it.
+func (c *cursor) positionOf(offset int) int {
+	return sort.Search(c.tokens.count-1, func(i int) bool { return int(c.tokens.at(i).start) >= offset })
 }
 
 // expected fails at the next token.

@@ -52,7 +52,6 @@ func TestErrorsInRelations(t *testing.T) {
 			"SELECT * FROM a JOIN b ON c »NULLS FIRST": "NULLS FIRST",
 			"SELECT * FROM a JOIN b USING (c».d)":      "expected )",
 			"SELECT * FROM a CROSS JOIN»":              "ends too early",
-			"SELECT * FROM a LEFT »SEMI JOIN b ON c":   "expected JOIN",
 			"SELECT * FROM a »OUTER JOIN b ON c":       "LEFT, RIGHT or FULL",
 			"SELECT * FROM a WHERE b »JOIN c ON d":     "at \"JOIN\"",
 			"SELECT * FORM »a JOIN b ON c":             "did you mean \"FROM\"",

@@ -28,6 +28,12 @@ type token struct {
 
 func (t token) span() fault.Span { return fault.Span{Start: int(t.start), End: int(t.end)} }
 
+// foreignSigns are in no statement of ours. They are tokens so that an error can name what they stand for.
+const (
+	ourSigns     = "()[],.;:?+-*/%=<>"
+	foreignSigns = "~!&|^$@{}"
+)
+
 const byteOrderMark = '\ufeff'
 
 func isSpace(r rune) bool { return unicode.IsSpace(r) || r == byteOrderMark }
@@ -127,7 +133,7 @@ func scan(text string) (kind tokenKind, length int, problem string) {
 	case "<=", ">=", "<>", "!=", "||", "->":
 		return tokenSign, 2, ""
 	}
-	if !strings.ContainsRune("[].;:?+-*/%=<>", first) {
+	if !strings.ContainsRune(ourSigns+foreignSigns, first) {
 		return tokenInvalid, size, "unexpected character"
 	}
 	return tokenSign, 1, ""

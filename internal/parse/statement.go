@@ -78,6 +78,7 @@ func (c *cursor) finish() error {
 	if !c.atEnd() {
 		c.expected("the end of the statement")
 	}
+	c.nameForeignForm()
 	return c.err
 }
 
@@ -123,6 +124,12 @@ func (c *cursor) statement() Statement {
 	case c.is(first, "INSERT", "UPDATE", "DELETE", "MERGE", "TRUNCATE", "REPLACE", "LOAD", "GRANT", "REVOKE", "CALL",
 		"ANALYZE", "BEGIN", "START", "COMMIT", "ROLLBACK", "PREPARE", "EXECUTE", "MSCK"):
 		c.fail(first.span(), fault.ErrUnsupported, "%s is not supported: minisql only reads tables", strings.ToUpper(c.source(first)))
+	case c.is(first, "FROM"):
+		c.unsupportedBut(first.span(), fromFirst, startWithSelect)
+	case c.is(first, "COPY"):
+		c.unsupportedBut(first.span(), "COPY", "run the query with -o FILE")
+	case c.is(first, "SUMMARIZE", "PIVOT", "UNPIVOT"):
+		c.unsupportedBut(first.span(), c.upper(first), "write a SELECT with the aggregates or the UNNEST that you want")
 	default:
 		c.expected("a statement", statementWords...)
 	}

@@ -127,7 +127,7 @@ func (b binder) bind(e *parse.Expr) (*expr.Expr, error) {
 	case parse.Variable:
 		return b.variable(e.Path)
 	case parse.Lambda:
-		return nil, fault.At(e.Span, fault.ErrUnsupported, "a lambda is not supported in this function")
+		return nil, refuseLambda(e)
 	case parse.Scalar, parse.Exists:
 		return b.subquery(e, nil)
 	}

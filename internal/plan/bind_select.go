@@ -62,6 +62,7 @@ func (b binder) query(s *parse.Select, wishes []wish) (relation, error) {
 	if err != nil {
 		return relation{}, err
 	}
+	input.selected = s.Items
 	b = b.inside(input)
 	if n, err = b.where(n, where, "WHERE"); err != nil {
 		return relation{}, err
@@ -97,7 +98,7 @@ func (b binder) selection(s *parse.Select) (q *selection, err error) {
 			err = b.refuseSummaries(key, "GROUP BY")
 		}
 		if err != nil {
-			return nil, err
+			return nil, orRefuseAll(err, syntax, "GROUP BY")
 		}
 		q.keys = append(q.keys, key)
 	}
@@ -176,7 +177,7 @@ func (b binder) orderBy(q *selection, s *parse.Select) error {
 			err = checkOrdered(key, item.Expr.Span)
 		}
 		if err != nil {
-			return err
+			return orRefuseAll(err, item.Expr, "ORDER BY")
 		}
 		at := selected.find(q.values, key)
 		if at < 0 && s.Distinct {

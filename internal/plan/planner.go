@@ -4,7 +4,6 @@ import (
 	"errors"
 
 	"github.com/minisql/minisql/catalog"
-	"github.com/minisql/minisql/internal/expr"
 	"github.com/minisql/minisql/internal/memory"
 	"github.com/minisql/minisql/internal/parse"
 	"github.com/minisql/minisql/internal/vector"
@@ -118,7 +117,7 @@ func (p *Planner) Plan() (*Query, []*Prerequisite, error) {
 func checkFunctionNames(s *parse.Select) (err error) {
 	s.Walk(func(e *parse.Expr) {
 		if e.Kind == parse.Call && err == nil {
-			err = expr.CheckName(e.Name, e.Span)
+			err = checkFunctionName(e)
 		}
 	})
 	return err

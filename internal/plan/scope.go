@@ -17,6 +17,8 @@ type scope struct {
 	tables     []*mention // that its relations read
 	// outer is the scope around a subquery.
 	outer *scope
+	// selected is the select list of its query, for messages.
+	selected []parse.Item
 
 	// byName has the positions of the columns under their folded names, once a wide scope has been searched.
 	byName map[string][]int
@@ -187,8 +189,7 @@ func (s *scope) reference(c scopeColumn, span fault.Span) *expr.Expr {
 var bareFunctions = []string{"localtime", "localtimestamp", "current_user", "current_catalog", "current_schema", "current_path"}
 
 func (s *scope) unknown(name parse.Name) error {
-	isQuoted := name.Span.End-name.Span.Start > len(name.Text)
-	if !isQuoted && slices.Contains(bareFunctions, strings.ToLower(name.Text)) {
+	if !isQuoted(name) && slices.Contains(bareFunctions, strings.ToLower(name.Text)) {
 		return fault.At(name.Span, fault.ErrUnsupported, "%s is not supported, and is no column here", strings.ToUpper(name.Text))
 	}
 	var names, inLists []string
@@ -206,9 +207,11 @@ func (s *scope) unknown(name parse.Name) error {
 	switch empty := s.emptyTable(); {
 	case empty != "":
 		hint = ": " + empty + " has no data files with columns"
+	case s.isAlias(name):
+		hint = ": a name from the select list is not supported here, only in ORDER BY; repeat its expression"
 	case hint == "" && inLists != nil:
 		hint = "; the list has " + quotedNames(inLists)
-	case hint == "" && isQuoted:
+	case hint == "" && isQuoted(name):
 		hint = "; text goes in single quotes"
 	}
 	return fault.At(name.Span, fault.ErrNotFound, "unknown column %q%s", name.Text, hint)

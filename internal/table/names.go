@@ -132,16 +132,35 @@ func (n *Names) Find(ctx context.Context, name []string, current string, filter 
 
 // unknown improves on the error of the folders, which know neither the declared schemas nor those names.
 func (n *Names) unknown(ctx context.Context, name []string, current string, ofFolders error) error {
+	if errors.Is(ofFolders, catalog.ErrIsSchema) {
+		return ofFolders
+	}
 	schema, table, _ := split(name, current)
 	declared := n.declaredIn(cmp.Or(schema, defaultSchema))
 	hint := fault.Suggest(table, declared)
 	if declared == nil {
-		return ofFolders
+		return cmp.Or(n.mistypedSchema(ctx, schema), ofFolders)
 	}
 	if _, err := n.Folders.Tables(ctx, schema); err == nil && hint == "" {
 		return ofFolders
 	}
 	return fault.New(fault.ErrNotFound, "unknown table %q in %s%s", table, cmp.Or(schema, n.Warehouse), hint)
+}
+
+// mistypedSchema returns an error if a schema has no folder, and its name is near that of one with declared tables.
+func (n *Names) mistypedSchema(ctx context.Context, schema string) error {
+	var known []string
+	for _, d := range n.Declarations {
+		known = append(known, d.Schema)
+	}
+	hint := fault.Suggest(schema, known)
+	if hint == "" {
+		return nil
+	}
+	if _, err := n.Folders.Tables(ctx, schema); !errors.Is(err, fault.ErrNotFound) {
+		return nil
+	}
+	return fault.New(fault.ErrNotFound, "unknown schema %q in %s%s", schema, n.Warehouse, hint)
 }
 
 // AsIndexed gives the table of an index its declaration, if the one of its name is of its path.
