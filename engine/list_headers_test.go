@@ -69,6 +69,7 @@ func TestWordsAboveWordsAreAmbiguous(t *testing.T) {
 		"SELECT * FROM 'k.csv' AS k (key)",
 		"SELECT count(*) FROM 'k.csv'",
 		"SELECT * FROM 'k.csv' INTERSECT SELECT login FROM t",
+		"SELECT * FROM 'k.csv' EXCEPT SELECT login FROM 'other.csv'",
 		"SELECT login FROM 'other.csv' UNION ALL SELECT * FROM 'k.csv'",
 	} {
 		l.wantError(statement, ErrInvalid, "k.csv: line 1", "'user1'", `"user1"`, "_col0")
@@ -98,7 +99,7 @@ func TestKeyThatIsAColumnsNameStaysAKey(t *testing.T) {
 	l.write("k.csv", []byte("user1\nlogin\nn\nuser2\n"))
 	l.want("SELECT n FROM t WHERE EXISTS (SELECT 1 FROM 'k.csv' WHERE login = _col0)", "1", "2")
 	l.wantError("SELECT n FROM t WHERE login IN (SELECT * FROM 'k.csv')", ErrInvalid, "'user1'")
-	l.write("k.csv", []byte("key\nuser1\nlogin\nuser2\n"))
+	l.write("k.csv", []byte("key,why\nuser1,a\nkey,login\nuser2,b\n"))
 	l.want("SELECT n FROM t WHERE EXISTS (SELECT 1 FROM 'k.csv' WHERE login = key)", "1", "2")
 }
 

@@ -24,7 +24,7 @@ func guardedLake(t *testing.T) session {
 		"lake/shop.db/t/day=1/0": data, "lake/shop.db/t/sub/deep/": "", "lake/shop.db/t/_tmp/": "", "lake/shop.db/empty/": "", "lake/shop.db/_out/": "",
 		"lake/top/0": data, "lake/top/sub/": "", "lake/orc/0": "ORC...\x03", "lake/acid/delta_0000001_0000001/bucket_00000": data,
 		"lake/plain/t/2024/0": data, "lake/exports/may/": "", "lake/code/app/README": "text", "lake/code/app/testdata/0": data,
-		"outside/0": data, "outside/sub/": "", "linked/2024/0": data, "cold/0": data, "far/0": data, "indexed/0": data, "declared/": "",
+		"outside/0": data, "outside/sub/": "", "linked/2024/0": data, "cold/0": data, "far/0": data, "indexed/0": data, "declared/": "", "bare/": "",
 		"ice/metadata/v1.metadata.json": "{}", "ice/data/": "", "delta/_delta_log/0.json": "{}", "hudi/.hoodie/hoodie.properties": "a", "hudi/p/": "",
 		"sink/_spark_metadata/0": "v1", "paimon/schema/schema-0": "{}", "paimon/snapshot/LATEST": "1",
 		"moved/00001-a.metadata.json": "{}", "moved/snap-1.avro": "Obj\x01", "moved/_committed_1": "{}", "moved/cut": "PAR1\x15\x00",
@@ -36,7 +36,7 @@ func guardedLake(t *testing.T) session {
 		}
 	}
 	for link, target := range map[string]string{
-		"lake/shop.db/linked": "../../linked", "lake/shop.db/t/day=2": "../../../cold", "outside/more": "../far",
+		"lake/shop.db/linked": "../../linked", "lake/shop.db/t/day=2": "../../../cold", "outside/more": "../far", "lake/shop.db/t/bare": "../../../bare",
 		"shortcut": "lake/shop.db/t/sub", "log.csv": "delta/_delta_log/0.json", "lake/exports/may/loop": "..",
 	} {
 		must(t, os.Symlink(target, link))
@@ -80,7 +80,7 @@ func TestExportChangesNoTable(t *testing.T) {
 	for words, names := range map[string]string{
 		"table of the warehouse": `lake/shop.db/t/a lake/shop.db/t/day=1/a lake/shop.db/t/sub/deep/a lake/shop.db/t/_tmp/a lake/shop.db/t/.a
 			lake/shop.db/empty/a lake/top/sub/a lake/orc/a lake/acid/a lake/plain/t/a lake/exports/../top/a
-			shortcut/a shortcut/../a linked/a lake/shop.db/linked/a cold/a lake/shop.db/t/day=2/a`,
+			shortcut/a shortcut/../a linked/a lake/shop.db/linked/a cold/a lake/shop.db/t/day=2/a lake/shop.db/t/bare/a`,
 		"the table hive.default.d": "declared/a",
 		"the table '":              "indexed/a",
 		"Iceberg table":            "ice/a ice/data/a ice/metadata/version-hint.text",
@@ -117,8 +117,12 @@ func TestExportBesideTheTables(t *testing.T) {
 			}
 		}
 	}
-	if err := s.export("lake/exports/a.parquet", "SELECT * FROM 'lake/exports/a.parquet'"); err == nil {
-		t.Error("a file that was being read has been replaced")
+	must(t, os.Symlink("../lake/exports/a.parquet", "far/1"))
+	for _, table := range []string{"lake/exports/a.parquet", "far"} {
+		err := s.export("lake/exports/a.parquet", "SELECT * FROM '"+table+"'")
+		if err == nil || !strings.Contains(err.Error(), "which the statement reads") {
+			t.Errorf("replacing a file of %s: %v", table, err)
+		}
 	}
 }
 
