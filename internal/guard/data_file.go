@@ -7,8 +7,10 @@ import (
 	"slices"
 
 	"github.com/minisql/minisql/internal/parquet"
-	"github.com/minisql/minisql/internal/parquetout"
 )
+
+// ResultWriter is the writer's name in our Parquet files, so that they can be told from the files of a lake.
+const ResultWriter = "minisql version 1"
 
 // isDataFile reports whether a file is ORC, or Parquet that is not an earlier result of ours.
 func isDataFile(path string) bool {
@@ -23,7 +25,7 @@ func isDataFile(path string) bool {
 	defer func() { _ = file.Close() }()
 	writer, err := parquet.CreatedBy(exactReader{file}, info.Size())
 	if err == nil {
-		return writer != parquetout.CreatedBy
+		return writer != ResultWriter
 	}
 	return looksLikeData(file, info.Size())
 }

@@ -89,7 +89,7 @@ func (l Lake) Check(ctx context.Context, path, written string) (*Target, error) 
 func (t *Target) Exists() bool { return t.existing != nil }
 
 func errInTable(table string) error {
-	return fmt.Errorf("it would change %s; write it outside the table's folder", table)
+	return fmt.Errorf("it would change %s; write it elsewhere", table)
 }
 
 func placesOf(path string) (places []place) {

@@ -36,24 +36,23 @@ func fits(t types.Int128, perSecond int64) bool {
 	return t.Hi >= -limit && t.Hi < limit
 }
 
+const castsOfTimestamp = "write CAST(… AS varchar) to keep every digit, or date_trunc('millisecond', …) to drop the finest"
+
 func (l *leaf) nanoseconds(v *vector.Vector, row int) parquet.Value {
 	t := v.Wides[row].InUTC()
-	if !fits(t, 1e9) && l.failure == nil {
-		l.failure = fmt.Errorf("the column %q began with nanoseconds, in which Parquet cannot hold %s; "+
-			"use date_trunc('millisecond', …), or cast it to varchar", l.path, types.AppendTimestamp(nil, t))
+	if !fits(t, 1e9) {
+		l.refuse(fmt.Sprintf("began with nanoseconds, in which Parquet cannot hold %s; %s", types.AppendTimestamp(nil, t), castsOfTimestamp))
 	}
 	return parquet.Int64Value(t.Hi*1e9 + int64(t.Lo))
 }
 
 func (l *leaf) microseconds(v *vector.Vector, row int) parquet.Value {
 	t := v.Wides[row].InUTC()
-	if !fits(t, 1e6) && l.failure == nil {
-		l.failure = fmt.Errorf("the column %q has %s, which Parquet cannot hold; cast it to varchar",
-			l.path, types.AppendTimestamp(nil, t))
-	}
-	if t.Lo%1000 != 0 {
-		l.refuse(fmt.Sprintf("is written in microseconds, which would cut %s; write CAST(… AS varchar) to keep every digit, "+
-			"or date_trunc('millisecond', …) to drop the last", types.AppendTimestamp(nil, t)))
+	switch {
+	case !fits(t, 1e6):
+		l.refuse(fmt.Sprintf("has %s, which Parquet cannot hold; write CAST(… AS varchar) to keep it", types.AppendTimestamp(nil, t)))
+	case t.Lo%1000 != 0:
+		l.refuse(fmt.Sprintf("is written in microseconds, which would cut %s; %s", types.AppendTimestamp(nil, t), castsOfTimestamp))
 	}
 	return parquet.Int64Value(t.Hi*1e6 + int64(t.Lo/1000))
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/minisql/minisql/internal/columnar"
 	"github.com/minisql/minisql/internal/fault"
+	"github.com/minisql/minisql/internal/guard"
 	"github.com/minisql/minisql/internal/types"
 	"github.com/minisql/minisql/internal/vector"
 )
@@ -37,10 +38,7 @@ type writer struct {
 	groupStart int64
 }
 
-// CreatedBy marks our files, so that they can be told from the files of a lake.
-const CreatedBy = "minisql version 1"
-
-// Write streams a result to out. A value that Parquet cannot hold as it is, is an error.
+// Write streams a result to out. A value that Parquet cannot hold unchanged is an error.
 // After an error, what was written has no footer, so no reader takes it for whole.
 func Write(out io.Writer, result columnar.Result) (err error) {
 	defer fault.Recover(&err)
@@ -92,7 +90,7 @@ func (w *writer) begin() error {
 	// Plain values in pages of version 1 are what every reader knows.
 	w.file = parquet.NewGenericWriter[any](w.out, parquet.NewSchema("minisql", root),
 		parquet.Compression(&zstd.Codec{Level: zstd.SpeedFastest}), parquet.DefaultEncoding(&parquet.Plain),
-		parquet.DataPageVersion(1), parquet.DataPageStatistics(false), &parquet.WriterConfig{CreatedBy: CreatedBy})
+		parquet.DataPageVersion(1), parquet.DataPageStatistics(false), &parquet.WriterConfig{CreatedBy: guard.ResultWriter})
 	for i, columnWriter := range w.file.ColumnWriters() {
 		s.leaves[i].writer = columnWriter
 	}
