@@ -3,6 +3,7 @@ package catalog
 import (
 	"context"
 	"slices"
+	"strings"
 
 	"github.com/minisql/minisql/internal/format"
 	"github.com/minisql/minisql/internal/iceberg"
@@ -33,7 +34,7 @@ func (s *icebergSource) partitionRows(*Table) (columns []types.Field, rows [][]t
 }
 
 func (s *icebergSource) pathOf(t *Table, f *File) string {
-	if f.Path[0] == '/' || storage.IsRemote(f.Path) {
+	if strings.HasPrefix(f.Path, "/") || storage.IsRemote(f.Path) {
 		return f.Path
 	}
 	return storage.Join(t.Path, f.Path)

@@ -19,10 +19,13 @@ func (t *Table) Bounds(f *DataFile, column int, fields []string) prune.Bounds {
 	if isConstant {
 		return constantBounds(of.sqlType, value, len(fields) > 0)
 	}
-	if f.contradictsItself(of) {
+	recorded := f.recordedRange(of)
+	nulls, isCounted := f.nulls.of(of.id)
+	// If a part of what is recorded cannot be true, none of it is trusted.
+	if !isPossible(recorded) || isCounted && (nulls < 0 || nulls > f.Rows || nulls == f.Rows && recorded.Type != nil) {
 		return prune.Bounds{}
 	}
-	bounds := f.recordedRange(of)
+	bounds := f.asRead(recorded, of)
 	// The timestamps of imported files may have been measured in another zone than they are read in.
 	mayBeShifted := of.sqlType.Kind == types.Timestamp && t.metadata.mapping != nil
 	if mayBeShifted {
@@ -38,46 +41,46 @@ func (t *Table) Bounds(f *DataFile, column int, fields []string) prune.Bounds {
 		bounds.Sieve = f.partition.bucketOf(of)
 	}
 	// Writers disagree on whether a field of a NULL struct counts.
-	nulls, isCounted := f.nulls.of(of.id)
 	if isCounted && len(fields) == 0 {
 		bounds.NoNulls, bounds.OnlyNulls = nulls == 0, nulls == f.Rows && nulls > 0
 	}
 	return bounds
 }
 
-// contradictsItself reports whether what is recorded of a field cannot all be true. Then none of it is trusted.
-func (e *entry) contradictsItself(f *field) bool {
-	low, high, hasRange := e.recordedEnds(f)
-	nulls, isCounted := e.nulls.of(f.id)
-	if isCounted && (nulls < 0 || nulls > e.Rows || nulls == e.Rows && hasRange) {
-		return true
-	}
-	return hasRange && (types.Compare(f.sqlType, low, high) > 0 || !f.sqlType.Holds(low.Int) || !f.sqlType.Holds(high.Int))
-}
-
-func (e *entry) recordedEnds(f *field) (low, high types.Value, found bool) {
+func (e *entry) recordedRange(f *field) prune.Bounds {
 	lower, hasLower := e.lower.of(f.id)
 	upper, hasUpper := e.upper.of(f.id)
 	// Java has ordered UUIDs as signed numbers.
 	if !hasLower || !hasUpper || f.typeName == uuidType {
-		return low, high, false
+		return prune.Bounds{}
 	}
 	low, lowFits := singleValue(lower, f.sqlType)
 	high, highFits := singleValue(upper, f.sqlType)
-	return low, high, lowFits && highFits
+	if !lowFits || !highFits {
+		return prune.Bounds{}
+	}
+	return prune.Bounds{Type: f.sqlType, Min: low, Max: high}
 }
 
-func (e *entry) recordedRange(f *field) prune.Bounds {
-	t := f.sqlType
-	low, high, isSound := e.recordedEnds(f)
+func isPossible(b prune.Bounds) bool {
+	return b.Type == nil || types.Compare(b.Type, b.Min, b.Max) <= 0 && b.Type.Holds(b.Min.Int) && b.Type.Holds(b.Max.Int)
+}
+
+// asRead turns a field's recorded range into one that is sure to hold its values as they are read.
+func (e *entry) asRead(recorded prune.Bounds, f *field) prune.Bounds {
+	t, low, high := f.sqlType, recorded.Min, recorded.Max
+	if recorded.Type == nil {
+		return recorded
+	}
+	isSound := true
 	switch t.Kind {
 	case types.Real, types.Double:
 		nans, isCounted := e.nans.of(f.id)
-		isSound = isSound && isCounted && nans == 0 && !math.IsNaN(high.Float)
+		isSound = isCounted && nans == 0 && !math.IsNaN(high.Float)
 	case types.Date: // a file may be in the Julian calendar
-		isSound = isSound && low.Int >= types.GregorianStart
+		isSound = low.Int >= types.GregorianStart
 	case types.Timestamp:
-		isSound = isSound && low.Wide.Hi >= types.GregorianStart*types.SecondsPerDay
+		isSound = low.Wide.Hi >= types.GregorianStart*types.SecondsPerDay
 		// The statistics of ORC, which writers copy, are in milliseconds.
 		low.Wide = types.FromTime(low.Wide.Time().Add(-time.Millisecond))
 		high.Wide = types.FromTime(high.Wide.Time().Add(time.Millisecond))

@@ -19,9 +19,9 @@ type deleteIndex struct {
 	byTarget, byPartition map[string][]*deleteFile
 }
 
-func newDeleteIndex(files []*deleteFile, data []*DataFile) *deleteIndex {
+func newDeleteIndex(files []*deleteFile, data []*DataFile, location string) *deleteIndex {
 	x := &deleteIndex{byTarget: map[string][]*deleteFile{}, byPartition: map[string][]*deleteFile{}}
-	if len(files) == 0 {
+	if len(files) == 0 || len(data) == 0 {
 		return x
 	}
 	paths := make([]string, len(data))
@@ -29,14 +29,31 @@ func newDeleteIndex(files []*deleteFile, data []*DataFile) *deleteIndex {
 		paths[i] = f.recordedPath
 	}
 	slices.Sort(paths)
+	shared := sharedFolder(paths[0], paths[len(paths)-1])
 	for _, d := range files {
-		if d.referenced != "" || d.first == d.last && !beginsLongerPath(d.first, paths) {
+		// Such bounds are from before the table's paths were rewritten.
+		if !d.mayNameFilesIn(location+"/") && !d.mayNameFilesIn(shared) {
+			d.first, d.last = "", ""
+		}
+		if d.first == d.last && !beginsLongerPath(d.first, paths) {
 			x.byTarget[d.first] = append(x.byTarget[d.first], d)
 		} else {
 			x.byPartition[d.partition.key] = append(x.byPartition[d.partition.key], d)
 		}
 	}
 	return x
+}
+
+// sharedFolder returns the longest start of two paths that ends in a slash.
+func sharedFolder(a, b string) string {
+	for !strings.HasPrefix(b, a) {
+		a = a[:len(a)-1]
+	}
+	return a[:strings.LastIndexByte(a, '/')+1]
+}
+
+func (d *deleteFile) mayNameFilesIn(folder string) bool {
+	return strings.HasPrefix(d.first, folder) || d.mayName(folder)
 }
 
 // beginsLongerPath reports whether a bound may be what is left of one of some sorted paths.

@@ -13,6 +13,7 @@ func TestADeleteAppliesFromItsOwnSequenceNumberBack(t *testing.T) {
 func TestImpossibleBoundsOfPathsHideNoDelete(t *testing.T) {
 	for name, bounds := range map[string][2]string{
 		"inverted":               {"/t/data/z", "/t/data/0"},
+		"of an earlier location": {"/old/data/ab", "/old/data/ab"},
 		"empty":                  {"", ""},
 		"no upper one":           {"/t/data/z", ""},
 		"shortened to one text":  {"/t/da", "/t/da"},
@@ -32,7 +33,7 @@ func TestTheReferencedFileWinsOverBounds(t *testing.T) {
 	m := newMadeTable(t, "/t")
 	m.commit(m.ids("a", 1, 2, 3))
 	m.commit(
-		with(withBounds(m.deletes("d", "a", 0), pathFieldID, "/old/data/a", "/old/data/a"), "referenced_data_file", "/t/data/a"),
+		with(withBounds(m.deletes("d", "a", 0), pathFieldID, "/t/data/z", "/t/data/z"), "referenced_data_file", "/t/data/a"),
 		with(m.deletes("e", "a", 1), "referenced_data_file", ""),
 	)
 	m.want("id", "3")
@@ -46,6 +47,16 @@ func TestSoundBoundsOfPathsSpareOtherFiles(t *testing.T) {
 		m.want("id", "1 3 4")
 		if files := must(m.open()).Files; files[0].Deletes != nil || files[2].Deletes != nil {
 			t.Errorf("%q: the delete file is read for other data files", bounds)
+		}
+	}
+}
+
+func TestTheDeletesOfARemovedFileAreNotRead(t *testing.T) {
+	for _, removed := range []string{"/t/gone", "/elsewhere/gone"} {
+		m := newMadeTable(t, "/t")
+		m.commit(with(m.ids("a", 1), "file_path", "/elsewhere/a"), withBounds(m.deletes("d", "gone", 0), pathFieldID, removed, removed))
+		if must(m.open()).Files[0].Deletes != nil {
+			t.Errorf("the deletes of %s are read", removed)
 		}
 	}
 }

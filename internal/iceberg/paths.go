@@ -52,12 +52,3 @@ func within(dir, file string) (relative string, isInside bool) {
 	}
 	return storage.Within(dir, file)
 }
-
-// nameOf returns a path relative to the table, unless that could be taken for another place, as the /data of table//data would.
-func (t *Table) nameOf(path string) string {
-	relative, isInside := storage.Within(t.Path, path)
-	if !isInside || relative == "" || relative[0] == '/' || storage.IsRemote(relative) {
-		return path
-	}
-	return relative
-}

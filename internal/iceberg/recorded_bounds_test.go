@@ -54,13 +54,14 @@ func TestImpossibleRecordsOfAColumnPruneNothing(t *testing.T) {
 }
 
 func TestARangeOfFloatsCountsOnlyIfNoNaNIsRecorded(t *testing.T) {
+	f := &field{id: 1, sqlType: types.Of(types.Double)}
 	one := byField[string]{{1, long(int64(math.Float64bits(1)))}}
 	for _, test := range []struct {
 		nans byField[int64]
 		want string
 	}{{byField[int64]{{1, 0}}, "DOUBLE '1.0' to DOUBLE '1.0'"}, {byField[int64]{{1, 1}}, ""}, {nil, ""}} {
 		e := &entry{lower: one, upper: one, nans: test.nans}
-		if got := describeBounds(e.recordedRange(&field{id: 1, sqlType: types.Of(types.Double)})); got != test.want {
+		if got := describeBounds(e.asRead(e.recordedRange(f), f)); got != test.want {
 			t.Errorf("with the NaNs %v: got %q, want %q", test.nans, got, test.want)
 		}
 	}

@@ -120,7 +120,7 @@ func (t *Table) readFiles(ctx context.Context, s *snapshot) error {
 	if err != nil {
 		return err
 	}
-	deletes := newDeleteIndex(deleteFiles, t.Files)
+	deletes := newDeleteIndex(deleteFiles, t.Files, t.metadata.Location)
 	slices.SortFunc(t.Files, func(a, b *DataFile) int { return strings.Compare(a.Path, b.Path) })
 	for i, f := range t.Files {
 		if i > 0 && f.Path == t.Files[i-1].Path {
@@ -148,7 +148,7 @@ func (t *Table) addFiles(entries []*entry) (deletes []*deleteFile, err error) {
 			if bySpec[spec] == nil {
 				bySpec[spec] = &projection{table: t, spec: e.partition.fields}
 			}
-			t.Files = append(t.Files, &DataFile{Path: t.nameOf(path), entry: e, projection: bySpec[spec]})
+			t.Files = append(t.Files, &DataFile{Path: storage.NameIn(t.Path, path), entry: e, projection: bySpec[spec]})
 		}
 	}
 	return deletes, nil

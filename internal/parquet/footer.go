@@ -33,7 +33,7 @@ type chunk struct {
 	offsetIndex, columnIndex storage.Range
 	bloom                    storage.Range // older writers give no length
 	hasDictionary            bool
-	isCoded                  bool // whether it lists a dictionary's encoding, which some writers do without saying where that is
+	isCoded                  bool // whether it lists RLE_DICTIONARY, as polars has done without saying where the dictionary is
 	encrypted                bool
 	elsewhere                bool // in another file
 }
@@ -145,7 +145,7 @@ func (c *chunk) parseMetadata(m *message) {
 		case 2:
 			for range m.elements() {
 				encoding := spec.Encoding(m.int())
-				c.isCoded = c.isCoded || encoding == spec.RLEDictionary || encoding == spec.PlainDictionary
+				c.isCoded = c.isCoded || encoding == spec.RLEDictionary
 			}
 		case 4:
 			c.codec = spec.CompressionCodec(m.int())

@@ -83,13 +83,7 @@ func (l *Lake) Names(declarations []hindex.Declaration) *table.Names {
 }
 
 // LocationOf is how an index names its table, such that a warehouse can be moved or mounted elsewhere.
-func (l *Lake) LocationOf(t *catalog.Table) string {
-	relative, inside := storage.Within(l.Warehouse, t.Path)
-	if inside {
-		return relative
-	}
-	return t.Path
-}
+func (l *Lake) LocationOf(t *catalog.Table) string { return storage.NameIn(l.Warehouse, t.Path) }
 
 // TableOf returns where the table of an index is.
 func (l *Lake) TableOf(definition hindex.Definition) catalog.Location {

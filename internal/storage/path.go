@@ -74,3 +74,13 @@ func Within(dir, path string) (string, bool) {
 	}
 	return strings.CutPrefix(path, strings.TrimSuffix(dir, "/")+"/")
 }
+
+// NameIn returns path relative to dir. It stays whole if it lies elsewhere, or if the rest
+// could be taken for another place, as the /data of s3://bucket/dir//data would.
+func NameIn(dir, path string) string {
+	relative, isInside := Within(dir, path)
+	if !isInside || strings.HasPrefix(relative, "/") || IsRemote(relative) {
+		return path
+	}
+	return relative
+}
