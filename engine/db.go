@@ -153,8 +153,8 @@ func (db *DB) Exec(ctx context.Context, statement string, args ...any) error {
 //
 // Each ? in the statement takes one of args, always as a value: nil, a bool, an integer, a float
 // (float32 is a real), a string, a []byte, a [time.Time], a pointer to one of those, or a
-// [database/sql/driver.Valuer]. A time is its instant beside a timestamp with time zone,
-// and otherwise its wall clock. A slice of such values, other than a []byte, fills IN (?), and an
+// [database/sql/driver.Valuer]. A time is a timestamp with time zone, and goes by its wall clock
+// only beside a date. A slice of such values, other than a []byte, fills IN (?), and an
 // empty one matches nothing.
 func (db *DB) Query(ctx context.Context, statement string, args ...any) (_ *Rows, err error) {
 	defer fault.Recover(&err)

@@ -33,7 +33,7 @@ SAMPLES = {
     "accented": quoted(["", "e\u0301", "é", "ﬁ", "Å", "한"]),
     "format": quoted([
         "%Y-%m-%d", "%d/%m/%Y %H:%i", "%Y%m%d%H%i%s", "%e %M %Y, %r", "%a %b %c %y", "%W %j %Y", "%T.%f", "%l %p",
-        "%h:%S %p", "年%Y 100%%", "%Y-%m-%dT%H", "%U",
+        "%h:%S %p", "年%Y 100%%", "%Y-%m-%dT%H", "%U", "%x-%v %a", "%b %e", "%k %p", "%h",
     ]),
     "written": quoted([
         "", "2024-02-29", "2023-02-29", "2024-2-9", "09/02/2024 13:05", "20240229235960", "20240229235959", "7 pm",
@@ -44,6 +44,12 @@ SAMPLES = {
         "2024-02-29T12:30", "2024-02-29T23:30:45.1239-02:00", "2024-02-29T12:30:45Z", "2024-02-29T01+0530",
     ]),
     "zone": quoted(["UTC", "Europe/Paris", "America/New_York", "+05:30", "Asia/Tokyo", "Nowhere"]),
+    "zoned": forms("""
+        ({timestamp} AT TIME ZONE {zone}); with_timezone({timestamp}, {zone}); from_unixtime(quarters * 3600, {zone})
+        from_iso8601_timestamp({iso}); TIMESTAMP '2024-10-27 02:30:00 Europe/Paris'
+        coalesce(at_timezone(ts, {zone}), {timestamp}); date_trunc({date_unit}, ts AT TIME ZONE {zone})
+        date_add({date_unit}, {small}, ts AT TIME ZONE {zone})
+    """),
     "words": [
         "split(txt, ',')", "ARRAY[txt, code, NULL]", "split(numeral, '-')", "ARRAY['É', 'a', 'É']", "map_keys(dict)",
     ],
@@ -61,7 +67,7 @@ CALLS = {
         json_format(json_extract({json}, '$.a')); url_extract_host({url}); url_extract_path({url})
         url_extract_query({url}); url_extract_parameter({url}, {name}); url_decode({url}); url_encode({text})
         url_encode({url}); date_format({timestamp}, {format}); date_format(ts, '%x-%v %I'); array_max({words})
-        date_format({timestamp} AT TIME ZONE {zone}, '%Y-%m-%d %T'); array_join({words}, {delimiter})
+        date_format({zoned}, '%Y-%m-%d %T'); array_join({words}, {delimiter})
         array_join({list}, {text}, {text}); greatest({text}, {text}); least({text}, {text}, {text}); typeof({exact})
         array_join(array_sort(array_distinct({words})), '|', '?'); array_join(split({text}, {delimiter}), '|')
         array_join(split({text}, {delimiter}, {small}), '|'); array_join(regexp_split({text}, {groups}), '|')
@@ -79,6 +85,7 @@ CALLS = {
         date_diff({date_unit}, {timestamp}, {timestamp}); date_diff({clock_unit}, {timestamp}, {timestamp})
         array_position({list}, {small}); array_position({words}, {text}); array_min({list}); array_max({list})
         mod({int}, {small}); sign({int}); greatest({int}, {small}); try({int} {arithmetic} {int})
+        date_diff({date_unit}, {zoned}, {zoned}); hour({zoned}); timezone_hour({zoned})
         try(list[{small}]); try(CAST(numeral AS {int_type}))
     """),
     "decimal": forms("""
@@ -87,7 +94,7 @@ CALLS = {
     "double": forms("""
         sqrt({number}); round(ln({number}), 9); round(log10({number}), 9); round(exp(few), 6); sign({double})
         power({small}, {position}); power(2, quarters * 4); truncate({double}); mod({double}, {small})
-        to_unixtime({timestamp}); greatest({double} + 0, {double} + 0); least(f64 + 0, {small})
+        to_unixtime({timestamp}); to_unixtime({zoned}); greatest({double} + 0, {double} + 0); least(f64 + 0, {small})
     """),
     "bool": forms("""
         json_array_contains({json}, {small}); json_array_contains({json}, {text}); json_array_contains({json}, {bool})
@@ -95,17 +102,18 @@ CALLS = {
         any_match({list}, x -> x {compare} {small}); all_match({list}, x -> x {compare} {small})
         none_match({words}, w -> w LIKE {pattern}); any_match(list, x -> all_match({list}, y -> y > x - few))
         any_match(ARRAY[1, 0], x -> 1 / x = {position}); contains(ARRAY[1, 2, 7], {int})
+        {zoned} {compare} {zoned}; {zoned} {compare} {time}; {zoned} IN ({zoned}, {timestamp})
     """),
     "date": forms("""
         date({timestamp}); date(numeral); last_day_of_month({time}); from_iso8601_date({iso})
-        date_add({date_unit}, {small}, {date}); date_add({clock_unit}, 24, {date})
+        date_add({date_unit}, {small}, {date}); date_add({clock_unit}, 24, {date}); CAST({zoned} AS date)
     """),
     "timestamp": forms("""
         date_add({date_unit}, {small}, {timestamp})
         date_add({clock_unit}, {small}, coalesce(ts, {timestamp}))
         date_parse({written}, {format}); date_parse(date_format(ts, '%Y%m%d%H%i%s'), '%Y%m%d%H%i%s')
         date_parse(date_format({timestamp}, {format}), {same_format}); CAST(from_unixtime({money} * 1000) AS timestamp)
-        CAST(from_unixtime(quarters, {zone}) AS timestamp)
+        CAST({zoned} AS timestamp)
         CAST(from_iso8601_timestamp({iso}) AT TIME ZONE 'UTC' AS timestamp)
     """),
     "list": forms("""
