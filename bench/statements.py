@@ -60,7 +60,7 @@ SHAPES = {
     "string_out": Shape(10_000_000, lambda n: "SELECT '" + "x" * n + "'"),
     "comment": Shape(40_000_000, lambda n: "SELECT /*" + "x" * n + "*/ 1"),
     "constants": listed("SELECT ", "{i} AS c{i}", "", 20_000),
-    "columns": listed("SELECT ", "id + {i}", " FROM t LIMIT 1000", 20_000),
+    "columns": listed("SELECT ", "id + {i} AS c{i}", " FROM t LIMIT 1000", 20_000),
     "text_columns": listed("SELECT ", "name || '{i}'", " FROM t LIMIT 1000", 10_000),
     "stars": listed("SELECT count(*) FROM (SELECT ", "*", " FROM wide)", 50),
     "aggregates": listed("SELECT ", "sum(id + {i})", " FROM t", 10_000),
@@ -141,10 +141,10 @@ class Bench:
         return f"{worst_refusal}; {size:,}: {outcomes[-1]}"
 
     def growth(self, way: str, shape: Shape) -> str:
-        """Compare processor time at the default limit. GNU time counts hundredths of a second."""
+        """Compare processor time at the default limit. GNU time counts hundredths of a second, so less than five say little."""
         small = self.run(way, shape, shape.size // 10)
         large = self.run(way, shape, shape.size)
-        ratio = large.cpu_seconds / max(small.cpu_seconds, 0.02)
+        ratio = large.cpu_seconds / max(small.cpu_seconds, 0.05)
         return f"{large.peak_mb:.0f} MB, {large.cpu_seconds:.2f} s | {ratio:.1f}" + (" **missed**" if ratio > GROWTH else "")
 
 

@@ -99,6 +99,9 @@ func (e *Expr) Substitute(value func(column *Expr) *Expr) *Expr {
 		}
 		return e
 	}
+	if len(e.Args) == 0 {
+		return e
+	}
 	changed := *e
 	changed.Args = make([]*Expr, len(e.Args))
 	hasNewConstant := false

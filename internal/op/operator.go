@@ -110,11 +110,10 @@ func (g *gatherer) run(ctx context.Context, task int, emit work.Emit[*vector.Bat
 			if int64(gathered.Len) < enoughRows && gathered.Size() < limits.BatchBytes/4 {
 				continue
 			}
-			full := gathered
-			gathered = g.spare.Get().(*vector.Batch)
-			if err := emit(full, full.Size()); err != nil {
+			if err := emit(gathered, gathered.Size()); err != nil {
 				return err
 			}
+			gathered = g.spare.Get().(*vector.Batch)
 		}
 		return nil
 	})

@@ -90,7 +90,7 @@ func (e *exporter) add(lent *vector.Batch) error {
 		case size > e.pieceBytes: // One row can have any size, so there is only one such at a time.
 			p.format(b, from, to)
 			e.unwritten.Wait()
-		case size <= fewBytes || runtime.GOMAXPROCS(0) == 1:
+		case size <= fewBytes || runtime.GOMAXPROCS(0) == 1 || cap(e.queued) == 1:
 			p.format(b, from, to)
 		default:
 			p.copyAndFormat(b, from, to)

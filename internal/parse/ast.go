@@ -26,7 +26,7 @@ const (
 	bytesPerName = 64
 	bytesPerAtom = 300
 	// TiDB's tree and the skeleton last only until our tree is made.
-	skeletonBytesPerAtom, skeletonBytesPerPiece = 550, 150
+	skeletonBytesPerAtom, skeletonBytesPerPiece = 500, 80
 )
 
 // Name is an identifier without its quotes.

@@ -35,6 +35,8 @@ type bridge struct {
 	atoms    []atom
 	brackets []bracket
 	last     ending
+	// skeletonBytes are the part of the budget that is given back once the query is converted.
+	skeletonBytes int
 
 	queryBrackets map[int]bool // the positions among tokens of the brackets that hold a query
 	shortChainEnd int          // the token up to which equalities are known to be too few for a list
@@ -72,7 +74,7 @@ func newBridge(c *cursor) *bridge {
 func (b *bridge) hasOperand() bool { return b.last != endsNothing }
 
 func (b *bridge) emit(text string, span fault.Span, end ending) {
-	b.take(skeletonBytesPerPiece)
+	b.takeForSkeleton(skeletonBytesPerPiece)
 	if b.err == nil {
 		b.pieces = append(b.pieces, piece{text, span})
 	}
@@ -83,7 +85,10 @@ func (b *bridge) emit(text string, span fault.Span, end ending) {
 const placeholderPrefix = "p"
 
 func (b *bridge) placeholder(meaning any, span fault.Span) string {
-	b.take(bytesPerAtom + skeletonBytesPerAtom)
+	if _, isAlias := meaning.(alias); !isAlias { // which is no node in either tree
+		b.take(bytesPerAtom)
+		b.takeForSkeleton(skeletonBytesPerAtom)
+	}
 	b.atoms = append(b.atoms, atom{meaning, span})
 	return placeholderPrefix + strconv.Itoa(len(b.atoms)-1)
 }

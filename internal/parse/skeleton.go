@@ -96,9 +96,12 @@ func (b *bridge) parse() *Select {
 	return newConverter(b.cursor, b.atoms).queryOf(statements[0].(ast.ResultSetNode))
 }
 
-func (b *bridge) releaseSkeleton() {
-	b.budget.ReturnTo(b.budget.Used() - skeletonBytesPerAtom*len(b.atoms) - skeletonBytesPerPiece*len(b.pieces))
+func (b *bridge) takeForSkeleton(size int) {
+	b.take(size)
+	b.skeletonBytes += size
 }
+
+func (b *bridge) releaseSkeleton() { b.budget.ReturnTo(b.budget.Used() - b.skeletonBytes) }
 
 // preferEarlierError looks for a syntax error before the one at which the bridge stopped, as its likely cause.
 func (b *bridge) preferEarlierError() {

@@ -48,7 +48,7 @@ func (b binder) query(s *parse.Select, wishes []wish) (relation, error) {
 	if b.queries > mostQueries {
 		return relation{}, fault.At(s.Span, fault.ErrLimit, "a statement can have at most %d queries, counting each use of a WITH query", mostQueries)
 	}
-	if err := b.Budget.Take(bytesPerQuery); err != nil {
+	if err := b.Budget.Take(bytesPerQuery + bytesPerItem*len(s.Items)); err != nil {
 		return relation{}, err
 	}
 	for _, common := range s.With {

@@ -6,7 +6,8 @@ import "github.com/minisql/minisql/internal/expr"
 // operators make of them. bench/statements.py checks that these are enough.
 const (
 	bytesPerExpr         = 600
-	bytesPerColumn       = 700 // of a table, or of a select list
+	bytesPerColumn       = 700 // of a table, or of a *
+	bytesPerItem         = 150 // of a select list, beside its expression
 	bytesPerPassedColumn = 300
 	// bytesPerReadColumn is for a column's reader and its buffers, however few its values.
 	bytesPerReadColumn = 8000
