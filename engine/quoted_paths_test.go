@@ -47,6 +47,6 @@ func TestSpellingDoesNotChooseBetweenRelations(t *testing.T) {
 			fmt.Fprintf(&others, ", %d AS größe%[1]d", i)
 		}
 		l.wantError("SELECT id FROM (SELECT 1 AS id"+others.String()+"), (SELECT 2 AS ID)", ErrInvalid, "ambiguous")
-		l.want("SELECT id, ID, GRÖßE0, k FROM (SELECT 1 AS id, 2 AS ID, 3 AS \u212a"+others.String()+")", "1|2|0|3")
+		l.want("SELECT "+strings.Repeat("größe0 + ", width)+"id, ID, GRÖßE0, k FROM (SELECT 1 AS id, 2 AS ID, 3 AS \u212a"+others.String()+")", "1|2|0|3")
 	}
 }

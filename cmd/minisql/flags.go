@@ -51,7 +51,7 @@ func (o *options) flagSet() *pflag.FlagSet {
 	flags.BoolVar(&o.engine.TrustFolders, "trust-folders", false,
 		"take every write in an Iceberg or Hive ACID folder as committed;\nfor copies that nothing writes to")
 	flags.Func("threads", "use `N` threads (default one a core)", o.setThreads)
-	flags.Func("memory-limit", "limit sorts, groupings, joins, windows and deletes to `SIZE`,\nsuch as 512MB or 2GiB (default half of the memory available)", o.setMemoryLimit)
+	flags.Func("memory-limit", "limit statements, with their sorts, groupings and joins, to `SIZE`,\nsuch as 512MB or 2GiB (default half of the memory available)", o.setMemoryLimit)
 	flags.Func("s3-timeout", "let an object store stay silent for `TIME`, such as 90s or 2m (default 15s)", o.setS3Timeout)
 	flags.BoolVar(&o.engine.NoSignRequest, "no-sign-request", false, "read a public bucket, without credentials")
 	flags.BoolVar(&o.version, "version", false, "print the version")

@@ -20,6 +20,10 @@ type Join struct {
 
 	matched  builtMarks
 	finished []*signal // for each of Probe's tasks, if KeepsBuild
+
+	// columns are worked out once, since each join of a long chain asks all those below it.
+	columns     []*types.Type
+	columnsOnce sync.Once
 }
 
 // builtMarks says of each built row whether it has a match. Several goroutines set them.
@@ -46,7 +50,8 @@ func newSignal() *signal {
 
 // Types implements Operator.
 func (j *Join) Types() []*types.Type {
-	return picked(slices.Concat(j.Probe.Types(), j.Build.Types()), j.Output)
+	j.columnsOnce.Do(func() { j.columns = slices.Clip(picked(slices.Concat(j.Probe.Types(), j.Build.Types()), j.Output)) })
+	return j.columns
 }
 
 // Open implements Operator.

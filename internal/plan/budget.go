@@ -30,11 +30,11 @@ func (b binder) takeCopiesInBranches(input Node, condition *expr.Expr) error {
 	return b.Budget.Take(copies * condition.Size() * bytesPerExpr)
 }
 
-// takeReaders counts the readers of a plan's widest scan. Scans run in turn, and use the same buffers.
+// takeReaders counts the readers of the widest scan so far. Scans run in turn, and use the same buffers.
 func (p *Planner) takeReaders(q *Query) error {
-	widest := 0
+	before := p.widestScan
 	for _, scan := range q.Scans() {
-		widest = max(widest, len(scan.Columns))
+		p.widestScan = max(p.widestScan, len(scan.Columns))
 	}
-	return p.Budget.Take(widest * bytesPerReadColumn)
+	return p.Budget.Take((p.widestScan - before) * bytesPerReadColumn)
 }

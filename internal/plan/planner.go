@@ -58,6 +58,7 @@ type pass struct {
 	// guesses counts the uses of a NULL in place of a pending prerequisite.
 	guesses                int
 	queries, joins, unions int
+	widestScan             int // in columns
 	virtuals               []*Virtual
 }
 

@@ -20,8 +20,9 @@ type scope struct {
 	// selected is the select list of its query, for messages.
 	selected []parse.Item
 
-	// byName has the positions of the columns under their folded names, once a wide scope has been searched.
-	byName map[string][]int
+	// byName has the positions of the columns under their folded names, once a wide scope has been searched often.
+	byName   map[string][]int
+	searches int
 }
 
 type scopeColumn struct {
@@ -104,8 +105,9 @@ func (s *scope) matching(qualifier parse.Path, name string) (found []int) {
 
 // positionsNamed returns the positions of the columns with a name in any letter case.
 func (s *scope) positionsNamed(name string) (positions []int) {
-	const wide = 64
-	if len(s.columns) < wide {
+	const wide, often = 64, 32
+	s.searches++
+	if len(s.columns) < wide || s.searches < often {
 		for i, column := range s.columns {
 			if strings.EqualFold(column.name, name) {
 				positions = append(positions, i)
