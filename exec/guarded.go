@@ -2,14 +2,18 @@ package exec
 
 import (
 	"context"
+	"errors"
 
 	"github.com/minisql/minisql/internal/guard"
 	"github.com/minisql/minisql/internal/scan"
 	"github.com/minisql/minisql/internal/stats"
 )
 
-// Guarded returns what no export may change. Trouble with the index folder is left to the statements to report.
+// Guarded returns what no export may change. Notes on the index folder are left to the statements.
 func (e *Engine) Guarded(ctx context.Context) guard.Lake {
 	source := scan.NewSource(stats.With(ctx, new(stats.Counters)), e.lake, scan.Options{Warn: func(string) {}})
-	return guard.Lake{Catalog: e.lake.Catalog, Warehouse: e.lake.Warehouse, IndexDir: e.lake.IndexDir, Registered: source.Registered()}
+	return guard.Lake{
+		Catalog: e.lake.Catalog, Warehouse: e.lake.Warehouse, IndexDir: e.lake.IndexDir,
+		Registered: source.Registered(), Unreadable: errors.Unwrap(source.Names().Unknowable),
+	}
 }

@@ -24,6 +24,8 @@ type Lake struct {
 	Warehouse, IndexDir string
 	// Registered are the tables that are declared or have an index.
 	Registered []catalog.Location
+	// Unreadable is why the index folder cannot tell them, or nil.
+	Unreadable error
 }
 
 // LakeOf takes an *engine.DB. Package engine sets it.
@@ -61,6 +63,9 @@ func (l Lake) Check(ctx context.Context, path, written string) (*Target, error) 
 	}
 	if below, isInside := t.within(l.IndexDir); isInside && hindex.IsOwnPath(below) || written == l.IndexDir {
 		return nil, fmt.Errorf("that name belongs to the index folder %s", l.IndexDir)
+	}
+	if l.Unreadable != nil {
+		return nil, fmt.Errorf("it may lie in a declared table, and the index folder that tells cannot be read; name another with --index-dir: %w", l.Unreadable)
 	}
 	for _, table := range l.Registered {
 		if _, isInside := t.within(table.Path); isInside {

@@ -142,3 +142,12 @@ func TestLaterStatementKeepsTheExportOutOfItsTable(t *testing.T) {
 		}
 	}
 }
+
+func TestExportNeedsToKnowTheDeclaredTables(t *testing.T) {
+	t.Chdir(t.TempDir())
+	must(t, os.Symlink("index", "index"))
+	err := newSession(t, engine.Config{IndexDir: "index"}).export("a.csv", "SELECT 1")
+	if err == nil || !strings.Contains(err.Error(), "may lie in a declared table") {
+		t.Errorf("got %v", err)
+	}
+}
