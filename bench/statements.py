@@ -50,7 +50,9 @@ SHAPES = {
     "or_equal": listed(COUNT, "id = {key}", "", 1_000_000, " OR "),
     "or_ranges": listed(COUNT, "id BETWEEN {key} AND {key} + 1", "", 20_000, " OR "),
     "or_pairs": listed(COUNT, "(id = {key} AND name = 'user{i}')", "", 20_000, " OR "),
-    "and_unequal": listed("SELECT count(*) FROM t JOIN t u USING (name) WHERE t.id = u.id AND ", "t.id <> {key}", "", 20_000, " AND "),
+    "and_unequal": listed(
+        "SELECT count(*) FROM t JOIN t u USING (name) WHERE t.id = u.id AND ", "t.id <> {key}", "", 20_000, " AND "
+    ),
     "case": listed("SELECT max(CASE id ", "WHEN {i} THEN 'n{i}'", " END) FROM t", 20_000, " "),
     "union_all": listed("", "SELECT {i}, 'user{i}'", "", 9_000, " UNION ALL "),
     "union_scans": listed("", "SELECT name FROM t WHERE id = {i}", "", 3_000, " UNION ALL "),
@@ -68,7 +70,9 @@ SHAPES = {
     "window_orders": listed("SELECT ", "rank() OVER (ORDER BY id + {i})", " FROM t WHERE id < 100", 500),
     "joins": listed("SELECT * FROM (TABLE t LIMIT 10) t ", "JOIN t t{i} ON t.id = t{i}.id", "", 900, " "),
     "subqueries": listed("SELECT ", "(SELECT max(id) FROM t WHERE id < {i})", "", 5_000),
-    "group_keys": Shape(10_000, lambda n: "SELECT {0} FROM t WHERE id < 10 GROUP BY {0} ORDER BY {0}".format(series("id + {i}", n))),
+    "group_keys": Shape(
+        10_000, lambda n: "SELECT {0} FROM t WHERE id < 10 GROUP BY {0} ORDER BY {0}".format(series("id + {i}", n))
+    ),
     "wide_table": listed("SELECT ", "c{i}", " FROM wide", WIDE_COLUMNS),
     "wide_list": listed("SELECT ", "c{i}", " FROM 'wide.csv'", WIDE_COLUMNS),
     "parameters": dataclasses.replace(listed(COUNT + "id IN (", "?", ")", 1_000_000), parameters="marks"),
@@ -113,7 +117,15 @@ class Bench:
     def command(self, way: str, shape: Shape, size: int, limit: int) -> list[str]:
         if way == "go":
             fill = [f"-{shape.parameters}", str(size)] if shape.parameters else []
-            return [str(self.work / "embedded"), "-warehouse", str(self.work), "-memory-limit", str(limit), *fill, str(self.script)]
+            return [
+                str(self.work / "embedded"),
+                "-warehouse",
+                str(self.work),
+                "-memory-limit",
+                str(limit),
+                *fill,
+                str(self.script),
+            ]
         flags = ["--memory-limit", str(limit)] if limit else []
         return [*self.cli, *flags, "-f", "-" if way == "stdin" else str(self.script)]
 
@@ -122,14 +134,16 @@ class Bench:
         report = self.work / "time.txt"
         command = ["time", "-q", "-f", "%e %U %S %M", "-o", str(report), *self.command(way, shape, size, limit)]
         with self.script.open() as stdin:
-            done = subprocess.run(command, stdin=stdin, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True, check=False)
+            done = subprocess.run(
+                command, stdin=stdin, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True, check=False
+            )
         if done.returncode != 0 and not (limit and "more memory than the limit" in done.stderr):
             sys.exit(f"failed: {done.stderr[:500]}")
         seconds, user, system, kib = map(float, report.read_text().split())
         return Outcome(seconds, user + system, kib * 1024 / 1e6, done.returncode != 0)
 
     def limited(self, way: str, shape: Shape) -> str:
-        """Run under the limit. If that is refused, also find about the largest size that is not, where the peak is highest."""
+        """Run under the limit. After a refusal, find about the largest size that fits, whose peak is highest."""
         size = shape.size
         outcomes = [self.run(way, shape, size, LIMIT_BYTES)]
         while outcomes[-1].refused:
@@ -141,21 +155,28 @@ class Bench:
         return f"{worst_refusal}; {size:,}: {outcomes[-1]}"
 
     def growth(self, way: str, shape: Shape) -> str:
-        """Compare processor time at the default limit. GNU time counts hundredths of a second, so less than five say little."""
+        """Compare processor time at the default limit. GNU time is too coarse for runs under 0.05 s."""
         small = self.run(way, shape, shape.size // 10)
         large = self.run(way, shape, shape.size)
         ratio = large.cpu_seconds / max(small.cpu_seconds, 0.05)
-        return f"{large.peak_mb:.0f} MB, {large.cpu_seconds:.2f} s | {ratio:.1f}" + (" **missed**" if ratio > GROWTH else "")
+        mark = " **missed**" if ratio > GROWTH else ""
+        return f"{large.peak_mb:.0f} MB, {large.cpu_seconds:.2f} s | {ratio:.1f}{mark}"
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--only", nargs="+", choices=SHAPES, default=list(SHAPES), metavar="SHAPE", help=", ".join(SHAPES))
+    parser.add_argument(
+        "--only", nargs="+", choices=SHAPES, default=list(SHAPES), metavar="SHAPE", help=", ".join(SHAPES)
+    )
     parser.add_argument("--ways", nargs="+", choices=["file", "stdin", "go"], default=["file", "stdin", "go"])
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as work:
         bench = Bench(pathlib.Path(work))
-        print("| Shape | Size | " + "".join(f"64 MB, {way} | " for way in arguments.ways) + "Default limit | Times a tenth |")
+        print(
+            "| Shape | Size | "
+            + "".join(f"64 MB, {way} | " for way in arguments.ways)
+            + "Default limit | Times a tenth |"
+        )
         print("|---" * (len(arguments.ways) + 4) + "|")
         for name in arguments.only:
             shape = SHAPES[name]
