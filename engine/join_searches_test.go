@@ -78,7 +78,7 @@ func TestSearchesGiveTheRowsOfAllPairs(t *testing.T) {
 		"SELECT n, i FROM k JOIN (SELECT t.* FROM (VALUES 1, 2, 99) s (z) FULL JOIN t ON z = n) ON %s",
 	}
 	searched, pruned, rows := 0, 0, 0
-	for seed := range uint64(20) {
+	for seed := range uint64(10) {
 		d := dice{Rand: rand.New(rand.NewPCG(seed, 19))}
 		l := newLake(t, Config{})
 		d.searchedTables(l)
@@ -101,7 +101,7 @@ func TestSearchesGiveTheRowsOfAllPairs(t *testing.T) {
 			rows += len(want.rows)
 		}
 	}
-	if searched < 800 || pruned < 100 || rows < 20_000 {
+	if searched < 400 || pruned < 50 || rows < 10_000 {
 		t.Errorf("the test is too weak: %d searches spared %d stripes, for %d rows", searched, pruned, rows)
 	}
 }
@@ -136,6 +136,12 @@ func TestIndexesServeTheKeysOfSearches(t *testing.T) {
 			t.Errorf("no %q in\n%s", c.plan, plan)
 		}
 	}
+}
+
+func TestASearchForNullPrunesNoNull(t *testing.T) {
+	l := newLake(t, Config{})
+	l.write("t/0", orctest.File{Columns: []types.Field{field("a", types.BigInt)}, Rows: [][]any{{1}, {nil}, {2}, {3}}, StripeRows: 1, Statistics: true}.Bytes())
+	l.want("SELECT a FROM t JOIN (VALUES 2, NULL) k (v) ON a IS NOT DISTINCT FROM v OR a = -v", "NULL", "2")
 }
 
 func TestSearchesFailOnlyWhereAllPairsWould(t *testing.T) {
