@@ -7,8 +7,10 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/minisql/minisql/internal/orc/orctest"
+	"github.com/minisql/minisql/internal/storage"
 	"github.com/minisql/minisql/internal/tuning"
 	"github.com/minisql/minisql/internal/types"
 )
@@ -18,7 +20,9 @@ func filteredLakes(t *testing.T, name string) (l, plain *lake) {
 	data, err := os.ReadFile(filepath.Join("../testdata/filters", name))
 	must(t, err)
 	l = newLake(t, Config{})
-	l.write("t/"+name, data)
+	written, err := storage.Local{}.Stat(t.Context(), l.write("t/"+name, data))
+	must(t, err)
+	time.Sleep(written.Unsettled()) // until then, its tail is read again for each use
 	return l, newLake(t, Config{Warehouse: l.config.Warehouse, NoIndex: true})
 }
 

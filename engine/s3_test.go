@@ -222,7 +222,15 @@ func TestS3SettingsReachTheStore(t *testing.T) {
 		if r.URL.Path == "/silent" {
 			<-r.Context().Done()
 		}
-		_, _ = fmt.Fprint(w, "<ListBucketResult><Name>b</Name><CommonPrefixes><Prefix>s.db/</Prefix></CommonPrefixes></ListBucketResult>")
+		if !r.URL.Query().Has("list-type") {
+			http.NotFound(w, r)
+			return
+		}
+		folders := ""
+		if r.URL.Query().Get("prefix") == "" {
+			folders = "<CommonPrefixes><Prefix>s.db/</Prefix></CommonPrefixes>"
+		}
+		_, _ = fmt.Fprint(w, "<ListBucketResult><Name>b</Name>", folders, "</ListBucketResult>")
 	})
 	for want, config := range map[string]Config{
 		"s <nil>":           {Warehouse: "s3://public", NoSignRequest: true},

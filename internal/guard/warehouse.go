@@ -74,7 +74,7 @@ func tableAround(warehouse, path string) string {
 		case catalog.IsSkipped(name):
 			return ""
 		case i == 0 && catalog.IsSchemaName(name):
-		case i == 1 && (catalog.IsSchemaName(names[0]) || hasDataBelow(dir)), holdsData(dir):
+		case i == 1 && catalog.IsSchemaName(names[0]), i < tableDepth && hasDataBelow(dir), holdsData(dir):
 			return dir
 		}
 	}

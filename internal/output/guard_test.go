@@ -79,7 +79,7 @@ func TestExportChangesNoTable(t *testing.T) {
 	}
 	for words, names := range map[string]string{
 		"table of the warehouse": `lake/shop.db/t/a lake/shop.db/t/day=1/a lake/shop.db/t/sub/deep/a lake/shop.db/t/_tmp/a lake/shop.db/t/.a
-			lake/shop.db/empty/a lake/top/sub/a lake/orc/a lake/acid/a lake/plain/t/a lake/exports/../top/a
+			lake/shop.db/empty/a lake/top/sub/a lake/orc/a lake/acid/a lake/plain/a lake/plain/t/a lake/exports/../top/a
 			shortcut/a shortcut/../a linked/a lake/shop.db/linked/a cold/a lake/shop.db/t/day=2/a lake/shop.db/t/bare/a`,
 		"the table hive.default.d": "declared/a",
 		"the table '":              "indexed/a",
@@ -109,7 +109,7 @@ func TestExportChangesNoTable(t *testing.T) {
 
 func TestExportBesideTheTables(t *testing.T) {
 	s := guardedLake(t)
-	for name := range strings.FieldsSeq(`a.csv orcid.csv lake/a.csv lake/shop.db/a.csv lake/shop.db/_out/a.csv lake/plain/a.csv lake/top/../b.csv
+	for name := range strings.FieldsSeq(`a.csv orcid.csv lake/a.csv lake/shop.db/a.csv lake/shop.db/_out/a.csv lake/top/../b.csv
 		lake/exports/a.parquet lake/exports/b.parquet lake/exports/may/a.parquet lake/code/app/a.csv outside/a.csv index/a.csv`) {
 		for range 2 {
 			if err := s.export(name, "SELECT id FROM shop.t UNION ALL SELECT id FROM 'outside/0'"); err != nil {
