@@ -2,6 +2,7 @@ package engine
 
 import (
 	"github.com/minisql/minisql/internal/columnar"
+	"github.com/minisql/minisql/internal/memory"
 	"github.com/minisql/minisql/internal/types"
 	"github.com/minisql/minisql/internal/vector"
 )
@@ -13,6 +14,8 @@ func init() {
 type columnarRows struct{ rows *Rows }
 
 func (c columnarRows) Fields() []types.Field { return c.rows.columns }
+
+func (c columnarRows) Reserve(what string) *memory.Reservation { return c.rows.account.Reserve(what) }
 
 func (c columnarRows) Each(use func(*vector.Batch) error) error {
 	for more := !c.rows.ended; more; more = c.rows.advance() {

@@ -24,6 +24,7 @@ import (
 type Rows struct {
 	statement string
 	columns   []types.Field
+	account   *memory.Account
 	counters  atomic.Pointer[stats.Counters]
 	started   time.Time
 
@@ -65,6 +66,7 @@ func newRows(statement string) *Rows {
 // start runs the statement up to its first batch, so that most errors come from Query itself.
 func (r *Rows) start(ctx context.Context, db *DB, statement parse.Statement, budget *memory.Budget) error {
 	r.ctx, r.cancel = context.WithCancel(ctx)
+	r.account = budget.Account()
 	go func() {
 		defer close(r.batches)
 		defer budget.ReturnTo(0)

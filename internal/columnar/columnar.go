@@ -2,6 +2,7 @@
 package columnar
 
 import (
+	"github.com/minisql/minisql/internal/memory"
 	"github.com/minisql/minisql/internal/types"
 	"github.com/minisql/minisql/internal/vector"
 )
@@ -9,6 +10,8 @@ import (
 // Result is the rows of a statement.
 type Result interface {
 	Fields() []types.Field
+	// Reserve returns an empty reservation under the statement's memory limit, for the caller to release.
+	Reserve(what string) *memory.Reservation
 	// Each gives use one batch after another, valid only during the call. It returns the error of use or of the statement.
 	Each(use func(*vector.Batch) error) error
 }

@@ -19,9 +19,14 @@ const (
 	// A row group is held, compressed, until it has this many rows or bytes.
 	groupRows  = 1 << 20
 	groupBytes = 32 << 20
+	// The open pages of all columns share allPagesBytes, so those of a wide result are smaller.
+	allPagesBytes, leastPageBytes = 16 << 20, 4 << 10
 	// The first rows are held back, up to this many rows or bytes, to choose the units of timestamps.
 	sampleRows  = 100_000
 	sampleBytes = 16 << 20
+	// The library's buffers for a column count towards the memory limit, beyond the first few columns.
+	columnBytes = 14 << 10
+	freeColumns = 256
 )
 
 type writer struct {
@@ -43,6 +48,11 @@ type writer struct {
 func Write(out io.Writer, result columnar.Result) (err error) {
 	defer fault.Recover(&err)
 	w := &writer{out: out, fields: result.Fields()}
+	buffers := result.Reserve("Parquet output of so many columns")
+	defer buffers.Release()
+	if err := buffers.Resize(columnBytes * max(0, len(w.fields)-freeColumns)); err != nil {
+		return err
+	}
 	if err := result.Each(w.add); err != nil {
 		return err
 	}
@@ -87,8 +97,9 @@ func (w *writer) begin() error {
 	if len(s.leaves) > parquet.MaxColumnIndex {
 		return fmt.Errorf("a Parquet file holds at most %d columns, with the fields of nested ones", parquet.MaxColumnIndex)
 	}
+	pageBytes := min(max(allPagesBytes/max(1, len(s.leaves)), leastPageBytes), parquet.DefaultPageBufferSize)
 	// Plain values in pages of version 1 are what every reader knows.
-	w.file = parquet.NewGenericWriter[any](w.out, parquet.NewSchema("minisql", root),
+	w.file = parquet.NewGenericWriter[any](w.out, parquet.NewSchema("minisql", root), parquet.PageBufferSize(pageBytes),
 		parquet.Compression(&zstd.Codec{Level: zstd.SpeedFastest}), parquet.DefaultEncoding(&parquet.Plain),
 		parquet.DataPageVersion(1), parquet.DataPageStatistics(false), &parquet.WriterConfig{CreatedBy: guard.ResultWriter})
 	for i, columnWriter := range w.file.ColumnWriters() {

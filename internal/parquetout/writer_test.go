@@ -13,6 +13,7 @@ import (
 
 	"github.com/minisql/minisql/engine"
 	"github.com/minisql/minisql/internal/columnar"
+	"github.com/minisql/minisql/internal/memory"
 	"github.com/minisql/minisql/internal/types"
 	"github.com/minisql/minisql/internal/vector"
 )
@@ -35,6 +36,10 @@ func query(t *testing.T, statement string, args ...any) columnar.Result {
 
 // vectors is a result of one column, with a batch for each vector.
 type vectors []*vector.Vector
+
+func (vectors) Reserve(what string) *memory.Reservation {
+	return memory.NewPool(0).NewAccount().Reserve(what)
+}
 
 func (r vectors) Fields() []types.Field { return []types.Field{{Name: "c", Type: r[0].Type}} }
 
