@@ -45,7 +45,7 @@ func In(value *Expr, members Members, budget *memory.Budget, span fault.Span) (*
 		return Constant(boolean, types.Value{}, span), nil
 	}
 	own := value.Type
-	narrow := common.IsExact() && own.IsExact() || own.Kind == types.Date
+	narrow := common.IsExact() && own.IsExact() || own.IsTime() && !own.Instant
 	if !narrow {
 		value = promoteToCompare(value, common)
 	}

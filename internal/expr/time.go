@@ -1,7 +1,6 @@
 package expr
 
 import (
-	"strings"
 	"time"
 
 	"github.com/minisql/minisql/internal/fault"
@@ -142,34 +141,14 @@ func bindDateTrunc(c *call) (*Expr, error) {
 		return nil, c.mismatch()
 	}
 	t := c.args[1].Type
-	return c.returns(t, perRow(func(out *vector.Vector, args []*vector.Vector, i int) error {
-		unit, x := string(args[0].Bytes(i)), stampAt(args[1], i)
-		truncated, known := truncate(x.WallClock().Time(), strings.ToLower(unit), t.Kind == types.Timestamp)
-		if !known {
-			return fault.New(fault.ErrValue, "'%s' is not a unit of a %s", fault.Shorten(unit), t.Kind)
+	return returnsWith(c, t, 0, unitOf(t), func(unit timeUnit) rowFunc {
+		return func(out *vector.Vector, args []*vector.Vector, i int) error {
+			x := stampAt(args[1], i)
+			start := unit.start(x.WallClock().Time())
+			if unit.isOfClock() {
+				return appendStamp(out, types.FromTime(start).AtOffset(x.Zone(), x.Offset()))
+			}
+			return appendStamp(out, withClock(x, start))
 		}
-		if x.Zone().IsRegion() && timeUnits[strings.ToLower(unit)].isOfClock() {
-			return appendStamp(out, types.FromTime(truncated).AtOffset(x.Zone(), x.Offset()))
-		}
-		return appendStamp(out, withClock(x, truncated))
-	}))
-}
-
-func truncate(t time.Time, unit string, hasClock bool) (time.Time, bool) {
-	y, m, d := t.Date()
-	switch unit {
-	case "year":
-		m, d = time.January, 1
-	case "quarter":
-		m, d = time.Month(3*quarter(t)-2), 1
-	case "month":
-		d = 1
-	case "week":
-		d -= dayOfWeek(t) - 1
-	case "day":
-	default:
-		size := time.Duration(timeUnits[unit].millis) * time.Millisecond
-		return t.Truncate(size), hasClock && size != 0
-	}
-	return time.Date(y, m, d, 0, 0, 0, 0, time.UTC), true
+	})
 }

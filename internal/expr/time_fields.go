@@ -16,10 +16,10 @@ type timePart struct {
 }
 
 var (
-	yearPart     = timePart{0, setYear, startOf("year")}
+	yearPart     = timePart{0, setYear, timeUnits["year"].start}
 	weekYearPart = timePart{0, setWeekYear, startOfWeekYear}
-	monthPart    = timePart{1, setMonth, startOf("month")}
-	weekPart     = timePart{2, setWeek, startOf("week")}
+	monthPart    = timePart{1, setMonth, timeUnits["month"].start}
+	weekPart     = timePart{2, setWeek, timeUnits["week"].start}
 	yearDayPart  = timePart{3, setYearDay, startOfDay}
 	dayPart      = timePart{4, setDay, startOfDay}
 	weekdayPart  = timePart{5, setWeekday, startOfDay}
@@ -30,13 +30,6 @@ var (
 	secondPart   = clockPart(10, time.Second, 60)
 	nanosPart    = clockPart(11, time.Nanosecond, 1e9)
 )
-
-func startOf(unit string) func(time.Time) time.Time {
-	return func(t time.Time) time.Time {
-		start, _ := truncate(t, unit, false)
-		return start
-	}
-}
 
 func startOfDay(t time.Time) time.Time { return types.Midnight(types.Day(t)) }
 

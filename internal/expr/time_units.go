@@ -23,6 +23,21 @@ var timeUnits = map[string]timeUnit{
 // others go by the calendar, on which a day has 23 or 25 hours when a zone's clocks change.
 func (u timeUnit) isOfClock() bool { return u.millis%millisPerDay != 0 }
 
+// start returns the start of the unit in which a wall clock lies. A week starts on Monday.
+func (u timeUnit) start(t time.Time) time.Time {
+	switch {
+	case u.months > 0:
+		year, month, _ := t.Date()
+		return time.Date(year, month-(month-1)%time.Month(u.months), 1, 0, 0, 0, 0, time.UTC)
+	case u.isOfClock():
+		return t.Truncate(time.Duration(u.millis) * time.Millisecond)
+	case u.millis == millisPerDay:
+		return startOfDay(t)
+	default:
+		return daysLater(startOfDay(t), 1-dayOfWeek(t))
+	}
+}
+
 // unitOf returns a function that reads the name of a unit that values of type t have.
 func unitOf(t *types.Type) func(string) (timeUnit, error) {
 	return func(name string) (timeUnit, error) {
