@@ -108,13 +108,16 @@ func TestArgumentsAndValues(t *testing.T) {
 		{float32(0.5), 0.5},
 		{&text, text},
 		{moment, moment},
-		{time.Date(2024, 2, 29, 12, 30, 0, 5, time.FixedZone("", 3600)), moment},
 		{sql.NullInt64{Int64: 3, Valid: true}, int64(3)},
 	} {
 		var value any
 		queryRow(t, db, "SELECT ?", []any{c.argument}, &value)
 		want(t, "the argument as a value", value, c.value)
 	}
+
+	var zoned time.Time
+	queryRow(t, db, "SELECT ?", []any{moment.In(time.FixedZone("", 3600))}, &zoned)
+	want(t, "a time with an offset", zoned.Format(time.RFC3339Nano), "2024-02-29T13:30:00.000000005+01:00")
 
 	var price, list any
 	var bytes []byte
