@@ -1,5 +1,4 @@
-// Package compat uses minisql as another module could when it was released, at commit c86df21.
+// Package compat uses the engine and the driver as another module does that follows a release's docs.
 //
-// Its tests pass at that commit, and must pass at every later one. If a change breaks them, mend the change.
-// What an outside program can run is run here; the rest of the released names are only compiled, in names_test.go.
+// If a change breaks its tests, mend the change, or give the upgrade step in CHANGELOG.md.
 package compat

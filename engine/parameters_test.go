@@ -11,13 +11,13 @@ import (
 	"github.com/minisql/minisql/internal/types"
 )
 
-func TestTimeParameterKeepsItsInstant(t *testing.T) {
+func TestTimeParameterIsAnInstantOnlyBesideOne(t *testing.T) {
 	// In Tokyo it is the next day already.
 	moment := time.Date(2024, 3, 2, 0, 0, 0, 500_000_000, time.FixedZone("", 9*3600))
 	l := newLake(t, Config{Schema: "s"})
 	file := orctest.File{
 		Columns: []types.Field{field("clock", types.Timestamp), field("day", types.Date)},
-		Rows:    [][]any{{"2024-03-01 15:00:00.5", "2024-03-02"}}, Statistics: true,
+		Rows:    [][]any{{"2024-03-02 00:00:00.5", "2024-03-02"}}, Statistics: true,
 	}
 	must(t, os.Chtimes(l.write("s.db/t/dt=2024-3-2/0.orc", file.Bytes()), moment, moment))
 	check := func(condition string, value time.Time) {
@@ -36,14 +36,18 @@ func TestTimeParameterKeepsItsInstant(t *testing.T) {
 		"instant IN (SELECT ?)", `? IN (SELECT instant FROM t)`, "instant IS NOT DISTINCT FROM ?", "nullif(?, instant) IS NULL",
 		"coalesce(?, instant) = instant", "contains(ARRAY[instant], ?)", "contains(ARRAY[?], instant)",
 		"instant - ? = INTERVAL '0' SECOND", "instant - INTERVAL '1' HOUR = ? - INTERVAL '1' HOUR", "CASE instant WHEN ? THEN true END",
-		"clock = ?", "clock IN (?, ?)", "? IN (SELECT clock FROM t)", "clock - ? = INTERVAL '0' SECOND", "coalesce(?, clock) = instant",
-		"ARRAY[?, clock][1] = instant", "if(day IS NULL, clock, ?) = instant", "to_unixtime(?) = to_unixtime(instant)",
+		"to_unixtime(?) = to_unixtime(instant)",
 	} {
 		for _, value := range []time.Time{moment, moment.UTC(), moment.In(time.FixedZone("", -5*3600))} {
 			check(condition, value)
 		}
 	}
-	for _, condition := range []string{"day = CAST(? AS date)", "day = date_trunc('day', ?)", "day < ?", "hour(?) = 0", "CAST(? AS timestamp) > instant"} {
+	for _, condition := range []string{
+		"clock = ?", "? = clock", "clock IN (?, ?)", "? IN (clock)", "? IN (SELECT clock FROM t)", "clock IN (SELECT ?)", "clock BETWEEN ? AND ?",
+		"clock - ? = INTERVAL '0' SECOND", "date_diff('hour', clock, ?) = 0", "contains(ARRAY[?], clock)", "coalesce(clock, ?) > instant",
+		"clock - INTERVAL '1' HOUR = ? - INTERVAL '1' HOUR", "date_trunc('hour', clock) = date_trunc('hour', ?)", "date_add('day', 1, clock) = date_add('day', 1, ?)",
+		"day = CAST(? AS date)", "day = date_trunc('day', ?)", "day < ?", "hour(?) = 0", "CAST(? AS timestamp) > instant",
+	} {
 		check(condition, moment)
 	}
 	// Go has no type for a date, so programs pass midnight in their own zone.

@@ -68,6 +68,10 @@ func TestLongListOfZonedValues(t *testing.T) {
 	if got := l.run(moments+statement, times).String(); got != "1\n2\n3" {
 		t.Errorf("got %q", got)
 	}
+	const clocks = "SELECT hour(t) FROM (VALUES TIMESTAMP '2024-01-01 00:00', TIMESTAMP '2024-01-01 01:00') AS m (t) WHERE t IN (?)"
+	if got := l.run(clocks, times).String(); got != "1" {
+		t.Errorf("beside plain timestamps, got %q", got)
+	}
 }
 
 // hourlyFile has a stripe for each hour of a day, with that hour as a timestamp and as the text of one in +02:00.

@@ -25,7 +25,7 @@ func Common(a, b *Type) *Type {
 		return DecimalOf(max(a.Precision-a.Scale, b.Precision-b.Scale)+scale, scale)
 	case a.IsNumber() && b.IsNumber():
 		return b
-	case a.Kind == Date && b.Parameter:
+	case a.IsTime() && !a.Instant && b.Parameter, a.Parameter && b.IsTime() && !b.Instant:
 		return Of(Timestamp)
 	case a.IsTime() && b.IsTime():
 		return &Type{Kind: Timestamp, Instant: a.Instant || b.Instant}

@@ -65,6 +65,8 @@ func Narrow(v Value, from, to *Type) (Value, Match) {
 		return Value{Int: x.Hi / SecondsPerDay}, oneIf(x.Lo == 0 && x.Hi%SecondsPerDay == 0)
 	case from.Kind == Date && to.Kind == Timestamp:
 		return Value{Wide: Time(v.Int*SecondsPerDay, 0)}, MatchOne
+	case from.Parameter && to.Kind == Timestamp && !to.Instant:
+		return Value{Wide: v.Wide.WallClock()}, MatchOne
 	case from.Kind == Timestamp && to.Kind == Timestamp:
 		return Value{Wide: v.Wide.InUTC()}, MatchOne
 	case from.Kind == to.Kind, from.Kind == Varchar && to.Kind == Char:

@@ -64,7 +64,7 @@ type Type struct {
 	Precision, Scale int     // of a decimal
 	Length           int     // of a char or varchar; 0 is unbounded
 	Instant          bool    // a timestamp with time zone: each value is a point in time, with a zone to show it in
-	Parameter        bool    // an instant from Go, which has no type for dates: beside a date it stands for its wall clock
+	Parameter        bool    // an instant from Go, which has one type for all times: beside one without a zone it stands for its wall clock
 	Digits           bool    // a varchar partition key of zero-padded numbers
 	Key              *Key    // set while the values are those of an inferred partition key, or cells of a key list
 	Fields           []Field // a struct's fields, a list's element, a map's key and value, a union's variants
