@@ -3,12 +3,11 @@ package catalog
 import (
 	"context"
 	"encoding/json"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/minisql/minisql/internal/fault"
+	"github.com/minisql/minisql/internal/lazy"
 	"github.com/minisql/minisql/internal/storage"
 	"github.com/minisql/minisql/internal/work"
 )
@@ -20,12 +19,11 @@ import (
 const (
 	startedPrefix   = "_started_"
 	committedPrefix = "_committed_"
-	transactionMark = "-tid-"
 
 	commitsCacheSize = 16 << 20
 )
 
-var transactionInName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^.*-tid-([a-z0-9]+)-`) })
+var transactionInName = lazy.Regexp(`^.*-tid-([a-z0-9]+)-`)
 
 func isCommitMarker(name string) bool {
 	isPrefixed := strings.HasPrefix(name, startedPrefix) || strings.HasPrefix(name, committedPrefix)
@@ -105,10 +103,4 @@ func (c *Catalog) readCommit(ctx context.Context, marker markerKey) (*commit, er
 		c.commits.Put(marker, read, len(marker.path)+2*len(data))
 	}
 	return read, nil
-}
-
-// mayLackMarkers is true of a recorded listing that an earlier release, which skipped the markers, may have made.
-func mayLackMarkers(entries []storage.Entry) bool {
-	isTransactional := func(e storage.Entry) bool { return strings.Contains(e.Name, transactionMark) }
-	return slices.ContainsFunc(entries, isTransactional) && !hasCommitMarkers(entries)
 }

@@ -4,7 +4,6 @@ import (
 	"testing"
 
 	"github.com/minisql/minisql/internal/fault"
-	"github.com/minisql/minisql/internal/storage"
 )
 
 func TestDatabricksMarkersPickTheFiles(t *testing.T) {
@@ -26,19 +25,4 @@ func TestDatabricksMarkersPickTheFiles(t *testing.T) {
 
 	d.write("t/k=1/_committed_12", `{"added": [`)
 	d.wantError("t", fault.ErrCorrupt, "Databricks", "k=1/_committed_12")
-}
-
-func TestListingThatWasRecordedWithoutMarkersIsNotUsed(t *testing.T) {
-	d := newDisk(t, "t/part-0-tid-1-a", "t/old", "t/_started_1")
-	d.rest()
-	folder, err := d.Stat(t.Context(), d.path("t"))
-	d.must(err)
-	record := &Record{Index: "i", Version: 1, Listing: func(string) (storage.Listing, bool) {
-		return storage.Listing{Identity: folder.Identity, Entries: []storage.Entry{{Name: "old"}, {Name: "part-0-tid-1-a"}}}, true
-	}}
-	table, err := d.list(WithRecords(t.Context(), func(string) *Record { return record }), "t")
-	d.must(err)
-	if len(table.Files) != 1 || table.Files[0].Path != "old" {
-		t.Errorf("the files are %v", table.Files)
-	}
 }

@@ -19,6 +19,8 @@ import (
 type ancestors struct {
 	*Catalog
 	known sync.Map // func() (ancestor, error) by path
+	// targets has, for each local folder that enclosing has met behind a link, where that leads.
+	targets sync.Map
 }
 
 // ancestor is what a folder is to the folders below it.
@@ -48,6 +50,10 @@ func (a *ancestors) enclosingTarget(ctx context.Context, dir string) (*placeInSi
 	}
 	if err != nil {
 		return nil, fault.InFile(err, dir)
+	}
+	a.targets.Store(dir, target)
+	if err := a.refuseAcidPart(ctx, target, false); err != nil {
+		return nil, err
 	}
 	return a.above(ctx, target, dir)
 }

@@ -15,21 +15,37 @@ import (
 
 const icebergDataFolder = "data"
 
+// isHashFolder is true of the names by which Iceberg spreads files over an object store's prefixes.
+func isHashFolder(name string) bool {
+	return len(name) == 4 && strings.Trim(name, "01") == "" || len(name) == 8 && strings.Trim(name, "0123456789abcdef") == ""
+}
+
 // refuseIcebergData opens the first file under each folder named data.
-func (c *Catalog) refuseIcebergData(ctx context.Context, t *Table) error {
-	enclosing := enclosingDataFolder(t.Path)
-	checked := ""
+func (w *walk) refuseIcebergData(ctx context.Context) error {
+	t, checked := w.table, ""
+	enclosing := w.dataFolderAbove(t.Path)
+	behindLinks := map[string]string{} // the folder named data, by the link's path in the table
+	for _, link := range w.links {
+		if dir := w.dataFolderAbove(link); dir != "" {
+			relative, _ := storage.Within(t.Path, link)
+			behindLinks[relative] = dir
+		}
+	}
 	for _, f := range t.Files {
 		dir := enclosing
 		if relative, found := dataFolderIn(f.Path); found && dir == "" {
 			dir = storage.Join(t.Path, relative)
+		}
+		for above := f.Path; len(behindLinks) > 0 && dir == "" && strings.Contains(above, "/"); {
+			above = storage.Parent(above)
+			dir = behindLinks[above]
 		}
 		isNamedFile := f.Path == ""
 		if dir == "" || dir == checked || isNamedFile {
 			continue
 		}
 		checked = dir
-		hasIDs, err := c.hasFieldIDs(ctx, t, f)
+		hasIDs, err := w.hasFieldIDs(ctx, t, f)
 		if err != nil {
 			return err
 		}
@@ -41,9 +57,18 @@ func (c *Catalog) refuseIcebergData(ctx context.Context, t *Table) error {
 	return nil
 }
 
+// dataFolderAbove is enclosingDataFolder for a folder as it is written, and as links resolve.
+func (w *walk) dataFolderAbove(dir string) string {
+	found := enclosingDataFolder(dir)
+	if target, isLinked := w.above.targets.Load(dir); isLinked && found == "" {
+		return enclosingDataFolder(target.(string))
+	}
+	return found
+}
+
 // enclosingDataFolder returns the folder named data that a folder is, or is a partition of.
 func enclosingDataFolder(dir string) string {
-	for strings.IndexByte(storage.LastName(dir), '=') > 0 {
+	for strings.IndexByte(storage.LastName(dir), '=') > 0 || isHashFolder(storage.LastName(dir)) {
 		dir = storage.Parent(dir)
 	}
 	if storage.LastName(dir) != icebergDataFolder {

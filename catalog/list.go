@@ -79,7 +79,7 @@ func (c *Catalog) listFolders(ctx context.Context, location Location, filter Fil
 		return all.Pruned(filter)
 	}
 	slices.SortFunc(t.Files, byPath)
-	if err := c.refuseIcebergData(ctx, t); err != nil {
+	if err := w.refuseIcebergData(ctx); err != nil {
 		return nil, err
 	}
 	slices.SortFunc(t.Partitions, func(a, b *Partition) int { return strings.Compare(a.Path+"/", b.Path+"/") })

@@ -76,8 +76,7 @@ func (c *Catalog) undoubted(r *recall, tablePath string) func(string) (storage.L
 		if version == r.Version {
 			return storage.Listing{}, false
 		}
-		listing, known := r.Listing(path)
-		return listing, known && !mayLackMarkers(listing.Entries)
+		return r.Listing(path)
 	}
 }
 

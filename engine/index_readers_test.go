@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"context"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -8,6 +9,8 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+
+	"github.com/minisql/minisql/internal/storage"
 )
 
 // sharedLake has the tables t and public and an index folder that anyone may read, whatever the umask is.
@@ -79,6 +82,44 @@ func TestIndexIsNoMoreReadableThanItsSources(t *testing.T) {
 			}
 		}
 	}
+}
+
+func TestUpdateThatFailsStillNarrowsTheIndex(t *testing.T) {
+	l := sharedLake(t)
+	l.run("CREATE INDEX i USING bloom ON t (id)")
+	must(t, os.Symlink(filepath.Join(l.warehouse(), "public/a"), filepath.Join(l.config.IndexDir, "i-1.index/notes")))
+	l.chmod("t", 0o700)
+	l.write("t/_delta_log/0.json", []byte("{}"))
+	l.wantError("UPDATE INDEXES", ErrUnsupported, "Delta")
+	l.wantModes("i-1.index", 0o700)
+	l.wantModes("i-1.index/1-*", 0o600)
+	l.wantModes("indexes", 0o600)
+	l.wantModes("i-1.index/notes", 0o644)
+}
+
+// privateStore stands for a user who may not enter one folder.
+type privateStore struct {
+	storage.Local
+	folder string
+}
+
+func (s privateStore) ReadFile(ctx context.Context, path string) ([]byte, string, error) {
+	if strings.Contains(path, s.folder) {
+		return nil, "", fs.ErrPermission
+	}
+	return s.Local.ReadFile(ctx, path)
+}
+
+func TestSomeoneElsesPrivateIndexHidesNoOther(t *testing.T) {
+	l := sharedLake(t)
+	l.run("CREATE INDEX open USING bloom ON public (id)")
+	l.run("CREATE INDEX secret USING bloom ON t (id)")
+	other := newLakeOn(t, l.config, privateStore{folder: "secret-1.index"})
+	rows := other.run("SHOW INDEX").rows
+	if len(rows) != 2 || !strings.HasSuffix(rows[0], "|OK") || !strings.HasSuffix(rows[1], "|NULL|Private") {
+		t.Errorf("the indexes are %q", rows)
+	}
+	other.want("SELECT id FROM t WHERE id = 2", "2")
 }
 
 func TestPrivateIndexBesideAPublicOne(t *testing.T) {

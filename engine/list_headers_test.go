@@ -164,3 +164,20 @@ func TestRoundedCellIsNoText(t *testing.T) {
 	l.write("k.txt", []byte("12e45678\n1E5\nuser2\n"))
 	l.want("SELECT n FROM t JOIN 'k.txt' ON login = value", "2")
 }
+
+func TestValueThatIsMistakenForAColumnIsNoHeader(t *testing.T) {
+	l := lakeOfLogins(t)
+	for _, list := range []string{"address,kind\na@example.com,login\nc@example.com,post\n", "who,kind\nuser1,login\nuser2,login\n"} {
+		l.write("k.csv", []byte(list))
+		l.wantError("SELECT n FROM t WHERE login NOT IN (SELECT login FROM 'k.csv')", ErrInvalid, "k.csv", "line 2", "header in line 1")
+	}
+	l.write("k.csv", []byte("Requests,May\nlogin,2023\nuser1,5\n"))
+	l.want("SELECT n FROM t WHERE login IN (SELECT login FROM 'k.csv')", "1")
+}
+
+func TestRowWithOnlyItsKeyIsNoTitle(t *testing.T) {
+	l := lakeOfLogins(t)
+	l.write("k.csv", []byte("user1,\nuser2,pending\nuser3,2024-05-01\n"))
+	l.wantError("SELECT n FROM t JOIN 'k.csv' AS k (a, b) ON login = a", ErrInvalid, "'user1'", "_col0")
+	l.want("SELECT n FROM t JOIN 'k.csv' ON login = _col0", "1", "2", "3")
+}

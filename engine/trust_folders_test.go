@@ -95,6 +95,11 @@ func TestIcebergNumberedHintProvesNothingOfACatalogsFiles(t *testing.T) {
 	l.putVersion("v1.metadata.json", "hinted")
 	l.wantVersion("hinted")
 
+	l.metadata["table-uuid"] = "made-again"
+	l.putVersion("00000-b.metadata.json", "other")
+	l.wantError("SELECT * FROM t", ErrInvalid, "two Iceberg tables", "00000-b.metadata.json")
+
+	l.metadata["table-uuid"] = "u"
 	l.metadata["metadata-log"] = []object{{"metadata-file": icebergHome + "/metadata/v1.metadata.json"}}
 	l.putVersion("00000-b.metadata.json", "registered")
 	l.wantError("SELECT * FROM t", ErrInvalid, "a catalog has gone on", "00000-b.metadata.json")

@@ -16,10 +16,15 @@ func TestIcebergDataWithoutItsMetadataIsRefused(t *testing.T) {
 	elsewhere := filepath.Join(l.warehouse(), "elsewhere")
 	must(t, os.Mkdir(elsewhere, 0o777))
 	must(t, os.Rename(l.pathOf("metadata"), filepath.Join(elsewhere, "metadata")))
-	for _, table := range []string{"t", "'s.db'", "'s.db/t/data'", "'s.db/t/data/p=1'", "t WHERE p = 5"} {
+	l.write("linking/plain", idFile(9))
+	must(t, os.Symlink(l.pathOf("data/p=1"), filepath.Join(l.warehouse(), "linking/link")))
+	for _, table := range []string{"'linking'", "'linking/link'", "t", "'s.db'", "'s.db/t/data'", "'s.db/t/data/p=1'", "t WHERE p = 5"} {
 		l.wantError("SELECT id FROM "+table, ErrUnsupported, "Iceberg", l.pathOf("data"))
 	}
 	l.want("SELECT id FROM 's.db/t/data/p=1/a'", "1", "2")
+
+	must(t, os.Rename(l.pathOf("data/p=1"), l.pathOf("data/0110")))
+	l.wantError("SELECT id FROM 's.db/t/data/0110'", ErrUnsupported, "Iceberg")
 
 	must(t, os.Rename(l.pathOf("data"), l.pathOf("export")))
 	l.write("s.db/t/data/p=2/plain", idFile(3))
@@ -78,4 +83,14 @@ func TestFileThatIsBeingWrittenHasNoRowsYet(t *testing.T) {
 	_, err = file.Write(whole[written:])
 	must(t, err)
 	l.want("SELECT count(*) FROM t WHERE id IN (1, 2)", "2")
+}
+
+func TestLinkToAPartOfAnAcidTableIsRefused(t *testing.T) {
+	l := newLake(t, Config{TrustFolders: true})
+	l.write("acid/delta_0000001_0000001_0000/000000_0", idFile(1))
+	l.write("linking/plain", idFile(2))
+	must(t, os.Symlink("../acid/delta_0000001_0000001_0000", filepath.Join(l.warehouse(), "linking/link")))
+	for _, table := range []string{"'linking'", "'linking/link'"} {
+		l.wantError("SELECT id FROM "+table, ErrUnsupported, "part of a Hive ACID table")
+	}
 }

@@ -18,7 +18,7 @@ import (
 )
 
 // formatVersion covers the layout of every file, the key encoding and the hashing.
-const formatVersion = 2
+const formatVersion = 3
 
 func damaged(path, what string) error {
 	return fault.InFile(fault.New(fault.ErrCorrupt, "damaged index file: %s", what), path)

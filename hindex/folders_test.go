@@ -1,6 +1,7 @@
 package hindex
 
 import (
+	"encoding/binary"
 	"reflect"
 	"slices"
 	"testing"
@@ -43,5 +44,23 @@ func TestOnlyRecordedPlainFilesAreSparedALook(t *testing.T) {
 	want := []storage.Entry{{Name: "link"}, {Name: "plain", Identity: recorded}, {Name: "rewritten"}, {Name: "unindexed"}}
 	if !reflect.DeepEqual(listing.Entries, want) {
 		t.Errorf("the listing is %+v", listing.Entries)
+	}
+}
+
+func TestFoldersOfVersion2AreNotTrusted(t *testing.T) {
+	f := newFixture(t)
+	definition := Definition{Name: "i", Column: []string{"id"}, Properties: DefaultProperties()}
+	definition.TrustsFolders = true
+	entry := &Entry{Definition: definition, id: "i-1", generation: 1, manifest: newFileName(1, manifestSuffix)}
+	for version, isTrusted := range map[uint32]bool{2: false, 3: true} {
+		manifest := encodeManifest(entry, nil, []folder{{path: "p=1"}})
+		binary.LittleEndian.PutUint32(manifest[len(manifestMagic):], version)
+		resealed := (&encoder{manifest[:len(manifest)-checksumSize]}).sealed()
+		check(t, f.files.WriteFile(f.ctx, f.store.path(entry.id, entry.manifest), resealed))
+		ix, err := f.store.readManifest(f.ctx, entry.id, entry.manifest)
+		check(t, err)
+		if _, isKnown := ix.Listing("p=1"); isKnown != isTrusted {
+			t.Errorf("in version %d, the folder is known: %v", version, isKnown)
+		}
 	}
 }

@@ -74,6 +74,9 @@ func (s *Store) readManifest(ctx context.Context, id, name string) (*Index, erro
 	if entry.TrustsFolders {
 		ix.folders = decodeFolders(in)
 	}
+	if in.version < 3 {
+		ix.folders = nil // they lack some of the hidden names that decide which files count
+	}
 	return ix, in.finish(path)
 }
 

@@ -19,6 +19,36 @@ func (w *Writer) Protect(ctx context.Context, table string, files []string, thre
 	return err
 }
 
+// ProtectStored is Protect and a commit for an index that cannot be updated, by the files that it has.
+// The caller holds the lock.
+func (s *Store) ProtectStored(ctx context.Context, entry *Entry, table string, threads int) error {
+	if storage.IsRemote(s.dir) {
+		return nil
+	}
+	ix, err := s.Open(ctx, entry)
+	if err != nil {
+		return err
+	}
+	files := make([]string, len(ix.Files))
+	for i, f := range ix.Files {
+		files[i] = storage.Join(table, f.Path)
+	}
+	readers, err := storage.CommonReaders(ctx, table, files, s.dir, threads)
+	if err != nil {
+		return err
+	}
+	changed, err := storage.Narrow(s.folder(entry.id), readers, isIndexFile)
+	if !changed || err != nil {
+		return err
+	}
+	return s.Rewrite(ctx)
+}
+
+func isIndexFile(name string) bool {
+	_, isOurs := generationOf(name)
+	return isOurs
+}
+
 // privately returns the context in which to write a file of the index. It makes the folder
 // only now, so that a build that writes nothing leaves none.
 func (w *Writer) privately(ctx context.Context) (_ context.Context, err error) {
@@ -27,7 +57,7 @@ func (w *Writer) privately(ctx context.Context) (_ context.Context, err error) {
 	}
 	folder := w.store.folder(w.entry.id)
 	if !w.hasFolder {
-		w.wasNarrowed, err = storage.Narrow(folder, w.allowed)
+		w.wasNarrowed, err = storage.Narrow(folder, w.allowed, isIndexFile)
 		if err != nil {
 			return nil, err
 		}

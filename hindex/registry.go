@@ -202,7 +202,7 @@ func (s *Store) recoverIndex(ctx context.Context, r *Registry, id string) error 
 	var newest *Entry
 	hasManifest := false
 	for _, file := range files {
-		if _, isOurs := generationOf(file.Name); !isOurs || !strings.HasSuffix(file.Name, manifestSuffix) {
+		if !isIndexFile(file.Name) || !strings.HasSuffix(file.Name, manifestSuffix) {
 			continue
 		}
 		ix, err := s.readManifest(ctx, id, file.Name)

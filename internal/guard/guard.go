@@ -87,6 +87,12 @@ func (l Lake) Check(ctx context.Context, path, written string) (*Target, error) 
 	if table := t.tableIn(l.Warehouse); table != "" {
 		return nil, errInTable(table + ", which is a table of the warehouse")
 	}
+	// A table may link to it, and a statement that prunes the partition would not show that.
+	for _, p := range t.places {
+		if p.info.IsDir() && catalog.IsPartName(filepath.Base(p.path)) && holdsData(p.path) {
+			return nil, errInTable(p.path + ", which is a part of a table")
+		}
+	}
 	return t, nil
 }
 

@@ -149,7 +149,7 @@ func (r *Reader) lastCommitFrom(ctx context.Context, hinted int64, versions []Me
 	return last, r.refuseAdopted(ctx, last, others[0])
 }
 
-// refuseAdopted fails if a catalog has taken the table over, and so no longer updates the hint.
+// refuseAdopted fails if a catalog has taken the table or its folder over, and so does not update the hint.
 func (r *Reader) refuseAdopted(ctx context.Context, hinted, firstOfCatalog MetadataFile) error {
 	m, err := r.readableMetadata(ctx, firstOfCatalog)
 	if m == nil {
@@ -158,7 +158,11 @@ func (r *Reader) refuseAdopted(ctx context.Context, hinted, firstOfCatalog Metad
 	if slices.ContainsFunc(m.Log, func(earlier logEntry) bool { return storage.LastName(earlier.File) == hinted.name() }) {
 		return errAmbiguous(hinted, "a catalog has gone on from %s, where %s ends, to %s", hinted.name(), hintName, firstOfCatalog.name())
 	}
-	return nil
+	own, err := r.readableMetadata(ctx, hinted)
+	if own != nil && areTwoTables(own.UUID, m.UUID) {
+		return errTwoTables(hinted, firstOfCatalog)
+	}
+	return err
 }
 
 // Newest returns the file with the highest number, which is current unless a commit has failed.
@@ -204,11 +208,18 @@ func (r *Reader) refuseTwoTables(ctx context.Context, versions []MetadataFile) e
 	}
 	last := len(ends) - 1
 	for i, uuid := range uuids {
-		if uuid != "" && uuids[last] != "" && !strings.EqualFold(uuid, uuids[last]) {
-			return errAmbiguous(ends[i], "%s and %s are of two Iceberg tables, as after DROP and CREATE", ends[i].name(), ends[last].name())
+		if areTwoTables(uuid, uuids[last]) {
+			return errTwoTables(ends[i], ends[last])
 		}
 	}
 	return nil
+}
+
+// areTwoTables compares UUIDs, which format version 1 may leave out.
+func areTwoTables(a, b string) bool { return a != "" && b != "" && !strings.EqualFold(a, b) }
+
+func errTwoTables(a, b MetadataFile) error {
+	return errAmbiguous(a, "%s and %s are of two Iceberg tables, as after DROP and CREATE", a.name(), b.name())
 }
 
 // readableMetadata returns nil for a file that has been removed or was never finished, which no catalog points at.

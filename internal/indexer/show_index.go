@@ -3,6 +3,7 @@ package indexer
 import (
 	"context"
 	"errors"
+	"io/fs"
 	"math"
 	"slices"
 
@@ -25,6 +26,7 @@ const (
 	statusOutOfSync    = "Out-of-sync"
 	statusTableDeleted = "Table Deleted"
 	statusDamaged      = "Damaged"
+	statusPrivate      = "Private"
 )
 
 // showIndex verifies every byte of an index that is named, and only the manifests when it lists all.
@@ -62,6 +64,7 @@ func (x *Indexer) describeIndexes(registry *hindex.Registry, entries []*hindex.E
 		switch {
 		case damage == nil:
 			damage = registry.Damage
+		case errors.Is(damage, fs.ErrPermission):
 		case !hindex.IsDamage(damage):
 			return nil, damage
 		case x.source.IsReplaced(entry):
@@ -84,7 +87,7 @@ func lostIndexRow(name string) []types.Value {
 	return row
 }
 
-// indexRow takes a nil index if its manifest is damaged.
+// indexRow takes a nil index if its manifest is damaged, or is for other users.
 func (x *Indexer) indexRow(entry *hindex.Entry, ix *hindex.Index, damage error) (row []types.Value, err error) {
 	size, bitsPerKey := null, null
 	files := unknownFreshness
@@ -99,7 +102,9 @@ func (x *Indexer) indexRow(entry *hindex.Entry, ix *hindex.Index, damage error) 
 			return nil, err
 		}
 	}
-	if damage != nil {
+	if errors.Is(damage, fs.ErrPermission) {
+		files.status = statusPrivate
+	} else if damage != nil {
 		files.status = statusDamaged
 		x.source.Warnf("the index %s is damaged, which UPDATE INDEX %s mends: %v", entry.Name, scan.QuoteName(entry.Name), damage)
 	}

@@ -129,11 +129,25 @@ func (x *Indexer) decide(statement parse.Statement, registry *hindex.Registry) (
 		b, err = x.planRename(s, registry)
 	default:
 		b, err = x.planBuild(statement, registry)
+		if update, isUpdate := s.(*parse.UpdateIndex); isUpdate && err != nil {
+			x.protectStale(registry.Find(update.Text))
+		}
 	}
 	if b == nil || err != nil {
 		return nil, err
 	}
 	return b.commit, nil
+}
+
+// protectStale keeps an index whose update has failed from staying more readable than its table.
+func (x *Indexer) protectStale(entry *hindex.Entry) {
+	if entry == nil || x.ctx.Err() != nil {
+		return
+	}
+	err := x.lake.Indexes.ProtectStored(x.ctx, entry, x.source.TableOf(entry.Definition).Path, x.lake.Threads)
+	if err != nil {
+		x.source.Warnf("the index %s may have more readers than its table: %v", entry.Name, err)
+	}
 }
 
 // existing returns the index with the given name. It returns nil, and no error, for IF EXISTS.

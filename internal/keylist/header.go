@@ -50,7 +50,7 @@ func guessLayout(s sample) *layout {
 	switch titles, header := s.rows[:l.titles], s.rows[l.titles]; {
 	case !mayBeHeader(header):
 		l.hasHeader, l.Certainty = false, Certain
-	case standsAboveKeys(header, s.rows[l.titles+1:]):
+	case standsAboveKeys(header, s.rows[l.titles+1:]) && !mayBeKeys(titles, header):
 		l.Certainty = Likely
 	case l.titles == 0 || header.Line > titles[l.titles-1].Line+1: // an empty row sets the titles apart
 	case isSplit(titles[0]) && !slices.ContainsFunc(titles, isPhrase):
@@ -123,6 +123,26 @@ func (r Row) firstText() string {
 	return r.cell(max(0, slices.IndexFunc(r.cells, cell.isFilled))).text
 }
 
+// mayBeData is true of a named row that has a cell like those below it, under a first row that could head them all.
+// A mistaken column name that happens to be a value, such as email, would otherwise make a title of the rows above.
+func (l layout) mayBeData(named Row, below []Row) bool {
+	first := l.rows[0]
+	isFull := func(row Row) bool {
+		return len(row.cells) >= max(2, len(named.cells)) && !slices.ContainsFunc(row.cells, func(c cell) bool { return !c.filled })
+	}
+	if !mayBeHeader(first) || slices.ContainsFunc(l.rows[:l.titles], func(row Row) bool { return !isFull(row) }) {
+		return false
+	}
+	for position, c := range named.cells {
+		isRepeated := slices.ContainsFunc(below, func(row Row) bool { return c.filled && row.cell(position).text == c.text })
+		// A header may be a year or start with @, but it is no other kind of key.
+		if isRepeated || c.isKey() && !headerKey().MatchString(c.text) {
+			return true
+		}
+	}
+	return false
+}
+
 func (c cell) isFilled() bool { return c.filled }
 
 // checkTitles refuses a header amid its keys, where sorting all the rows puts it.
@@ -131,6 +151,10 @@ func (l layout) checkTitles() error {
 		return nil
 	}
 	above, header, below := l.rows[l.titles-1], l.rows[l.titles], l.rows[l.titles+1:]
+	if l.mayBeData(header, below) {
+		return fault.New(fault.ErrInvalid, "line %d has a cell with the name that the query uses, but looks like data below the header in line %d: %s; "+
+			"name a column of that header, or remove the lines above the real one", header.Line, l.rows[0].Line, l.rows[0])
+	}
 	isAlike := len(below) == 0 || slices.EqualFunc(above.cells, below[0].cells, func(a, b cell) bool { return a.isKey() == b.isKey() })
 	hasWord := func(row Row) bool { return slices.ContainsFunc(row.cells, cell.isWord) }
 	// An empty row does not make a title of several rows of keys, as when two files are joined.
@@ -144,9 +168,10 @@ func (l layout) checkTitles() error {
 var (
 	number = lazy.Regexp(`^[+-]?(\d+[.,]?\d*|\.\d+)([eE][+-]?\d+)?$`)
 	// figures are also dates, phone numbers and IPv4 addresses.
-	figures  = lazy.Regexp(`^\PL*\d\PL*$`)
-	uuid     = lazy.Regexp(`^\{?[[:xdigit:]]{8}(-[[:xdigit:]]{4}){3}-[[:xdigit:]]{12}\}?$`)
-	digitRun = lazy.Regexp(`\d{3}`)
+	figures   = lazy.Regexp(`^\PL*\d\PL*$`)
+	uuid      = lazy.Regexp(`^\{?[[:xdigit:]]{8}(-[[:xdigit:]]{4}){3}-[[:xdigit:]]{12}\}?$`)
+	headerKey = lazy.Regexp(`^(@.*|(19|20)\d\d(-\d\d){0,2})$`)
+	digitRun  = lazy.Regexp(`\d{3}`)
 )
 
 // isKey reports whether a cell is a number or an address.
@@ -162,6 +187,11 @@ func (c cell) isWord() bool { return c.text != "" && !c.isKey() }
 
 func mayBeHeader(row Row) bool {
 	return slices.ContainsFunc(row.cells, cell.isFilled) && !slices.ContainsFunc(row.cells, cell.isKey)
+}
+
+// mayBeKeys is true of titles that are single words right above the header, as rows with only their key filled are.
+func mayBeKeys(titles []Row, header Row) bool {
+	return len(titles) > 0 && header.Line == titles[len(titles)-1].Line+1 && !slices.ContainsFunc(titles, isPhrase)
 }
 
 func isPhrase(row Row) bool { return strings.Contains(row.cells[0].text, " ") }

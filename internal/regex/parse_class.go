@@ -46,7 +46,7 @@ func (p *parser) bracketed(start int) (set charset, negated bool, err error) {
 		set = set.without(operand.complement())
 	}
 	if !p.takes("]") {
-		return nil, false, p.invalid(start, "missing closing ]")
+		return nil, false, p.invalid(start, `missing closing ]; inside a class, a bare [ opens another, and \[ is the character`)
 	}
 	return set, negated, nil
 }

@@ -113,9 +113,9 @@ func setMode(file *os.File, mode fs.FileMode) error {
 	return file.Chmod(mode)
 }
 
-// Narrow takes a local folder and its files away from all but the readers, and reports whether that changed any.
+// Narrow takes a local folder and the files in it that isOurs picks away from all but the readers, and reports whether that changed any.
 // It makes the folder if there is none, and never gives anyone more.
-func Narrow(dir string, readers Readers) (changed bool, err error) {
+func Narrow(dir string, readers Readers, isOurs func(name string) bool) (changed bool, err error) {
 	if err := makeDir(dir); err != nil || readers.everyone {
 		return false, localError(err, dir)
 	}
@@ -128,6 +128,9 @@ func Narrow(dir string, readers Readers) (changed bool, err error) {
 		return false, err
 	}
 	for _, name := range names {
+		if !isOurs(name) {
+			continue
+		}
 		path := Join(dir, name)
 		changedFile, err := readers.narrow(path)
 		if err != nil && !IsMissing(err) {
