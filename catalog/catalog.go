@@ -35,8 +35,8 @@ type Catalog struct {
 	kept     *memory.Cache[keptKey, *keptTable]
 	doubts   *memory.Cache[doubt, any] // the Version of the record that was wrong
 	commits  *memory.Cache[markerKey, *commit]
-	// plainAncestors has the paths of the remote folders that are known to be no tables.
-	plainAncestors sync.Map
+	// plainAncestors has, by path, the versions of folders that were no tables.
+	plainAncestors *memory.Cache[string, storage.Identity]
 	schemas        sync.Map // *format.Schema by its encoded form, so that files with one schema share a pointer
 }
 
@@ -46,7 +46,7 @@ func New(store storage.Store, warehouse string, threads int) *Catalog {
 		store: store, warehouse: warehouse, threads: threads,
 		icebergs: iceberg.NewReader(store, threads), tails: memory.NewCache[string, cachedTail](tailCacheSize),
 		kept: memory.NewCache[keptKey, *keptTable](keptTablesSize), doubts: memory.NewCache[doubt, any](doubtsSize),
-		commits: memory.NewCache[markerKey, *commit](commitsCacheSize),
+		commits: memory.NewCache[markerKey, *commit](commitsCacheSize), plainAncestors: memory.NewCache[string, storage.Identity](plainAncestorsSize),
 	}
 }
 

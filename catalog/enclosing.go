@@ -100,7 +100,8 @@ func (a *ancestors) at(ctx context.Context, dir string) (ancestor, error) {
 
 // examine takes a folder that it may not read for a plain one, since users are often given only their own table.
 func (c *Catalog) examine(ctx context.Context, dir string) (found ancestor, err error) {
-	if _, isPlain := c.plainAncestors.Load(dir); isPlain {
+	version, isVersioned := c.versionOf(ctx, dir)
+	if known, isPlain := c.plainAncestors.Get(dir); isPlain && isVersioned && known == version {
 		return found, nil
 	}
 	entries, err := c.store.List(ctx, dir, storage.ListOptions{Only: formatFolders})
@@ -118,15 +119,25 @@ func (c *Catalog) examine(ctx context.Context, dir string) (found ancestor, err 
 	if err != nil && !errors.Is(err, fs.ErrPermission) && !storage.IsMissing(err) {
 		return found, err
 	}
-	if !found.isSink && storage.IsRemote(dir) && c.isAboveTables(dir) {
-		c.plainAncestors.Store(dir, true)
+	// A folder named metadata can become a table's without a change to its parent.
+	staysPlain := storage.IsRemote(dir) && !found.isSink || !storage.IsRemote(dir) && err == nil && len(entries) == 0 && storage.FolderTimesMove(dir)
+	if isVersioned && staysPlain {
+		c.plainAncestors.Put(dir, version, len(dir))
 	}
 	return found, nil
 }
 
-// isAboveTables is true of a schema, the warehouse and what lies above. None of them turns into a table, so one request serves an engine's life.
-func (c *Catalog) isAboveTables(dir string) bool {
-	_, holdsWarehouse := storage.Within(dir, c.warehouse)
-	isSchema := storage.Parent(dir) == c.warehouse && strings.HasSuffix(dir, schemaSuffix)
-	return holdsWarehouse || isSchema
+// plainAncestorsSize bounds the paths of the folders that are remembered to be no tables.
+const plainAncestorsSize = 1 << 20
+
+// versionOf returns what stays the same for as long as a folder does not turn into a table, if there is such a thing.
+// A remote schema, the warehouse and what lies above never do, so one request serves an engine's life.
+func (c *Catalog) versionOf(ctx context.Context, dir string) (_ storage.Identity, isVersioned bool) {
+	if storage.IsRemote(dir) {
+		_, holdsWarehouse := storage.Within(dir, c.warehouse)
+		isSchema := storage.Parent(dir) == c.warehouse && strings.HasSuffix(dir, schemaSuffix)
+		return storage.Identity{}, holdsWarehouse || isSchema
+	}
+	entry, err := storage.Local{}.Stat(ctx, dir)
+	return entry.Identity, err == nil && entry.Unsettled() == 0
 }

@@ -159,3 +159,33 @@ func TestBrokenSparkLogs(t *testing.T) {
 		d.wantError("t", c.kind, c.words...)
 	}
 }
+
+func TestPlainAncestorIsLookedIntoAgainOnlyIfItChanges(t *testing.T) {
+	d := newDisk(t, "w/a/t/f", "w/b/metadata/notes", "w/b/t/f")
+	d.rest()
+	if !storage.FolderTimesMove(d.root) {
+		t.Skip("this file system's folder times are not trusted")
+	}
+	looks := map[string]int{}
+	d.listed = func(dir string, _ storage.ListOptions) error {
+		looks[dir]++
+		return nil
+	}
+	c := New(d, d.root, 1)
+	list := func(table string) error {
+		_, err := c.FindPath(t.Context(), d.path(table), nil)
+		return err
+	}
+	d.must(errors.Join(list("w/a/t"), list("w/a/t"), list("w/b/t")))
+	if looks["w"] != 1 || looks["w/a"] != 1 {
+		t.Errorf("the looks are %v", looks)
+	}
+	d.write("w/a/_delta_log/0.json", "{}")
+	d.write("w/b/metadata/v1.metadata.json", "{}")
+	d.rest()
+	for _, table := range []string{"w/a/t", "w/b/t"} {
+		if err := list(table); !errors.Is(err, fault.ErrUnsupported) {
+			t.Errorf("%s: %v", table, err)
+		}
+	}
+}

@@ -4,9 +4,9 @@ import "golang.org/x/sys/unix"
 
 const zfsMagic = 0x2fc12fc1
 
-// folderTimesMove is true on the file systems that are known to show each change of a folder in its times
+// FolderTimesMove is true on the file systems that are known to show each change of a folder in its times
 // at once. A FUSE mount may make the times up, and a network file system may answer from its cache.
-func folderTimesMove(dir string) bool {
+func FolderTimesMove(dir string) bool {
 	var system unix.Statfs_t
 	if unix.Statfs(dir, &system) != nil {
 		return false

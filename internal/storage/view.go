@@ -49,7 +49,7 @@ type View struct {
 	mutex   sync.Mutex
 	folders map[string]*viewFolder
 	remote  map[string]*remoteFolder
-	// timesMove has the answers of folderTimesMove, by device.
+	// timesMove has the answers of FolderTimesMove, by device.
 	timesMove map[uint64]bool
 	grown     bool // List has read a folder since the last Settle
 	// incomplete says that List has given a listing that is not among folders.
@@ -126,7 +126,7 @@ func (v *View) hidesChanges(dir string, device uint64) bool {
 	defer v.mutex.Unlock()
 	moves, isKnown := v.timesMove[device]
 	if !isKnown {
-		moves = folderTimesMove(dir)
+		moves = FolderTimesMove(dir)
 		v.timesMove[device] = moves
 	}
 	return !moves
