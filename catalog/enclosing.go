@@ -59,7 +59,7 @@ func (a *ancestors) enclosingTarget(ctx context.Context, dir string) (*placeInSi
 }
 
 func (a *ancestors) above(ctx context.Context, dir, written string) (place *placeInSink, err error) {
-	paths := pathsAbove(dir)
+	paths := a.worthAsking(dir)
 	found := make([]ancestor, len(paths))
 	err = work.Each(ctx, len(paths), storage.Workers(dir, 1), func(i int) (err error) {
 		found[i], err = a.at(ctx, paths[i])
@@ -79,6 +79,21 @@ func (a *ancestors) above(ctx context.Context, dir, written string) (place *plac
 		}
 	}
 	return place, nil
+}
+
+// worthAsking is pathsAbove, but spares the requests for a schema of the warehouse and what lies above:
+// no table keeps its files in a NAME.db/table folder.
+func (c *Catalog) worthAsking(dir string) []string {
+	paths := pathsAbove(dir)
+	relative, isInside := storage.Within(c.warehouse, dir)
+	names := strings.Split(relative, "/")
+	if !storage.IsRemote(dir) || !isInside || len(names) < 2 || !IsSchemaName(names[0]) {
+		return paths
+	}
+	if table := names[1]; IsPartName(table) || table == icebergDataFolder {
+		return paths
+	}
+	return paths[:len(names)-2]
 }
 
 // pathsAbove returns the parent of a folder first, and the root or the bucket last.
@@ -131,12 +146,11 @@ func (c *Catalog) examine(ctx context.Context, dir string) (found ancestor, err 
 const plainAncestorsSize = 1 << 20
 
 // versionOf returns what stays the same for as long as a folder does not turn into a table, if there is such a thing.
-// A remote schema, the warehouse and what lies above never do, so one request serves an engine's life.
+// A remote warehouse and what lies above it never do, so one request serves an engine's life.
 func (c *Catalog) versionOf(ctx context.Context, dir string) (_ storage.Identity, isVersioned bool) {
 	if storage.IsRemote(dir) {
 		_, holdsWarehouse := storage.Within(dir, c.warehouse)
-		isSchema := storage.Parent(dir) == c.warehouse && strings.HasSuffix(dir, schemaSuffix)
-		return storage.Identity{}, holdsWarehouse || isSchema
+		return storage.Identity{}, holdsWarehouse
 	}
 	entry, err := storage.Local{}.Stat(ctx, dir)
 	return entry.Identity, err == nil && entry.Unsettled() == 0

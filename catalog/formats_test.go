@@ -81,6 +81,21 @@ func TestLookingUpwards(t *testing.T) {
 	}
 }
 
+func TestRemoteFoldersThatAreAskedAbout(t *testing.T) {
+	c := New(storage.Local{}, "s3://b/w", 1)
+	for dir, want := range map[string]string{
+		"s3://b/w/s.db/t":     "",
+		"s3://b/w/s.db/t/a/b": "s3://b/w/s.db/t/a s3://b/w/s.db/t",
+		"s3://b/w/s.db/k=1":   "s3://b/w/s.db s3://b/w s3://b",
+		"s3://b/w/s/t":        "s3://b/w/s s3://b/w s3://b",
+		"s3://b/s.db/t":       "s3://b/s.db s3://b",
+	} {
+		if got := strings.Join(c.worthAsking(dir), " "); got != want {
+			t.Errorf("above %s: %q, want %q", dir, got, want)
+		}
+	}
+}
+
 func logBatch(paths ...string) string {
 	lines := []string{"v1"}
 	for _, path := range paths {

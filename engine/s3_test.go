@@ -283,14 +283,8 @@ func TestS3FoldersWithALog(t *testing.T) {
 	}
 	// Beside the listing and the data file, the log takes a request, and so does a look at a parent.
 	for table, requests := range map[string]int64{"plain": 2, "stream": 3, "'" + l.config.Warehouse + "/s.db/plain/_k=1'": 3} {
-		// Only an engine's first statement asks about the schema, the warehouse and the bucket.
-		const aboveTables = 3
-		cold := newLakeOn(t, l.config, store)
-		if r := cold.want("SELECT count(*) FROM "+table, "1"); r.Requests != requests+aboveTables {
-			t.Errorf("%s took %d requests, want %d", table, r.Requests, requests+aboveTables)
-		}
-		if r := cold.want("SELECT count(*) FROM "+table, "1"); r.Requests > requests {
-			t.Errorf("%s took %d requests again, want at most %d", table, r.Requests, requests)
+		if r := newLakeOn(t, l.config, store).want("SELECT count(*) FROM "+table, "1"); r.Requests != requests {
+			t.Errorf("%s took %d requests, want %d", table, r.Requests, requests)
 		}
 	}
 	l.wantError("SELECT * FROM cow", ErrUnsupported, "Hudi")
