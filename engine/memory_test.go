@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"sort"
 	"strings"
 	"testing"
 	"testing/synctest"
@@ -89,14 +90,21 @@ func TestLookupIsNotBlamedForAFullPool(t *testing.T) {
 	l := newLake(t, Config{MemoryLimit: 1 << 20})
 	l.write("t/a", idFile(span(0, 10)...))
 	// The longest text that can be sorted leaves nothing of the limit.
-	var holder *Rows
-	for size := 1 << 19; holder == nil; size -= 16 {
-		var err error
-		holder, err = l.db.Query(context.Background(), "SELECT ? AS s ORDER BY s", strings.Repeat("x", size))
+	hold := func(size int) *Rows {
+		rows, err := l.db.Query(context.Background(), "SELECT ? AS s ORDER BY s", strings.Repeat("x", size))
 		if err != nil && !errors.Is(err, ErrLimit) {
 			t.Fatal(err)
 		}
+		return rows
 	}
+	tooLong := sort.Search(1<<20, func(size int) bool {
+		rows := hold(size)
+		if rows != nil {
+			must(t, rows.Close())
+		}
+		return rows == nil
+	})
+	holder := hold(tooLong - 1)
 	defer holder.Close()
 	l.want("SELECT count(*) FROM t WHERE id = 3", "1")
 	l.wantError("SELECT '"+strings.Repeat("x", 100_000)+"' AS s ORDER BY s", ErrLimit, "other statements", "--memory-limit")
