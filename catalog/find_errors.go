@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"path"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -32,7 +31,7 @@ func orSchemaAsTable(err error, listed Location) error {
 	if !isIceberg || listed.dir != "" {
 		return err
 	}
-	name := path.Base(filepath.ToSlash(inner.dir))
+	name := storage.LastName(inner.dir)
 	if inner.dir != storage.Join(listed.Path, name) || strings.Contains(name, "=") {
 		return err
 	}
@@ -51,7 +50,8 @@ func (c *Catalog) unknownSchema(ctx context.Context, top []string, schema, table
 	case isFileExtension(table):
 		hint = pathHint
 	case hint == "":
-		hint = c.suggestElsewhere(ctx, table)
+		schemas, _ := c.Schemas(ctx) // a hint is not worth another error
+		hint = c.suggestElsewhere(ctx, schemas, table)
 	}
 	return fault.New(fault.ErrNotFound, "unknown schema %q in %s%s", schema, c.warehouse, hint)
 }
@@ -70,14 +70,13 @@ func (c *Catalog) unknownTable(ctx context.Context, schema, table string, search
 	case nearSchema != "" && (hint == "" || hint == nearSchema):
 		hint = strings.Replace(nearSchema, "did you mean", "did you mean a table of the schema", 1)
 	case hint == "":
-		hint = c.suggestElsewhere(ctx, table)
+		hint = c.suggestElsewhere(ctx, schemas, table)
 	}
 	return fault.New(fault.ErrNotFound, "unknown table %q in %s%s", table, cmp.Or(schema, c.warehouse), hint)
 }
 
 // suggestElsewhere returns a hint that names a table in the first schema that has it, or "".
-func (c *Catalog) suggestElsewhere(ctx context.Context, table string) string {
-	schemas, _ := c.Schemas(ctx)
+func (c *Catalog) suggestElsewhere(ctx context.Context, schemas []string, table string) string {
 	const mostListed = 32
 	for _, schema := range schemas[:min(len(schemas), mostListed)] {
 		tables, _ := c.Tables(ctx, schema)

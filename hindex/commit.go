@@ -14,10 +14,10 @@ func (w *Writer) Commit(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if w.isUnchanged() && w.wasNarrowed {
-		return w.store.Rewrite(ctx) // the registry may need fewer readers too
-	}
 	if w.isUnchanged() {
+		if w.wasNarrowed {
+			return w.store.Rewrite(ctx) // the registry may need fewer readers too
+		}
 		return nil
 	}
 	segments, err := w.compact(ctx)

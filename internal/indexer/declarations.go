@@ -47,8 +47,8 @@ func (x *Indexer) createTable(s *parse.CreateTable) error {
 
 // checkLocation catches a mistyped path. Whether the files fit is left to queries, since files come and go.
 func (x *Indexer) checkLocation(path string) error {
-	// A declaration reads no row, so it need not know which writes are committed.
 	guard.NotePath(x.ctx, path)
+	// A declaration reads no row, so it need not know which writes are committed.
 	if _, err := x.lake.Catalog.List(catalog.TrustingFolders(x.ctx), catalog.Location{Path: path}, noPartitions); err != nil {
 		return err
 	}

@@ -68,11 +68,7 @@ func statHandle(handle *os.File) (stat unix.Stat_t, err error) {
 // Stat implements Store.
 func (Local) Stat(_ context.Context, path string) (Entry, error) {
 	var stat unix.Stat_t
-	err := uninterrupted(func() error { return unix.Lstat(path, &stat) })
-	isLink := err == nil && stat.Mode&unix.S_IFMT == unix.S_IFLNK
-	if isLink {
-		err = uninterrupted(func() error { return unix.Stat(path, &stat) })
-	}
+	isLink, err := statThroughLink(unix.AT_FDCWD, path, &stat)
 	if err != nil {
 		return Entry{}, localError(err, path)
 	}

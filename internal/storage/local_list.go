@@ -111,11 +111,7 @@ func statAll(ctx context.Context, dir *os.File, names []string, entries []Entry,
 // statName examines a name in the folder that is open as dir, or an absolute path.
 func statName(dir int, name string) (_ Entry, exists bool, err error) {
 	var stat unix.Stat_t
-	err = uninterrupted(func() error { return unix.Fstatat(dir, name, &stat, unix.AT_SYMLINK_NOFOLLOW) })
-	isLink := err == nil && stat.Mode&unix.S_IFMT == unix.S_IFLNK
-	if isLink {
-		err = uninterrupted(func() error { return unix.Fstatat(dir, name, &stat, 0) })
-	}
+	isLink, err := statThroughLink(dir, name, &stat)
 	switch {
 	case err == nil:
 		entry := entryOf(name, &stat)
@@ -130,6 +126,16 @@ func statName(dir int, name string) (_ Entry, exists bool, err error) {
 	default:
 		return Entry{}, false, nil
 	}
+}
+
+// statThroughLink describes what a name leads to, and reports whether the name itself is a link.
+func statThroughLink(dir int, name string, stat *unix.Stat_t) (isLink bool, err error) {
+	err = uninterrupted(func() error { return unix.Fstatat(dir, name, stat, unix.AT_SYMLINK_NOFOLLOW) })
+	isLink = err == nil && stat.Mode&unix.S_IFMT == unix.S_IFLNK
+	if isLink {
+		err = uninterrupted(func() error { return unix.Fstatat(dir, name, stat, 0) })
+	}
+	return isLink, err
 }
 
 var errBrokenLink = errors.New("the symbolic link leads nowhere")

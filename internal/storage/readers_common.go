@@ -50,12 +50,9 @@ type pathReaders struct {
 
 func readersAt(path string, permissions uint32) (found pathReaders, err error) {
 	var stat unix.Stat_t
-	err = uninterrupted(func() error { return unix.Lstat(path, &stat) })
-	if err == nil && stat.Mode&unix.S_IFMT == unix.S_IFLNK {
+	isLink, err := statThroughLink(unix.AT_FDCWD, path, &stat)
+	if isLink && err == nil {
 		found.target, err = filepath.EvalSymlinks(path)
-		if err == nil {
-			err = uninterrupted(func() error { return unix.Stat(path, &stat) })
-		}
 	}
 	switch {
 	case IsMissing(err):
