@@ -14,22 +14,22 @@ var layers = [][]string{
 	{"cmd/minisql", "bench/lookups", "bench/embedded"},
 	{"repl"},
 	{"engine/driver", "internal/output"},
-	{"engine", "internal/parquetout"},
+	{"engine", "internal/output/parquetout"},
 	{"exec"},
-	{"internal/indexer"},
+	{"internal/index/build"},
 	{"internal/scan"},
-	{"internal/keys", "internal/table", "internal/guard"},
-	{"internal/plan", "internal/op"},
-	{"catalog", "hindex", "internal/parse", "internal/expr"},
-	{"internal/iceberg"},
-	{"internal/datafile"},
-	{"internal/orc", "internal/parquet", "internal/orc/orctest", "internal/keylist", "internal/columnar"},
+	{"internal/index/keys", "internal/table", "internal/guard"},
+	{"internal/sql/plan", "internal/sql/op"},
+	{"catalog", "hindex", "internal/sql/parse", "internal/sql/expr"},
+	{"internal/table/iceberg"},
+	{"internal/format/datafile"},
+	{"internal/format/orc", "internal/format/parquet", "internal/format/orc/orctest", "internal/format/keylist", "internal/data/columnar"},
 	{"internal/format"},
-	{"internal/vector", "internal/storage"},
-	{"internal/prune", "internal/memory", "internal/work"},
-	{"internal/types"},
-	{"internal/zone"},
-	{"internal/fault", "internal/stats", "internal/tuning", "internal/hashset", "internal/jsontext", "internal/codecs", "internal/sysmem", "internal/lazy", "internal/regex"},
+	{"internal/data/vector", "internal/storage"},
+	{"internal/data/prune", "internal/base/memory", "internal/base/work"},
+	{"internal/data/types"},
+	{"internal/data/zone"},
+	{"internal/base/fault", "internal/base/stats", "internal/base/tuning", "internal/base/hashset", "internal/base/jsontext", "internal/format/codecs", "internal/base/sysmem", "internal/base/lazy", "internal/sql/regex"},
 }
 
 func layerOf(name string) int {
@@ -58,7 +58,7 @@ func TestImportOrder(t *testing.T) {
 				t.Errorf("%s imports %s, which is not below it", name, imported)
 			case isOurs && layerOf(name) < layerOf("engine") && slices.Contains([]string{"exec", "catalog", "hindex"}, imported):
 				t.Errorf("%s goes around the engine to %s", name, imported)
-			case strings.HasPrefix(path, "github.com/pingcap/") && name != "internal/parse":
+			case strings.HasPrefix(path, "github.com/pingcap/") && name != "internal/sql/parse":
 				t.Errorf("%s imports TiDB's parser", name)
 			case path == "C":
 				t.Errorf("%s uses cgo", name)

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/minisql/minisql/internal/fault"
-	"github.com/minisql/minisql/internal/prune"
+	"github.com/minisql/minisql/internal/base/fault"
+	"github.com/minisql/minisql/internal/data/prune"
 )
 
 // loadedOnce keeps the first value that is loaded. A failure is not kept, since it may be only its caller's cancellation.

@@ -6,12 +6,12 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/minisql/minisql/internal/fault"
+	"github.com/minisql/minisql/internal/base/fault"
+	"github.com/minisql/minisql/internal/data/prune"
+	"github.com/minisql/minisql/internal/data/types"
+	"github.com/minisql/minisql/internal/data/vector"
 	"github.com/minisql/minisql/internal/format"
-	"github.com/minisql/minisql/internal/prune"
 	"github.com/minisql/minisql/internal/storage"
-	"github.com/minisql/minisql/internal/types"
-	"github.com/minisql/minisql/internal/vector"
 )
 
 // The files that Hive writes to an ACID table hold events, with these columns. Originals, the files

@@ -7,10 +7,10 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/minisql/minisql/internal/fault"
-	"github.com/minisql/minisql/internal/lazy"
+	"github.com/minisql/minisql/internal/base/fault"
+	"github.com/minisql/minisql/internal/base/lazy"
+	"github.com/minisql/minisql/internal/data/types"
 	"github.com/minisql/minisql/internal/storage"
-	"github.com/minisql/minisql/internal/types"
 )
 
 // A Hive ACID table never rewrites a file. Each write has a number, and adds folders to a partition:

@@ -13,10 +13,10 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/minisql/minisql/internal/fault"
-	"github.com/minisql/minisql/internal/iceberg"
-	"github.com/minisql/minisql/internal/memory"
+	"github.com/minisql/minisql/internal/base/fault"
+	"github.com/minisql/minisql/internal/base/memory"
 	"github.com/minisql/minisql/internal/storage"
+	"github.com/minisql/minisql/internal/table/iceberg"
 )
 
 const (

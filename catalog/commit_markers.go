@@ -6,10 +6,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/minisql/minisql/internal/fault"
-	"github.com/minisql/minisql/internal/lazy"
+	"github.com/minisql/minisql/internal/base/fault"
+	"github.com/minisql/minisql/internal/base/lazy"
+	"github.com/minisql/minisql/internal/base/work"
 	"github.com/minisql/minisql/internal/storage"
-	"github.com/minisql/minisql/internal/work"
 )
 
 // Databricks writes files in place, with the ID of their transaction in their names. In each folder, it first

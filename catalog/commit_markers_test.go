@@ -3,7 +3,7 @@ package catalog
 import (
 	"testing"
 
-	"github.com/minisql/minisql/internal/fault"
+	"github.com/minisql/minisql/internal/base/fault"
 )
 
 func TestDatabricksMarkersPickTheFiles(t *testing.T) {

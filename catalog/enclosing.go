@@ -9,10 +9,10 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/minisql/minisql/internal/fault"
-	"github.com/minisql/minisql/internal/iceberg"
+	"github.com/minisql/minisql/internal/base/fault"
+	"github.com/minisql/minisql/internal/base/work"
 	"github.com/minisql/minisql/internal/storage"
-	"github.com/minisql/minisql/internal/work"
+	"github.com/minisql/minisql/internal/table/iceberg"
 )
 
 // ancestors finds the tables that folders lie in. It serves one listing, and looks at each ancestor once.

@@ -4,9 +4,9 @@ import (
 	"context"
 	"slices"
 
-	"github.com/minisql/minisql/internal/fault"
-	"github.com/minisql/minisql/internal/iceberg"
+	"github.com/minisql/minisql/internal/base/fault"
 	"github.com/minisql/minisql/internal/storage"
+	"github.com/minisql/minisql/internal/table/iceberg"
 )
 
 // These folders show that something other than the listing decides which files and rows make a table.

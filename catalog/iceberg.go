@@ -6,8 +6,8 @@ import (
 	"slices"
 
 	"github.com/minisql/minisql/internal/format"
-	"github.com/minisql/minisql/internal/iceberg"
 	"github.com/minisql/minisql/internal/storage"
+	"github.com/minisql/minisql/internal/table/iceberg"
 )
 
 const icebergFormat = "Iceberg"

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/minisql/minisql/internal/fault"
+	"github.com/minisql/minisql/internal/base/fault"
 	"github.com/minisql/minisql/internal/format"
 	"github.com/minisql/minisql/internal/storage"
 )

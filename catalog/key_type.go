@@ -5,7 +5,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/minisql/minisql/internal/types"
+	"github.com/minisql/minisql/internal/data/types"
 )
 
 // valueForms sums up the values of a partition key, as far as its type depends on them.

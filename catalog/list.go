@@ -5,11 +5,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/minisql/minisql/internal/datafile"
-	"github.com/minisql/minisql/internal/fault"
+	"github.com/minisql/minisql/internal/base/fault"
+	"github.com/minisql/minisql/internal/base/work"
+	"github.com/minisql/minisql/internal/data/types"
+	"github.com/minisql/minisql/internal/format/datafile"
 	"github.com/minisql/minisql/internal/storage"
-	"github.com/minisql/minisql/internal/types"
-	"github.com/minisql/minisql/internal/work"
 )
 
 // folder is a folder of the table, on the way down.

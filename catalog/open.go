@@ -4,13 +4,13 @@ import (
 	"context"
 	"strings"
 
-	"github.com/minisql/minisql/internal/datafile"
-	"github.com/minisql/minisql/internal/fault"
+	"github.com/minisql/minisql/internal/base/fault"
+	"github.com/minisql/minisql/internal/base/stats"
+	"github.com/minisql/minisql/internal/base/work"
+	"github.com/minisql/minisql/internal/data/types"
 	"github.com/minisql/minisql/internal/format"
-	"github.com/minisql/minisql/internal/stats"
+	"github.com/minisql/minisql/internal/format/datafile"
 	"github.com/minisql/minisql/internal/storage"
-	"github.com/minisql/minisql/internal/types"
-	"github.com/minisql/minisql/internal/work"
 )
 
 // Read opens a file and calls read with it and its tail. It fails with fault.ErrChanged unless all

@@ -4,7 +4,7 @@ import (
 	"context"
 	"strings"
 
-	"github.com/minisql/minisql/internal/iceberg"
+	"github.com/minisql/minisql/internal/table/iceberg"
 )
 
 // FormatAt names what keeps a log or metadata of the files in a folder and below it, or returns "".

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/minisql/minisql/internal/types"
+	"github.com/minisql/minisql/internal/data/types"
 )
 
 const nullPartition = "__HIVE_DEFAULT_PARTITION__"

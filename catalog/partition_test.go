@@ -4,8 +4,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/minisql/minisql/internal/data/types"
 	"github.com/minisql/minisql/internal/storage"
-	"github.com/minisql/minisql/internal/types"
 )
 
 func TestPartitionValuesAreUnescapedOnce(t *testing.T) {

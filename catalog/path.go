@@ -7,9 +7,9 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/minisql/minisql/internal/fault"
-	"github.com/minisql/minisql/internal/keylist"
-	"github.com/minisql/minisql/internal/stats"
+	"github.com/minisql/minisql/internal/base/fault"
+	"github.com/minisql/minisql/internal/base/stats"
+	"github.com/minisql/minisql/internal/format/keylist"
 	"github.com/minisql/minisql/internal/storage"
 )
 

@@ -3,9 +3,9 @@ package catalog
 import (
 	"context"
 
+	"github.com/minisql/minisql/internal/data/prune"
+	"github.com/minisql/minisql/internal/data/vector"
 	"github.com/minisql/minisql/internal/format"
-	"github.com/minisql/minisql/internal/prune"
-	"github.com/minisql/minisql/internal/vector"
 )
 
 // Snapshot is what a table has whose files are not simply its rows.

@@ -3,9 +3,9 @@ package catalog
 import (
 	"context"
 
+	"github.com/minisql/minisql/internal/data/types"
 	"github.com/minisql/minisql/internal/format"
 	"github.com/minisql/minisql/internal/storage"
-	"github.com/minisql/minisql/internal/types"
 )
 
 // source is how a kind of table is made of its files: Hive folders, which with Deletes are ACID

@@ -4,9 +4,9 @@ import (
 	"context"
 	"slices"
 
+	"github.com/minisql/minisql/internal/data/types"
 	"github.com/minisql/minisql/internal/format"
 	"github.com/minisql/minisql/internal/storage"
-	"github.com/minisql/minisql/internal/types"
 )
 
 // folders is the source of a table that is listed, and has the columns of its files.

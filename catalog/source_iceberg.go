@@ -5,11 +5,11 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/minisql/minisql/internal/data/prune"
+	"github.com/minisql/minisql/internal/data/types"
 	"github.com/minisql/minisql/internal/format"
-	"github.com/minisql/minisql/internal/iceberg"
-	"github.com/minisql/minisql/internal/prune"
 	"github.com/minisql/minisql/internal/storage"
-	"github.com/minisql/minisql/internal/types"
+	"github.com/minisql/minisql/internal/table/iceberg"
 )
 
 // icebergSource is the source and the Metadata of an Iceberg table.

@@ -11,9 +11,9 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/minisql/minisql/internal/fault"
+	"github.com/minisql/minisql/internal/base/fault"
+	"github.com/minisql/minisql/internal/base/work"
 	"github.com/minisql/minisql/internal/storage"
-	"github.com/minisql/minisql/internal/work"
 )
 
 // Spark's streaming sink commits batch N by writing the file N in _spark_metadata: a line "v1", and

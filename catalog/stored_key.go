@@ -3,9 +3,9 @@ package catalog
 import (
 	"slices"
 
+	"github.com/minisql/minisql/internal/data/types"
 	"github.com/minisql/minisql/internal/format"
 	"github.com/minisql/minisql/internal/storage"
-	"github.com/minisql/minisql/internal/types"
 )
 
 // storedKey is a partition key as files store it. Below a folder of the key, the folder's value wins.

@@ -5,10 +5,10 @@ import (
 	"strings"
 	"sync/atomic"
 
+	"github.com/minisql/minisql/internal/data/types"
 	"github.com/minisql/minisql/internal/format"
-	"github.com/minisql/minisql/internal/iceberg"
 	"github.com/minisql/minisql/internal/storage"
-	"github.com/minisql/minisql/internal/types"
+	"github.com/minisql/minisql/internal/table/iceberg"
 )
 
 // Table is one listing of a table, made for one statement.

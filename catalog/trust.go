@@ -3,7 +3,7 @@ package catalog
 import (
 	"context"
 
-	"github.com/minisql/minisql/internal/fault"
+	"github.com/minisql/minisql/internal/base/fault"
 )
 
 type trustKey struct{}

@@ -11,9 +11,9 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/minisql/minisql/internal/orc/orctest"
+	"github.com/minisql/minisql/internal/data/types"
+	"github.com/minisql/minisql/internal/format/orc/orctest"
 	"github.com/minisql/minisql/internal/storage"
-	"github.com/minisql/minisql/internal/types"
 )
 
 const (

@@ -1,10 +1,10 @@
 package engine
 
 import (
-	"github.com/minisql/minisql/internal/columnar"
-	"github.com/minisql/minisql/internal/memory"
-	"github.com/minisql/minisql/internal/types"
-	"github.com/minisql/minisql/internal/vector"
+	"github.com/minisql/minisql/internal/base/memory"
+	"github.com/minisql/minisql/internal/data/columnar"
+	"github.com/minisql/minisql/internal/data/types"
+	"github.com/minisql/minisql/internal/data/vector"
 )
 
 func init() {

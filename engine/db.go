@@ -10,8 +10,8 @@ import (
 	"time"
 
 	"github.com/minisql/minisql/exec"
-	"github.com/minisql/minisql/internal/fault"
-	"github.com/minisql/minisql/internal/stats"
+	"github.com/minisql/minisql/internal/base/fault"
+	"github.com/minisql/minisql/internal/base/stats"
 	"github.com/minisql/minisql/internal/storage"
 )
 

@@ -1,6 +1,6 @@
 package engine
 
-import "github.com/minisql/minisql/internal/fault"
+import "github.com/minisql/minisql/internal/base/fault"
 
 // Error is a failure with its place. Line, Column and Word point into the statement, and Path
 // names a file; those that do not apply are zero. Get it with [errors.As].

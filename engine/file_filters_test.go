@@ -9,10 +9,10 @@ import (
 	"testing"
 	"time"
 
-	"github.com/minisql/minisql/internal/orc/orctest"
+	"github.com/minisql/minisql/internal/base/tuning"
+	"github.com/minisql/minisql/internal/data/types"
+	"github.com/minisql/minisql/internal/format/orc/orctest"
 	"github.com/minisql/minisql/internal/storage"
-	"github.com/minisql/minisql/internal/tuning"
-	"github.com/minisql/minisql/internal/types"
 )
 
 // filteredLakes returns engines with and without pruning, whose table t is a file with Bloom filters of its own.

@@ -9,7 +9,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/minisql/minisql/internal/fault"
+	"github.com/minisql/minisql/internal/base/fault"
 	"github.com/minisql/minisql/internal/storage"
 )
 

@@ -3,8 +3,8 @@ package engine
 import (
 	"testing"
 
-	"github.com/minisql/minisql/internal/orc/orctest"
-	"github.com/minisql/minisql/internal/types"
+	"github.com/minisql/minisql/internal/data/types"
+	"github.com/minisql/minisql/internal/format/orc/orctest"
 )
 
 func TestIcebergDefaultsAgreeWithFiltersAndIndexes(t *testing.T) {

@@ -10,8 +10,8 @@ import (
 	"github.com/twmb/avro"
 	"github.com/twmb/avro/ocf"
 
-	"github.com/minisql/minisql/internal/orc/orctest"
-	"github.com/minisql/minisql/internal/types"
+	"github.com/minisql/minisql/internal/data/types"
+	"github.com/minisql/minisql/internal/format/orc/orctest"
 )
 
 type object = map[string]any

@@ -3,8 +3,8 @@ package engine
 import (
 	"testing"
 
-	"github.com/minisql/minisql/internal/orc/orctest"
-	"github.com/minisql/minisql/internal/types"
+	"github.com/minisql/minisql/internal/data/types"
+	"github.com/minisql/minisql/internal/format/orc/orctest"
 )
 
 // unmeasured writes a file with one column, of which the manifest records no bounds.

@@ -9,11 +9,11 @@ import (
 	"syscall"
 	"testing"
 
-	"github.com/minisql/minisql/internal/fault"
-	"github.com/minisql/minisql/internal/orc/orctest"
+	"github.com/minisql/minisql/internal/base/fault"
+	"github.com/minisql/minisql/internal/base/tuning"
+	"github.com/minisql/minisql/internal/data/types"
+	"github.com/minisql/minisql/internal/format/orc/orctest"
 	"github.com/minisql/minisql/internal/storage"
-	"github.com/minisql/minisql/internal/tuning"
-	"github.com/minisql/minisql/internal/types"
 )
 
 // notingStore notes the paths that are listed or read whole.

@@ -12,7 +12,7 @@ import (
 	"syscall"
 	"testing"
 
-	"github.com/minisql/minisql/internal/fault"
+	"github.com/minisql/minisql/internal/base/fault"
 	"github.com/minisql/minisql/internal/storage"
 )
 

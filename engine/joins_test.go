@@ -8,8 +8,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/minisql/minisql/internal/orc/orctest"
-	"github.com/minisql/minisql/internal/types"
+	"github.com/minisql/minisql/internal/data/types"
+	"github.com/minisql/minisql/internal/format/orc/orctest"
 )
 
 // chainTables writes a, b and c, each with 16 stripes of 4 rows. A row's next is the id of a row in the next table.

@@ -6,8 +6,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/minisql/minisql/internal/orc/orctest"
-	"github.com/minisql/minisql/internal/types"
+	"github.com/minisql/minisql/internal/data/types"
+	"github.com/minisql/minisql/internal/format/orc/orctest"
 )
 
 // smallLimit keeps lists of over 16,384 members as bare keys.

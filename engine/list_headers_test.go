@@ -5,8 +5,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/minisql/minisql/internal/orc/orctest"
-	"github.com/minisql/minisql/internal/types"
+	"github.com/minisql/minisql/internal/data/types"
+	"github.com/minisql/minisql/internal/format/orc/orctest"
 )
 
 // lakeOfLogins has the table t, in which n is 1 for user1, and so on.

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/minisql/minisql/internal/tuning"
+	"github.com/minisql/minisql/internal/base/tuning"
 )
 
 // composer makes queries over several tables.

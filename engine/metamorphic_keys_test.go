@@ -7,8 +7,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/minisql/minisql/internal/orc/orctest"
-	"github.com/minisql/minisql/internal/types"
+	"github.com/minisql/minisql/internal/data/types"
+	"github.com/minisql/minisql/internal/format/orc/orctest"
 )
 
 // needleDice makes texts of few syllables, so that parts of one are often in another, or nearly so.

@@ -8,9 +8,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/minisql/minisql/internal/orc/orctest"
-	"github.com/minisql/minisql/internal/tuning"
-	"github.com/minisql/minisql/internal/types"
+	"github.com/minisql/minisql/internal/base/tuning"
+	"github.com/minisql/minisql/internal/data/types"
+	"github.com/minisql/minisql/internal/format/orc/orctest"
 )
 
 // dice makes random tables, settings and queries.

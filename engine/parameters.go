@@ -7,10 +7,10 @@ import (
 	"reflect"
 	"time"
 
-	"github.com/minisql/minisql/internal/fault"
-	"github.com/minisql/minisql/internal/memory"
-	"github.com/minisql/minisql/internal/parse"
-	"github.com/minisql/minisql/internal/types"
+	"github.com/minisql/minisql/internal/base/fault"
+	"github.com/minisql/minisql/internal/base/memory"
+	"github.com/minisql/minisql/internal/data/types"
+	"github.com/minisql/minisql/internal/sql/parse"
 )
 
 // parseWithin reads a statement with its parameters, and counts their memory in a budget.

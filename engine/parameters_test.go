@@ -7,8 +7,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/minisql/minisql/internal/orc/orctest"
-	"github.com/minisql/minisql/internal/types"
+	"github.com/minisql/minisql/internal/data/types"
+	"github.com/minisql/minisql/internal/format/orc/orctest"
 )
 
 func TestTimeParameterIsAnInstantOnlyBesideOne(t *testing.T) {

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/minisql/minisql/internal/types"
+	"github.com/minisql/minisql/internal/data/types"
 )
 
 // keyedLake has a table t with a folder of the key k for each value, whose one row has its place, from 1, as id.

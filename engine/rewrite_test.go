@@ -7,9 +7,9 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/minisql/minisql/internal/orc/orctest"
+	"github.com/minisql/minisql/internal/data/types"
+	"github.com/minisql/minisql/internal/format/orc/orctest"
 	"github.com/minisql/minisql/internal/storage"
-	"github.com/minisql/minisql/internal/types"
 )
 
 // watchedStore announces each read of a file.

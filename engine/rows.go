@@ -10,14 +10,14 @@ import (
 	"time"
 
 	"github.com/minisql/minisql/exec"
-	"github.com/minisql/minisql/internal/fault"
-	"github.com/minisql/minisql/internal/memory"
-	"github.com/minisql/minisql/internal/parse"
-	"github.com/minisql/minisql/internal/stats"
+	"github.com/minisql/minisql/internal/base/fault"
+	"github.com/minisql/minisql/internal/base/memory"
+	"github.com/minisql/minisql/internal/base/stats"
+	"github.com/minisql/minisql/internal/base/work"
+	"github.com/minisql/minisql/internal/data/types"
+	"github.com/minisql/minisql/internal/data/vector"
+	"github.com/minisql/minisql/internal/sql/parse"
 	"github.com/minisql/minisql/internal/storage"
-	"github.com/minisql/minisql/internal/types"
-	"github.com/minisql/minisql/internal/vector"
-	"github.com/minisql/minisql/internal/work"
 )
 
 // Rows is the result of a statement, read as in database/sql. It is for one goroutine at a time.

@@ -6,8 +6,8 @@ import (
 	"math/rand/v2"
 	"testing"
 
-	"github.com/minisql/minisql/internal/orc/orctest"
-	"github.com/minisql/minisql/internal/types"
+	"github.com/minisql/minisql/internal/data/types"
+	"github.com/minisql/minisql/internal/format/orc/orctest"
 )
 
 func TestStatisticsPruneFilesStripesAndRowGroups(t *testing.T) {

@@ -12,9 +12,9 @@ import (
 	"testing"
 	"time"
 
-	"github.com/minisql/minisql/internal/orc/orctest"
+	"github.com/minisql/minisql/internal/data/types"
+	"github.com/minisql/minisql/internal/format/orc/orctest"
 	"github.com/minisql/minisql/internal/storage"
-	"github.com/minisql/minisql/internal/types"
 )
 
 // writeNumbered writes a one-row file at each path, with ids that count from 1.

@@ -7,11 +7,11 @@ import (
 	"testing"
 	"time"
 
-	"github.com/minisql/minisql/internal/expr"
-	"github.com/minisql/minisql/internal/fault"
-	"github.com/minisql/minisql/internal/orc/orctest"
-	"github.com/minisql/minisql/internal/types"
-	"github.com/minisql/minisql/internal/zone"
+	"github.com/minisql/minisql/internal/base/fault"
+	"github.com/minisql/minisql/internal/data/types"
+	"github.com/minisql/minisql/internal/data/zone"
+	"github.com/minisql/minisql/internal/format/orc/orctest"
+	"github.com/minisql/minisql/internal/sql/expr"
 )
 
 // moments has one instant in three zones, then an earlier one whose clock is later, and a later one whose clock is earlier.

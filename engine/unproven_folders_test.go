@@ -7,7 +7,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/minisql/minisql/internal/tuning"
+	"github.com/minisql/minisql/internal/base/tuning"
 )
 
 func TestIcebergDataWithoutItsMetadataIsRefused(t *testing.T) {

@@ -10,15 +10,15 @@ import (
 
 	"github.com/minisql/minisql/catalog"
 	"github.com/minisql/minisql/hindex"
-	"github.com/minisql/minisql/internal/fault"
-	"github.com/minisql/minisql/internal/indexer"
-	"github.com/minisql/minisql/internal/keylist"
-	"github.com/minisql/minisql/internal/memory"
-	"github.com/minisql/minisql/internal/parse"
+	"github.com/minisql/minisql/internal/base/fault"
+	"github.com/minisql/minisql/internal/base/memory"
+	"github.com/minisql/minisql/internal/data/types"
+	"github.com/minisql/minisql/internal/data/vector"
+	"github.com/minisql/minisql/internal/format/keylist"
+	"github.com/minisql/minisql/internal/index/build"
 	"github.com/minisql/minisql/internal/scan"
+	"github.com/minisql/minisql/internal/sql/parse"
 	"github.com/minisql/minisql/internal/storage"
-	"github.com/minisql/minisql/internal/types"
-	"github.com/minisql/minisql/internal/vector"
 )
 
 // Options configure an Engine. Its paths are resolved and its callbacks are set.
@@ -182,7 +182,7 @@ func (r *execution) dispatch(statement parse.Statement) error {
 }
 
 func (r *execution) indexStatement(statement parse.Statement) error {
-	result, err := indexer.New(r.ctx, r.lake, r.Source, r.options.Progress).Execute(statement)
+	result, err := build.New(r.ctx, r.lake, r.Source, r.options.Progress).Execute(statement)
 	if result == nil {
 		return err
 	}

@@ -7,15 +7,15 @@ import (
 	"unicode/utf8"
 
 	"github.com/minisql/minisql/catalog"
-	"github.com/minisql/minisql/internal/datafile"
-	"github.com/minisql/minisql/internal/expr"
-	"github.com/minisql/minisql/internal/fault"
+	"github.com/minisql/minisql/internal/base/fault"
+	"github.com/minisql/minisql/internal/data/types"
 	"github.com/minisql/minisql/internal/format"
-	"github.com/minisql/minisql/internal/keys"
-	"github.com/minisql/minisql/internal/parse"
-	"github.com/minisql/minisql/internal/plan"
+	"github.com/minisql/minisql/internal/format/datafile"
+	"github.com/minisql/minisql/internal/index/keys"
 	"github.com/minisql/minisql/internal/scan"
-	"github.com/minisql/minisql/internal/types"
+	"github.com/minisql/minisql/internal/sql/expr"
+	"github.com/minisql/minisql/internal/sql/parse"
+	"github.com/minisql/minisql/internal/sql/plan"
 )
 
 // jsonPlan tells another engine how to run a scan. Its keys are an interface, which docs/spark.md specifies.

@@ -8,10 +8,10 @@ import (
 
 	"github.com/minisql/minisql/catalog"
 	"github.com/minisql/minisql/hindex"
-	"github.com/minisql/minisql/internal/fault"
-	"github.com/minisql/minisql/internal/parse"
-	"github.com/minisql/minisql/internal/types"
-	"github.com/minisql/minisql/internal/vector"
+	"github.com/minisql/minisql/internal/base/fault"
+	"github.com/minisql/minisql/internal/data/types"
+	"github.com/minisql/minisql/internal/data/vector"
+	"github.com/minisql/minisql/internal/sql/parse"
 )
 
 // find runs a query for each index whose key can hold a value. The indexes only say where to look: whole tables are searched.

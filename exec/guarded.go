@@ -4,9 +4,9 @@ import (
 	"context"
 	"errors"
 
+	"github.com/minisql/minisql/internal/base/stats"
 	"github.com/minisql/minisql/internal/guard"
 	"github.com/minisql/minisql/internal/scan"
-	"github.com/minisql/minisql/internal/stats"
 )
 
 // Guarded returns what no export may change. Notes on the index folder are left to the statements.

@@ -8,11 +8,11 @@ import (
 	"strings"
 
 	"github.com/minisql/minisql/catalog"
-	"github.com/minisql/minisql/internal/expr"
-	"github.com/minisql/minisql/internal/fault"
-	"github.com/minisql/minisql/internal/parse"
-	"github.com/minisql/minisql/internal/plan"
-	"github.com/minisql/minisql/internal/types"
+	"github.com/minisql/minisql/internal/base/fault"
+	"github.com/minisql/minisql/internal/data/types"
+	"github.com/minisql/minisql/internal/sql/expr"
+	"github.com/minisql/minisql/internal/sql/parse"
+	"github.com/minisql/minisql/internal/sql/plan"
 )
 
 const informationSchema = "information_schema"

@@ -4,10 +4,10 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/minisql/minisql/internal/fault"
-	"github.com/minisql/minisql/internal/keylist"
-	"github.com/minisql/minisql/internal/parse"
-	"github.com/minisql/minisql/internal/plan"
+	"github.com/minisql/minisql/internal/base/fault"
+	"github.com/minisql/minisql/internal/format/keylist"
+	"github.com/minisql/minisql/internal/sql/parse"
+	"github.com/minisql/minisql/internal/sql/plan"
 )
 
 // A statement is first bound with a guess at the header of each list. If it names a cell of

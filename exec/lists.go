@@ -6,11 +6,11 @@ import (
 	"slices"
 
 	"github.com/minisql/minisql/catalog"
-	"github.com/minisql/minisql/internal/fault"
+	"github.com/minisql/minisql/internal/base/fault"
+	"github.com/minisql/minisql/internal/data/types"
+	"github.com/minisql/minisql/internal/format/keylist"
 	"github.com/minisql/minisql/internal/guard"
-	"github.com/minisql/minisql/internal/keylist"
-	"github.com/minisql/minisql/internal/plan"
-	"github.com/minisql/minisql/internal/types"
+	"github.com/minisql/minisql/internal/sql/plan"
 )
 
 // openList is a key list that the statement names. All its uses read one version.

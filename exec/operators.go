@@ -3,11 +3,11 @@ package exec
 import (
 	"slices"
 
-	"github.com/minisql/minisql/internal/expr"
-	"github.com/minisql/minisql/internal/fault"
-	"github.com/minisql/minisql/internal/memory"
-	"github.com/minisql/minisql/internal/op"
-	"github.com/minisql/minisql/internal/plan"
+	"github.com/minisql/minisql/internal/base/fault"
+	"github.com/minisql/minisql/internal/base/memory"
+	"github.com/minisql/minisql/internal/sql/expr"
+	"github.com/minisql/minisql/internal/sql/op"
+	"github.com/minisql/minisql/internal/sql/plan"
 )
 
 // assembler turns a plan, whose columns have numbers, into operators, which know them by position.

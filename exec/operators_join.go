@@ -3,9 +3,9 @@ package exec
 import (
 	"slices"
 
-	"github.com/minisql/minisql/internal/expr"
-	"github.com/minisql/minisql/internal/op"
-	"github.com/minisql/minisql/internal/plan"
+	"github.com/minisql/minisql/internal/sql/expr"
+	"github.com/minisql/minisql/internal/sql/op"
+	"github.com/minisql/minisql/internal/sql/plan"
 )
 
 // noNumber is the number of a column that is computed for an operator's own use.

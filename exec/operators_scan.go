@@ -4,12 +4,12 @@ import (
 	"context"
 	"slices"
 
-	"github.com/minisql/minisql/internal/expr"
-	"github.com/minisql/minisql/internal/op"
-	"github.com/minisql/minisql/internal/plan"
+	"github.com/minisql/minisql/internal/data/types"
+	"github.com/minisql/minisql/internal/data/vector"
 	"github.com/minisql/minisql/internal/scan"
-	"github.com/minisql/minisql/internal/types"
-	"github.com/minisql/minisql/internal/vector"
+	"github.com/minisql/minisql/internal/sql/expr"
+	"github.com/minisql/minisql/internal/sql/op"
+	"github.com/minisql/minisql/internal/sql/plan"
 )
 
 // toldKeys are the keys of the side of a join that ran first, on their way to the scans of the other.

@@ -3,11 +3,11 @@ package exec
 import (
 	"time"
 
-	"github.com/minisql/minisql/internal/op"
-	"github.com/minisql/minisql/internal/parse"
-	"github.com/minisql/minisql/internal/plan"
+	"github.com/minisql/minisql/internal/data/vector"
 	"github.com/minisql/minisql/internal/scan"
-	"github.com/minisql/minisql/internal/vector"
+	"github.com/minisql/minisql/internal/sql/op"
+	"github.com/minisql/minisql/internal/sql/parse"
+	"github.com/minisql/minisql/internal/sql/plan"
 )
 
 // job is a plan with its scans prepared.

@@ -4,8 +4,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/minisql/minisql/internal/fault"
-	"github.com/minisql/minisql/internal/parse"
+	"github.com/minisql/minisql/internal/base/fault"
+	"github.com/minisql/minisql/internal/sql/parse"
 )
 
 // sessionProperty is a switch that SET SESSION changes.

@@ -3,10 +3,10 @@ package exec
 import (
 	"context"
 
-	"github.com/minisql/minisql/internal/op"
-	"github.com/minisql/minisql/internal/tuning"
-	"github.com/minisql/minisql/internal/types"
-	"github.com/minisql/minisql/internal/vector"
+	"github.com/minisql/minisql/internal/base/tuning"
+	"github.com/minisql/minisql/internal/data/types"
+	"github.com/minisql/minisql/internal/data/vector"
+	"github.com/minisql/minisql/internal/sql/op"
 )
 
 // sheet collects a result that is made row by row.

@@ -1,8 +1,8 @@
 package exec
 
 import (
-	"github.com/minisql/minisql/internal/fault"
-	"github.com/minisql/minisql/internal/parse"
+	"github.com/minisql/minisql/internal/base/fault"
+	"github.com/minisql/minisql/internal/sql/parse"
 	"github.com/minisql/minisql/internal/table"
 )
 

@@ -3,11 +3,11 @@ package exec
 import (
 	"context"
 
-	"github.com/minisql/minisql/internal/fault"
-	"github.com/minisql/minisql/internal/op"
-	"github.com/minisql/minisql/internal/parse"
-	"github.com/minisql/minisql/internal/plan"
-	"github.com/minisql/minisql/internal/types"
+	"github.com/minisql/minisql/internal/base/fault"
+	"github.com/minisql/minisql/internal/data/types"
+	"github.com/minisql/minisql/internal/sql/op"
+	"github.com/minisql/minisql/internal/sql/parse"
+	"github.com/minisql/minisql/internal/sql/plan"
 )
 
 // readRows gives out the columns of a virtual table that stand at some positions.

@@ -3,8 +3,8 @@ package hindex
 import (
 	"encoding/binary"
 
+	"github.com/minisql/minisql/internal/data/vector"
 	"github.com/minisql/minisql/internal/storage"
-	"github.com/minisql/minisql/internal/vector"
 )
 
 // A segment is stored in blocks that each end in a checksum, so that a probe verifies just what it reads.

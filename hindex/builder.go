@@ -3,8 +3,8 @@ package hindex
 import (
 	"math"
 
-	"github.com/minisql/minisql/internal/hashset"
-	"github.com/minisql/minisql/internal/vector"
+	"github.com/minisql/minisql/internal/base/hashset"
+	"github.com/minisql/minisql/internal/data/vector"
 )
 
 // rowGroupFPP can be loose, because it is asked only about the stripes that passed.

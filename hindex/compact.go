@@ -5,9 +5,9 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/minisql/minisql/internal/base/tuning"
+	"github.com/minisql/minisql/internal/base/work"
 	"github.com/minisql/minisql/internal/storage"
-	"github.com/minisql/minisql/internal/tuning"
-	"github.com/minisql/minisql/internal/work"
 )
 
 // compact returns segments that hold the kept and the pending files, and no others.

@@ -14,7 +14,7 @@ import (
 	"errors"
 	"io/fs"
 
-	"github.com/minisql/minisql/internal/fault"
+	"github.com/minisql/minisql/internal/base/fault"
 )
 
 // formatVersion covers the layout of every file, the key encoding and the hashing.

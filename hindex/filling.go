@@ -5,7 +5,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/minisql/minisql/internal/hashset"
+	"github.com/minisql/minisql/internal/base/hashset"
 )
 
 // filling sets the bits of one stripe's filters, row group by row group.

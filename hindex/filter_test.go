@@ -10,10 +10,10 @@ import (
 
 	"github.com/bits-and-blooms/bloom/v3"
 
-	"github.com/minisql/minisql/internal/orc"
+	"github.com/minisql/minisql/internal/data/types"
+	"github.com/minisql/minisql/internal/data/vector"
+	"github.com/minisql/minisql/internal/format/orc"
 	"github.com/minisql/minisql/internal/storage"
-	"github.com/minisql/minisql/internal/types"
-	"github.com/minisql/minisql/internal/vector"
 )
 
 // Stored indexes depend on these. The XXH64 values of "" and "a" are those of its reference implementation.

@@ -7,11 +7,11 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"github.com/minisql/minisql/internal/orc"
+	"github.com/minisql/minisql/internal/base/tuning"
+	"github.com/minisql/minisql/internal/data/types"
+	"github.com/minisql/minisql/internal/data/vector"
+	"github.com/minisql/minisql/internal/format/orc"
 	"github.com/minisql/minisql/internal/storage"
-	"github.com/minisql/minisql/internal/tuning"
-	"github.com/minisql/minisql/internal/types"
-	"github.com/minisql/minisql/internal/vector"
 )
 
 // hookedStore counts the bytes of segments, and lets a test step in.

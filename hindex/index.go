@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/minisql/minisql/internal/fault"
+	"github.com/minisql/minisql/internal/base/fault"
 )
 
 // Index is one generation of an index, as its manifest describes it. It is safe for concurrent use.

@@ -5,8 +5,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/minisql/minisql/internal/data/types"
 	"github.com/minisql/minisql/internal/storage"
-	"github.com/minisql/minisql/internal/types"
 )
 
 const (

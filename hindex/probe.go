@@ -8,7 +8,7 @@ import (
 	"slices"
 	"sync/atomic"
 
-	"github.com/minisql/minisql/internal/work"
+	"github.com/minisql/minisql/internal/base/work"
 )
 
 // A probe's work is counted in nanoseconds, as measured on warm files. Counting it instead

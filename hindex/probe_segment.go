@@ -8,9 +8,9 @@ import (
 	"math/bits"
 	"slices"
 
+	"github.com/minisql/minisql/internal/data/vector"
 	"github.com/minisql/minisql/internal/format"
 	"github.com/minisql/minisql/internal/storage"
-	"github.com/minisql/minisql/internal/vector"
 )
 
 // remoteBatch is how many questions about row groups share their requests to an object store.

@@ -5,7 +5,7 @@ import (
 	"encoding/binary"
 	"runtime/debug"
 
-	"github.com/minisql/minisql/internal/fault"
+	"github.com/minisql/minisql/internal/base/fault"
 	"github.com/minisql/minisql/internal/storage"
 )
 

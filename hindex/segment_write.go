@@ -6,7 +6,7 @@ import (
 	"encoding/binary"
 	"slices"
 
-	"github.com/minisql/minisql/internal/work"
+	"github.com/minisql/minisql/internal/base/work"
 )
 
 // loadedFile is a file whose filters are in memory, fresh from a Builder or read back from a segment.

@@ -4,7 +4,7 @@ import (
 	"encoding/base64"
 	"math"
 
-	"github.com/minisql/minisql/internal/fault"
+	"github.com/minisql/minisql/internal/base/fault"
 	"github.com/minisql/minisql/internal/storage"
 )
 

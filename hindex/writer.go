@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/minisql/minisql/internal/base/tuning"
 	"github.com/minisql/minisql/internal/storage"
-	"github.com/minisql/minisql/internal/tuning"
 )
 
 // Writer makes the next generation of an index. Nothing that it does is seen before Commit.

@@ -12,10 +12,10 @@ import (
 	"testing/synctest"
 	"time"
 
-	"github.com/minisql/minisql/internal/fault"
-	"github.com/minisql/minisql/internal/orc"
+	"github.com/minisql/minisql/internal/base/fault"
+	"github.com/minisql/minisql/internal/base/tuning"
+	"github.com/minisql/minisql/internal/format/orc"
 	"github.com/minisql/minisql/internal/storage"
-	"github.com/minisql/minisql/internal/tuning"
 )
 
 func TestUpdatesCostWhatTheyAdd(t *testing.T) {

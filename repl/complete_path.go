@@ -6,7 +6,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/minisql/minisql/internal/lazy"
+	"github.com/minisql/minisql/internal/base/lazy"
 	"github.com/minisql/minisql/internal/output"
 	"github.com/minisql/minisql/internal/storage"
 )

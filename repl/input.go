@@ -4,7 +4,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/minisql/minisql/internal/lazy"
+	"github.com/minisql/minisql/internal/base/lazy"
 )
 
 const (

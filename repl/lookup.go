@@ -6,8 +6,8 @@ import (
 	"time"
 
 	"github.com/minisql/minisql/engine"
-	"github.com/minisql/minisql/internal/columnar"
-	"github.com/minisql/minisql/internal/types"
+	"github.com/minisql/minisql/internal/data/columnar"
+	"github.com/minisql/minisql/internal/data/types"
 )
 
 // lookupTimeout bounds the wait for names, during which the terminal takes no keys.

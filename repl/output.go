@@ -7,7 +7,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/minisql/minisql/internal/lazy"
+	"github.com/minisql/minisql/internal/base/lazy"
 	"github.com/minisql/minisql/internal/output"
 )
 

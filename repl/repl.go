@@ -14,7 +14,7 @@ import (
 
 	"github.com/minisql/minisql/engine"
 	"github.com/minisql/minisql/internal/output"
-	"github.com/minisql/minisql/internal/parse"
+	"github.com/minisql/minisql/internal/sql/parse"
 )
 
 const (

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/minisql/minisql/internal/parse"
+	"github.com/minisql/minisql/internal/sql/parse"
 )
 
 // word is a token, or a name with its dots.

@@ -15,7 +15,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/minisql/minisql/engine"
-	"github.com/minisql/minisql/internal/fault"
+	"github.com/minisql/minisql/internal/base/fault"
 	"github.com/minisql/minisql/internal/output"
 	"github.com/minisql/minisql/internal/storage"
 )

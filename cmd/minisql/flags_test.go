@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/minisql/minisql/internal/output"
-	"github.com/minisql/minisql/internal/parse"
+	"github.com/minisql/minisql/internal/sql/parse"
 )
 
 func TestMemoryLimit(t *testing.T) {

@@ -17,7 +17,7 @@ import (
 	"golang.org/x/term"
 
 	"github.com/minisql/minisql/engine"
-	"github.com/minisql/minisql/internal/fault"
+	"github.com/minisql/minisql/internal/base/fault"
 	"github.com/minisql/minisql/internal/output"
 	"github.com/minisql/minisql/repl"
 )

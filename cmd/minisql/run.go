@@ -5,9 +5,9 @@ import (
 	"fmt"
 
 	"github.com/minisql/minisql/engine"
-	"github.com/minisql/minisql/internal/fault"
+	"github.com/minisql/minisql/internal/base/fault"
 	"github.com/minisql/minisql/internal/output"
-	"github.com/minisql/minisql/internal/parse"
+	"github.com/minisql/minisql/internal/sql/parse"
 )
 
 // statement is a part of a script, with a value for each ? in it.

@@ -5,9 +5,9 @@ import (
 	"database/sql/driver"
 
 	"github.com/minisql/minisql/engine"
-	"github.com/minisql/minisql/internal/fault"
-	"github.com/minisql/minisql/internal/memory"
-	"github.com/minisql/minisql/internal/parse"
+	"github.com/minisql/minisql/internal/base/fault"
+	"github.com/minisql/minisql/internal/base/memory"
+	"github.com/minisql/minisql/internal/sql/parse"
 )
 
 type conn struct {

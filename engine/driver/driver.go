@@ -20,7 +20,7 @@ import (
 	"time"
 
 	"github.com/minisql/minisql/engine"
-	"github.com/minisql/minisql/internal/fault"
+	"github.com/minisql/minisql/internal/base/fault"
 )
 
 func init() { sql.Register("minisql", minisqlDriver{}) }

@@ -5,11 +5,11 @@
 package format
 
 import (
-	"github.com/minisql/minisql/internal/fault"
-	"github.com/minisql/minisql/internal/prune"
+	"github.com/minisql/minisql/internal/base/fault"
+	"github.com/minisql/minisql/internal/data/prune"
+	"github.com/minisql/minisql/internal/data/types"
+	"github.com/minisql/minisql/internal/data/vector"
 	"github.com/minisql/minisql/internal/storage"
-	"github.com/minisql/minisql/internal/types"
-	"github.com/minisql/minisql/internal/vector"
 )
 
 // Source is the bytes of a file. It may also be a storage.Prefetcher.

@@ -6,7 +6,7 @@ import (
 	"os"
 	"slices"
 
-	"github.com/minisql/minisql/internal/parquet"
+	"github.com/minisql/minisql/internal/format/parquet"
 )
 
 // ResultWriter is the writer's name in our Parquet files, so that they can be told from the files of a lake.

@@ -8,8 +8,8 @@ import (
 	"time"
 
 	"github.com/minisql/minisql/engine"
-	"github.com/minisql/minisql/internal/fault"
-	"github.com/minisql/minisql/internal/parse"
+	"github.com/minisql/minisql/internal/base/fault"
+	"github.com/minisql/minisql/internal/sql/parse"
 )
 
 func TestErrorsPointIntoTheScript(t *testing.T) {

@@ -4,7 +4,7 @@ import (
 	"bytes"
 	"unicode/utf8"
 
-	"github.com/minisql/minisql/internal/keylist"
+	"github.com/minisql/minisql/internal/format/keylist"
 )
 
 // csv writes RFC 4180 cells, as a key list reads them back. NULL is an empty cell and empty text is "",

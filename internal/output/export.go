@@ -7,8 +7,8 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"github.com/minisql/minisql/internal/fault"
-	"github.com/minisql/minisql/internal/vector"
+	"github.com/minisql/minisql/internal/base/fault"
+	"github.com/minisql/minisql/internal/data/vector"
 )
 
 const (

@@ -10,8 +10,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/minisql/minisql/internal/types"
-	"github.com/minisql/minisql/internal/vector"
+	"github.com/minisql/minisql/internal/data/types"
+	"github.com/minisql/minisql/internal/data/vector"
 )
 
 func exportBatches(ctx context.Context, w io.Writer, format Format, columns []column, batches ...*vector.Batch) error {

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/minisql/minisql/engine"
-	"github.com/minisql/minisql/internal/parse"
+	"github.com/minisql/minisql/internal/sql/parse"
 )
 
 // longestExcerpt is the most bytes of a line that an error quotes. A caret under a wrapped line would mislead.

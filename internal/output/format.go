@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/minisql/minisql/engine"
-	"github.com/minisql/minisql/internal/fault"
+	"github.com/minisql/minisql/internal/base/fault"
 )
 
 // Format is a way to write rows.

@@ -1,8 +1,8 @@
 package output
 
 import (
-	"github.com/minisql/minisql/internal/jsontext"
-	"github.com/minisql/minisql/internal/types"
+	"github.com/minisql/minisql/internal/base/jsontext"
+	"github.com/minisql/minisql/internal/data/types"
 )
 
 // jsonLines writes an object a row.

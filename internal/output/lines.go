@@ -4,8 +4,8 @@ import (
 	"bytes"
 	"slices"
 
-	"github.com/minisql/minisql/internal/keylist"
-	"github.com/minisql/minisql/internal/vector"
+	"github.com/minisql/minisql/internal/data/vector"
+	"github.com/minisql/minisql/internal/format/keylist"
 )
 
 // A dialect is a format with a line for each row. It is for one goroutine.

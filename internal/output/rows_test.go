@@ -16,8 +16,8 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/minisql/minisql/engine"
-	"github.com/minisql/minisql/internal/types"
-	"github.com/minisql/minisql/internal/vector"
+	"github.com/minisql/minisql/internal/data/types"
+	"github.com/minisql/minisql/internal/data/vector"
 )
 
 const null = "\x00null"

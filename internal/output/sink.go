@@ -6,8 +6,8 @@ import (
 	"io"
 
 	"github.com/minisql/minisql/engine"
-	"github.com/minisql/minisql/internal/columnar"
-	"github.com/minisql/minisql/internal/parquetout"
+	"github.com/minisql/minisql/internal/data/columnar"
+	"github.com/minisql/minisql/internal/output/parquetout"
 )
 
 // sink is where rows go, and in which format.

@@ -3,7 +3,7 @@ package scan
 import (
 	"slices"
 
-	"github.com/minisql/minisql/internal/prune"
+	"github.com/minisql/minisql/internal/data/prune"
 )
 
 // maxBranches is the number of branches of an OR past which each keeps just one test, so that their keys merge into few lists.

@@ -6,11 +6,11 @@ import (
 	"math/rand/v2"
 
 	"github.com/minisql/minisql/hindex"
-	"github.com/minisql/minisql/internal/keys"
-	"github.com/minisql/minisql/internal/plan"
-	"github.com/minisql/minisql/internal/stats"
+	"github.com/minisql/minisql/internal/base/stats"
+	"github.com/minisql/minisql/internal/base/tuning"
+	"github.com/minisql/minisql/internal/index/keys"
+	"github.com/minisql/minisql/internal/sql/plan"
 	"github.com/minisql/minisql/internal/storage"
-	"github.com/minisql/minisql/internal/tuning"
 )
 
 // All the probes of one lookup share a budget: a part of what the scan would cost without them. So an

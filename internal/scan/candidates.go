@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/minisql/minisql/catalog"
-	"github.com/minisql/minisql/internal/prune"
+	"github.com/minisql/minisql/internal/data/prune"
 )
 
 // candidates returns the files in which a predicate may hold, as ascending positions in the table's files.

@@ -6,9 +6,9 @@ import (
 
 	"github.com/minisql/minisql/catalog"
 	"github.com/minisql/minisql/hindex"
-	"github.com/minisql/minisql/internal/keys"
-	"github.com/minisql/minisql/internal/plan"
-	"github.com/minisql/minisql/internal/types"
+	"github.com/minisql/minisql/internal/data/types"
+	"github.com/minisql/minisql/internal/index/keys"
+	"github.com/minisql/minisql/internal/sql/plan"
 )
 
 // typedFiles are the files of an index whose values have one type, and so share their keys.

@@ -8,8 +8,8 @@ import (
 	"testing"
 
 	"github.com/minisql/minisql/catalog"
-	"github.com/minisql/minisql/internal/expr"
-	"github.com/minisql/minisql/internal/fault"
+	"github.com/minisql/minisql/internal/base/fault"
+	"github.com/minisql/minisql/internal/sql/expr"
 )
 
 // deletedIDs names rows by their first column, and checks that against their position.

@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/minisql/minisql/catalog"
-	"github.com/minisql/minisql/internal/fault"
+	"github.com/minisql/minisql/internal/base/fault"
 )
 
 // Describe returns what EXPLAIN says of the scan, a line each. analyzed is whether it has run.

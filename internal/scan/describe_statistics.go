@@ -5,11 +5,11 @@ import (
 	"slices"
 
 	"github.com/minisql/minisql/catalog"
-	"github.com/minisql/minisql/internal/fault"
+	"github.com/minisql/minisql/internal/base/fault"
+	"github.com/minisql/minisql/internal/base/work"
+	"github.com/minisql/minisql/internal/data/prune"
+	"github.com/minisql/minisql/internal/data/types"
 	"github.com/minisql/minisql/internal/format"
-	"github.com/minisql/minisql/internal/prune"
-	"github.com/minisql/minisql/internal/types"
-	"github.com/minisql/minisql/internal/work"
 )
 
 // statistic is the range or the count of NULLs of one of a scan's columns.

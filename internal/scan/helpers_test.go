@@ -12,18 +12,18 @@ import (
 
 	"github.com/minisql/minisql/catalog"
 	"github.com/minisql/minisql/hindex"
-	"github.com/minisql/minisql/internal/expr"
-	"github.com/minisql/minisql/internal/fault"
-	"github.com/minisql/minisql/internal/indexer"
-	"github.com/minisql/minisql/internal/orc/orctest"
-	"github.com/minisql/minisql/internal/parse"
-	"github.com/minisql/minisql/internal/plan"
+	"github.com/minisql/minisql/internal/base/fault"
+	"github.com/minisql/minisql/internal/base/stats"
+	"github.com/minisql/minisql/internal/base/tuning"
+	"github.com/minisql/minisql/internal/data/types"
+	"github.com/minisql/minisql/internal/data/vector"
+	"github.com/minisql/minisql/internal/format/orc/orctest"
+	"github.com/minisql/minisql/internal/index/build"
 	"github.com/minisql/minisql/internal/scan"
-	"github.com/minisql/minisql/internal/stats"
+	"github.com/minisql/minisql/internal/sql/expr"
+	"github.com/minisql/minisql/internal/sql/parse"
+	"github.com/minisql/minisql/internal/sql/plan"
 	"github.com/minisql/minisql/internal/storage"
-	"github.com/minisql/minisql/internal/tuning"
-	"github.com/minisql/minisql/internal/types"
-	"github.com/minisql/minisql/internal/vector"
 )
 
 // fixture is a warehouse with one table, t, and what the last scan of it reported.
@@ -104,7 +104,7 @@ func (f *fixture) execute(text string) {
 	statement, err := parse.Parse(text, nil)
 	f.must(err)
 	source := f.newSource()
-	_, err = indexer.New(f.ctx, f.lake, source, func(string, int64, int64) {}).Execute(statement)
+	_, err = build.New(f.ctx, f.lake, source, func(string, int64, int64) {}).Execute(statement)
 	f.must(err)
 }
 

@@ -5,10 +5,10 @@ import (
 
 	"github.com/minisql/minisql/catalog"
 	"github.com/minisql/minisql/hindex"
-	"github.com/minisql/minisql/internal/fault"
-	"github.com/minisql/minisql/internal/parse"
-	"github.com/minisql/minisql/internal/plan"
-	"github.com/minisql/minisql/internal/types"
+	"github.com/minisql/minisql/internal/base/fault"
+	"github.com/minisql/minisql/internal/data/types"
+	"github.com/minisql/minisql/internal/sql/parse"
+	"github.com/minisql/minisql/internal/sql/plan"
 )
 
 // IsWholeTable reports whether the scope of an index takes in every partition, whatever its keys.

@@ -5,8 +5,8 @@ import (
 	"strings"
 
 	"github.com/minisql/minisql/catalog"
-	"github.com/minisql/minisql/internal/plan"
-	"github.com/minisql/minisql/internal/prune"
+	"github.com/minisql/minisql/internal/data/prune"
+	"github.com/minisql/minisql/internal/sql/plan"
 )
 
 // pruneByManifests leaves a node only the files that its table's metadata allows, and describes those.

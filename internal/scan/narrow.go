@@ -4,11 +4,11 @@ import (
 	"slices"
 
 	"github.com/minisql/minisql/catalog"
-	"github.com/minisql/minisql/internal/expr"
+	"github.com/minisql/minisql/internal/base/work"
+	"github.com/minisql/minisql/internal/data/prune"
 	"github.com/minisql/minisql/internal/format"
-	"github.com/minisql/minisql/internal/plan"
-	"github.com/minisql/minisql/internal/prune"
-	"github.com/minisql/minisql/internal/work"
+	"github.com/minisql/minisql/internal/sql/expr"
+	"github.com/minisql/minisql/internal/sql/plan"
 )
 
 // narrowing is what the keys of joins did to a scan.

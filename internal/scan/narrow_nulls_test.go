@@ -8,10 +8,10 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/minisql/minisql/internal/expr"
-	"github.com/minisql/minisql/internal/orc/orctest"
+	"github.com/minisql/minisql/internal/data/types"
+	"github.com/minisql/minisql/internal/format/orc/orctest"
 	"github.com/minisql/minisql/internal/scan"
-	"github.com/minisql/minisql/internal/types"
+	"github.com/minisql/minisql/internal/sql/expr"
 )
 
 // withOneNull has 5 stripes and 10 row groups, of which statistics rule out none for the ids from 10 to 30.

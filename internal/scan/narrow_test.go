@@ -6,11 +6,11 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/minisql/minisql/internal/expr"
-	"github.com/minisql/minisql/internal/fault"
-	"github.com/minisql/minisql/internal/orc/orctest"
+	"github.com/minisql/minisql/internal/base/fault"
+	"github.com/minisql/minisql/internal/data/types"
+	"github.com/minisql/minisql/internal/format/orc/orctest"
 	"github.com/minisql/minisql/internal/scan"
-	"github.com/minisql/minisql/internal/types"
+	"github.com/minisql/minisql/internal/sql/expr"
 )
 
 // lookUp narrows a scan of id and name to some ids.

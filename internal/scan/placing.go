@@ -5,9 +5,9 @@ import (
 	"strings"
 
 	"github.com/minisql/minisql/hindex"
-	"github.com/minisql/minisql/internal/expr"
-	"github.com/minisql/minisql/internal/keys"
-	"github.com/minisql/minisql/internal/plan"
+	"github.com/minisql/minisql/internal/index/keys"
+	"github.com/minisql/minisql/internal/sql/expr"
+	"github.com/minisql/minisql/internal/sql/plan"
 )
 
 // Serves reports whether an index can look up the values of an expression on a node's columns. It reads only the registry.

@@ -1,8 +1,8 @@
 package scan
 
 import (
-	"github.com/minisql/minisql/internal/expr"
-	"github.com/minisql/minisql/internal/plan"
+	"github.com/minisql/minisql/internal/sql/expr"
+	"github.com/minisql/minisql/internal/sql/plan"
 )
 
 // readOrder says when a scan needs each column. A column is read only if rows are left by then.

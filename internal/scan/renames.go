@@ -7,9 +7,9 @@ import (
 
 	"github.com/minisql/minisql/catalog"
 	"github.com/minisql/minisql/hindex"
-	"github.com/minisql/minisql/internal/fault"
-	"github.com/minisql/minisql/internal/keys"
-	"github.com/minisql/minisql/internal/parse"
+	"github.com/minisql/minisql/internal/base/fault"
+	"github.com/minisql/minisql/internal/index/keys"
+	"github.com/minisql/minisql/internal/sql/parse"
 )
 
 // Follow ties the columns in an index's key to their fields, in a table whose columns have IDs, and gives them the

@@ -7,8 +7,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/minisql/minisql/internal/expr"
-	"github.com/minisql/minisql/internal/vector"
+	"github.com/minisql/minisql/internal/data/vector"
+	"github.com/minisql/minisql/internal/sql/expr"
 )
 
 // threeFiles has the ids 0 to 23, in 3 files, 6 stripes and 12 row groups, without statistics.

@@ -7,13 +7,13 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"github.com/minisql/minisql/internal/expr"
-	"github.com/minisql/minisql/internal/fault"
+	"github.com/minisql/minisql/internal/base/fault"
+	"github.com/minisql/minisql/internal/base/stats"
+	"github.com/minisql/minisql/internal/base/tuning"
+	"github.com/minisql/minisql/internal/data/vector"
 	"github.com/minisql/minisql/internal/format"
-	"github.com/minisql/minisql/internal/stats"
+	"github.com/minisql/minisql/internal/sql/expr"
 	"github.com/minisql/minisql/internal/storage"
-	"github.com/minisql/minisql/internal/tuning"
-	"github.com/minisql/minisql/internal/vector"
 )
 
 // scanner holds the buffers with which one goroutine reads splits. They outlive the statement.

@@ -3,11 +3,11 @@ package scan
 import (
 	"slices"
 
-	"github.com/minisql/minisql/internal/expr"
-	"github.com/minisql/minisql/internal/fault"
+	"github.com/minisql/minisql/internal/base/fault"
+	"github.com/minisql/minisql/internal/base/tuning"
+	"github.com/minisql/minisql/internal/data/vector"
 	"github.com/minisql/minisql/internal/format"
-	"github.com/minisql/minisql/internal/tuning"
-	"github.com/minisql/minisql/internal/vector"
+	"github.com/minisql/minisql/internal/sql/expr"
 )
 
 // readRows gives out the matches among the rows from to to-1 of the stripe.

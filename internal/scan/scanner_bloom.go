@@ -3,10 +3,10 @@ package scan
 import (
 	"slices"
 
+	"github.com/minisql/minisql/internal/base/tuning"
+	"github.com/minisql/minisql/internal/data/prune"
+	"github.com/minisql/minisql/internal/data/types"
 	"github.com/minisql/minisql/internal/format"
-	"github.com/minisql/minisql/internal/prune"
-	"github.com/minisql/minisql/internal/tuning"
-	"github.com/minisql/minisql/internal/types"
 )
 
 // soughtValues is all that the = and IN of a scan look for in a stored column, in the type that the file has.

@@ -5,10 +5,10 @@ import (
 	"sync"
 
 	"github.com/minisql/minisql/catalog"
-	"github.com/minisql/minisql/internal/fault"
+	"github.com/minisql/minisql/internal/base/fault"
+	"github.com/minisql/minisql/internal/base/memory"
+	"github.com/minisql/minisql/internal/data/vector"
 	"github.com/minisql/minisql/internal/format"
-	"github.com/minisql/minisql/internal/memory"
-	"github.com/minisql/minisql/internal/vector"
 )
 
 // deleteMemory is what the deletes of all of a statement's scans hold.

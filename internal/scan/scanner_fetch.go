@@ -5,9 +5,9 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"github.com/minisql/minisql/internal/fault"
-	"github.com/minisql/minisql/internal/types"
-	"github.com/minisql/minisql/internal/work"
+	"github.com/minisql/minisql/internal/base/fault"
+	"github.com/minisql/minisql/internal/base/work"
+	"github.com/minisql/minisql/internal/data/types"
 )
 
 // sparseShare is the share of rows below which skipping from match to match beats decoding all rows.

@@ -1,8 +1,8 @@
 package scan
 
 import (
+	"github.com/minisql/minisql/internal/data/prune"
 	"github.com/minisql/minisql/internal/format"
-	"github.com/minisql/minisql/internal/prune"
 	"github.com/minisql/minisql/internal/storage"
 )
 

@@ -13,8 +13,8 @@ import (
 
 	"github.com/minisql/minisql/catalog"
 	"github.com/minisql/minisql/hindex"
-	"github.com/minisql/minisql/internal/keys"
-	"github.com/minisql/minisql/internal/memory"
+	"github.com/minisql/minisql/internal/base/memory"
+	"github.com/minisql/minisql/internal/index/keys"
 	"github.com/minisql/minisql/internal/storage"
 	"github.com/minisql/minisql/internal/table"
 )

@@ -2,8 +2,8 @@ package scan
 
 import (
 	"github.com/minisql/minisql/catalog"
+	"github.com/minisql/minisql/internal/base/work"
 	"github.com/minisql/minisql/internal/format"
-	"github.com/minisql/minisql/internal/work"
 )
 
 // split is neighbouring stripes of one file, less those that were pruned. It is a worker's unit of work.

@@ -5,11 +5,11 @@ import (
 	"slices"
 
 	"github.com/minisql/minisql/catalog"
-	"github.com/minisql/minisql/internal/fault"
+	"github.com/minisql/minisql/internal/base/fault"
+	"github.com/minisql/minisql/internal/data/prune"
+	"github.com/minisql/minisql/internal/data/types"
 	"github.com/minisql/minisql/internal/format"
-	"github.com/minisql/minisql/internal/plan"
-	"github.com/minisql/minisql/internal/prune"
-	"github.com/minisql/minisql/internal/types"
+	"github.com/minisql/minisql/internal/sql/plan"
 )
 
 // constantIn returns the value of one of a node's columns in a file that does not store it.

@@ -5,11 +5,11 @@ import (
 	"slices"
 
 	"github.com/minisql/minisql/catalog"
+	"github.com/minisql/minisql/internal/data/vector"
 	"github.com/minisql/minisql/internal/format"
-	"github.com/minisql/minisql/internal/keys"
-	"github.com/minisql/minisql/internal/plan"
+	"github.com/minisql/minisql/internal/index/keys"
+	"github.com/minisql/minisql/internal/sql/plan"
 	"github.com/minisql/minisql/internal/storage"
-	"github.com/minisql/minisql/internal/vector"
 )
 
 // StripeScan reads the inputs of a key in one stripe for an index build. Nothing is pruned.

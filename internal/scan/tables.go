@@ -6,10 +6,10 @@ import (
 
 	"github.com/minisql/minisql/catalog"
 	"github.com/minisql/minisql/hindex"
-	"github.com/minisql/minisql/internal/fault"
+	"github.com/minisql/minisql/internal/base/fault"
 	"github.com/minisql/minisql/internal/format"
 	"github.com/minisql/minisql/internal/guard"
-	"github.com/minisql/minisql/internal/parse"
+	"github.com/minisql/minisql/internal/sql/parse"
 )
 
 // List lists a table without opening its files.

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/minisql/minisql/internal/fault"
+	"github.com/minisql/minisql/internal/base/fault"
 )
 
 // ErrOutside is the cause of an error about a path that a confined store refuses. It is an fs.ErrPermission.

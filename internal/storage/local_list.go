@@ -8,8 +8,8 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"github.com/minisql/minisql/internal/fault"
-	"github.com/minisql/minisql/internal/work"
+	"github.com/minisql/minisql/internal/base/fault"
+	"github.com/minisql/minisql/internal/base/work"
 )
 
 // namesPerWorker is the size from which a folder is worth examining on several cores.

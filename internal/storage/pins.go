@@ -9,7 +9,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"github.com/minisql/minisql/internal/tuning"
+	"github.com/minisql/minisql/internal/base/tuning"
 )
 
 const (

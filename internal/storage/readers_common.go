@@ -7,7 +7,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"github.com/minisql/minisql/internal/work"
+	"github.com/minisql/minisql/internal/base/work"
 )
 
 // CommonReaders returns those who can read all of some files of a table, and every folder on the way to them.

@@ -13,7 +13,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/minisql/minisql/internal/fault"
+	"github.com/minisql/minisql/internal/base/fault"
 )
 
 // answerAll gives an answer that will do for any request.

@@ -5,7 +5,7 @@ import (
 	"errors"
 	"sync"
 
-	"github.com/minisql/minisql/internal/fault"
+	"github.com/minisql/minisql/internal/base/fault"
 )
 
 // Paging is how an object store divided the listing of a folder into pages.

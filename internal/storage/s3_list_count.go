@@ -5,7 +5,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/minisql/minisql/internal/lazy"
+	"github.com/minisql/minisql/internal/base/lazy"
 )
 
 const decimalDigits = "0123456789"

@@ -10,8 +10,8 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/minisql/minisql/internal/fault"
-	"github.com/minisql/minisql/internal/work"
+	"github.com/minisql/minisql/internal/base/fault"
+	"github.com/minisql/minisql/internal/base/work"
 )
 
 const (

@@ -12,7 +12,7 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"github.com/minisql/minisql/internal/stats"
+	"github.com/minisql/minisql/internal/base/stats"
 )
 
 // oddNames returns names that grow out of each other, so that they share long prefixes and cluster unevenly.

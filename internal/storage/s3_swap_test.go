@@ -10,7 +10,7 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/minisql/minisql/internal/fault"
+	"github.com/minisql/minisql/internal/base/fault"
 )
 
 // memoryBucket serves whole objects, and honours conditions on PUT as S3 does.

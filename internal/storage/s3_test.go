@@ -15,8 +15,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/minisql/minisql/internal/fault"
-	"github.com/minisql/minisql/internal/stats"
+	"github.com/minisql/minisql/internal/base/fault"
+	"github.com/minisql/minisql/internal/base/stats"
 )
 
 const (

@@ -8,9 +8,9 @@ import (
 	"sync"
 	"time"
 
-	"github.com/minisql/minisql/internal/fault"
-	"github.com/minisql/minisql/internal/tuning"
-	"github.com/minisql/minisql/internal/work"
+	"github.com/minisql/minisql/internal/base/fault"
+	"github.com/minisql/minisql/internal/base/tuning"
+	"github.com/minisql/minisql/internal/base/work"
 )
 
 // View makes the listings of several folders agree with each other. view_remote.go says how it does that on an object store.

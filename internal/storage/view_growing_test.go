@@ -8,7 +8,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/minisql/minisql/internal/tuning"
+	"github.com/minisql/minisql/internal/base/tuning"
 )
 
 // lacksFullStop is the tests' format, in which a finished file ends in one.

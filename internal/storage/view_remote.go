@@ -5,7 +5,7 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/minisql/minisql/internal/work"
+	"github.com/minisql/minisql/internal/base/work"
 )
 
 // An object store has no folder times. One answer is taken as a snapshot, but between two a compaction

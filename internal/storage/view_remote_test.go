@@ -8,8 +8,8 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/minisql/minisql/internal/fault"
-	"github.com/minisql/minisql/internal/stats"
+	"github.com/minisql/minisql/internal/base/fault"
+	"github.com/minisql/minisql/internal/base/stats"
 )
 
 // changingBucket calls change after it has answered each request, the first of which is 1.

@@ -8,7 +8,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/minisql/minisql/internal/fault"
+	"github.com/minisql/minisql/internal/base/fault"
 )
 
 // busyView lists a folder with the files a and b. Each time that it reads the folder again, change is called.

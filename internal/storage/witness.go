@@ -4,7 +4,7 @@ import (
 	"context"
 	"errors"
 
-	"github.com/minisql/minisql/internal/work"
+	"github.com/minisql/minisql/internal/base/work"
 )
 
 // Witness tells whether a view would come out the same again, without making it.

@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/minisql/minisql/catalog"
-	"github.com/minisql/minisql/internal/fault"
+	"github.com/minisql/minisql/internal/base/fault"
 )
 
 func sortedSet(names []string) []string {

@@ -12,8 +12,8 @@ import (
 
 	"github.com/minisql/minisql/catalog"
 	"github.com/minisql/minisql/hindex"
-	"github.com/minisql/minisql/internal/fault"
-	"github.com/minisql/minisql/internal/parse"
+	"github.com/minisql/minisql/internal/base/fault"
+	"github.com/minisql/minisql/internal/sql/parse"
 )
 
 const defaultSchema = "default"

@@ -1,0 +1,89 @@
+package orc
+
+import (
+	"errors"
+	"sync"
+
+	"github.com/klauspost/compress/s2"
+	"github.com/klauspost/compress/zstd"
+
+	"github.com/minisql/minisql/internal/data/vector"
+	"github.com/minisql/minisql/internal/format/codecs"
+)
+
+type codec uint64
+
+const (
+	codecNone codec = iota
+	codecZlib
+	codecSnappy
+	codecLZO
+	codecLZ4
+	codecZstd
+	codecBrotli
+)
+
+var codecKinds = [...]codecs.Kind{
+	codecZlib: codecs.Deflate, codecSnappy: codecs.Snappy, codecLZO: codecs.LZO, codecLZ4: codecs.LZ4, codecZstd: codecs.Zstd, codecBrotli: codecs.Brotli,
+}
+
+var codecNames = [...]string{"NONE", "ZLIB", "SNAPPY", "LZO", "LZ4", "ZSTD", "BROTLI"}
+
+// compression is how a file's streams are compressed.
+type compression struct {
+	codec     codec
+	blockSize int // no chunk expands to more
+}
+
+// chunkPrefix is enough of a compressed chunk for expandedSize.
+const chunkPrefix = 18
+
+// expandedSize returns the size to which a chunk expands, if the start of the chunk says so.
+func (c compression) expandedSize(prefix []byte) (int, bool) {
+	switch c.codec {
+	case codecSnappy:
+		n, err := s2.DecodedLen(prefix)
+		return n, err == nil && n <= c.blockSize
+	case codecZstd:
+		var header zstd.Header
+		err := header.Decode(prefix)
+		return int(header.FrameContentSize), err == nil && header.HasFCS && header.FrameContentSize <= uint64(c.blockSize)
+	default:
+		return 0, false
+	}
+}
+
+// decompressor holds the state that codecs reuse from chunk to chunk.
+type decompressor struct {
+	codecs.Decoder
+
+	stored, scratch []byte
+}
+
+var decompressors = sync.Pool{New: func() any { return new(decompressor) }}
+
+// expand decompresses a chunk, reusing dst.
+func (d *decompressor) expand(c compression, dst, chunk []byte) ([]byte, error) {
+	var err error
+	if size, known := c.expandedSize(chunk); known {
+		dst, err = d.Decode(codecKinds[c.codec], vector.Resize(dst[:0], size+codecs.Slack), chunk)
+		if err == nil && len(dst) != size {
+			err = errors.New("it has another size than it states")
+		}
+	} else {
+		// The copy keeps each of a wide table's streams from holding a whole block for a few bytes.
+		d.scratch = vector.Resize(d.scratch[:0], c.blockSize+codecs.Slack)
+		var expanded []byte
+		expanded, err = d.Decode(codecKinds[c.codec], d.scratch, chunk)
+		if len(expanded) > c.blockSize {
+			err = errors.New("it expands past the block size")
+		}
+		dst = append(dst[:0], expanded...)
+	}
+	if err != nil {
+		return nil, corrupt("a %s chunk cannot be decompressed: %v", codecNames[c.codec], err)
+	}
+	return dst, nil
+}
+
+// decode fills the start of dst, and never needs more room than that.

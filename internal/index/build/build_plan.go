@@ -1,0 +1,239 @@
+package build
+
+import (
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/minisql/minisql/catalog"
+	"github.com/minisql/minisql/hindex"
+	"github.com/minisql/minisql/internal/base/fault"
+	"github.com/minisql/minisql/internal/index/keys"
+	"github.com/minisql/minisql/internal/scan"
+	"github.com/minisql/minisql/internal/sql/parse"
+	"github.com/minisql/minisql/internal/sql/plan"
+)
+
+// planBuild plans CREATE INDEX or UPDATE INDEX. It returns nil if there is nothing to do.
+func (x *Indexer) planBuild(statement parse.Statement, registry *hindex.Registry) (*build, error) {
+	switch s := statement.(type) {
+	case *parse.CreateIndex:
+		return x.planCreate(s, registry)
+	default:
+		return x.planUpdate(s.(*parse.UpdateIndex), registry)
+	}
+}
+
+// buildTarget is what a build indexes.
+type buildTarget struct {
+	partitions catalog.Filter
+	key        *parse.Expr
+	// mayBeAbsent allows that the files which had the column are all gone, for now.
+	mayBeAbsent bool
+	// whyDropped is set if the table has dropped the column for good.
+	whyDropped string
+}
+
+func (x *Indexer) planUpdate(s *parse.UpdateIndex, registry *hindex.Registry) (*build, error) {
+	entry, err := existing(registry, s.IndexName)
+	if entry == nil {
+		return nil, err
+	}
+	b, target, err := x.listAgain(entry.Definition)
+	if err != nil {
+		return nil, err
+	}
+	if target.whyDropped != "" {
+		x.source.Warnf("%s; DROP INDEX %s removes the index", target.whyDropped, scan.QuoteName(entry.Name))
+		return nil, nil
+	}
+	if len(b.table.Files) == 0 {
+		x.source.Warnf("%s has no data files for the index %s, which is now empty", entry.Table, entry.Name)
+	}
+	return b, fault.Unplaced(b.findPending(registry, entry, target))
+}
+
+// listAgain returns a build, without a writer yet, of an index that exists.
+func (x *Indexer) listAgain(definition hindex.Definition) (_ *build, target buildTarget, err error) {
+	target = buildTarget{partitions: scan.ScopeFilter(definition.Scope, nil), mayBeAbsent: true}
+	t, err := x.listIndexed(definition, target.partitions)
+	if err != nil {
+		return nil, target, err
+	}
+	definition, err = scan.Follow(definition, t)
+	if err != nil {
+		target.whyDropped = err.Error()
+	}
+	target.key, err = keys.Syntax(&definition)
+	if err != nil {
+		return nil, target, fault.Unplaced(err)
+	}
+	return &build{Indexer: x, definition: definition, table: t}, target, nil
+}
+
+func (x *Indexer) planCreate(s *parse.CreateIndex, registry *hindex.Registry) (*build, error) {
+	if isOfLaterRelease(registry, s.Name.Text) {
+		return nil, fault.At(s.Name.Span, fault.ErrExists, "the index %q already exists, and needs a later release of minisql", s.Name.Text)
+	}
+	entry := registry.Find(s.Name.Text)
+	definition, err := definitionAfter(s, entry)
+	if err != nil {
+		return nil, err
+	}
+	target := buildTarget{partitions: scan.ScopeFilter(definition.Scope, s.Where), key: s.Key.Expr}
+	t, err := x.source.ListUnder(x.listingContext(definition), &s.Table, target.partitions)
+	if err != nil {
+		return nil, err
+	}
+	problem := x.whyNotExtend(s, entry, definition, t)
+	if problem != "" && s.IfNotExists {
+		return nil, nil
+	}
+	if problem != "" {
+		return nil, fault.At(s.Name.Span, fault.ErrExists, "the index %q already exists%s", s.Name.Text, problem)
+	}
+	if err := x.checkApart(t.Path); err != nil {
+		return nil, fault.Place(err, s.Table.Span)
+	}
+	definition, err = scan.Follow(definition, t)
+	if err != nil {
+		return nil, err
+	}
+	definition.Table = t.Name
+	definition.Location = x.lake.LocationOf(t)
+	b := &build{Indexer: x, definition: definition, table: t}
+	if err := b.findPending(registry, entry, target); err != nil {
+		return nil, err
+	}
+	if s.Where != nil && len(b.table.Partitions) == 0 {
+		x.source.Warnf("no partition of %s matches the WHERE yet; UPDATE INDEX %s will index those that come", t.Name, scan.QuoteName(s.Name.Text))
+	}
+	return b, nil
+}
+
+// definitionAfter applies a CREATE INDEX to the index of that name, which may be nil.
+func definitionAfter(s *parse.CreateIndex, entry *hindex.Entry) (hindex.Definition, error) {
+	definition := newDefinition(s)
+	if entry != nil && hasSameKey(&entry.Definition, &definition) {
+		definition = entry.Definition
+	}
+	for _, property := range s.Properties {
+		if err := definition.Set(property.Key.Text, property.Value.Text); err != nil {
+			return definition, fault.Place(err, property.Key.Span)
+		}
+	}
+	definition.Scope = withRule(definition.Scope, false, s.Where)
+	return definition, nil
+}
+
+// defaultMinLength keeps a third of a text's pieces.
+const defaultMinLength = 12
+
+func newDefinition(s *parse.CreateIndex) hindex.Definition {
+	definition := hindex.Definition{Name: s.Name.Text, Properties: hindex.DefaultProperties()}
+	if s.Ngram {
+		definition.MinLength = defaultMinLength
+	}
+	s.Key.Expr.Walk(func(e *parse.Expr) {
+		if e.Kind == parse.Column && definition.Column == nil {
+			definition.Column = e.Path.Texts()
+		}
+	})
+	if s.Key.Expr.Kind != parse.Column {
+		definition.Expression = s.Key.Text
+	}
+	return definition
+}
+
+// hasSameKey allows for other spaces, and another letter case outside quotes.
+func hasSameKey(a, b *hindex.Definition) bool {
+	isSame := func(x, y parse.Token) bool { return x.Text == y.Text || x.IsName && strings.EqualFold(x.Text, y.Text) }
+	return a.Kind() == b.Kind() && slices.EqualFunc(a.Column, b.Column, strings.EqualFold) &&
+		slices.EqualFunc(parse.Tokens(a.Expression), parse.Tokens(b.Expression), isSame)
+}
+
+// whyNotExtend says why a second CREATE does not add partitions to an index, if there is one, or returns "".
+func (x *Indexer) whyNotExtend(s *parse.CreateIndex, entry *hindex.Entry, wanted hindex.Definition, t *catalog.Table) string {
+	switch {
+	case entry == nil:
+		return ""
+	case x.lake.TableOf(entry.Definition).Path != t.Path || !hasSameKey(&entry.Definition, &wanted):
+		return " on " + entry.Table + " (" + entry.Key() + "), of the type " + entry.Kind()
+	case wanted.Listed() != entry.Listed():
+		return " with other properties: " + entry.Listed()
+	case s.Where == nil && !scan.IsWholeTable(entry.Scope):
+		return ""
+	}
+	covered, err := t.Pruned(scan.ScopeFilter(entry.Scope, nil))
+	if err != nil || len(covered.Partitions) < len(t.Partitions) {
+		return ""
+	}
+	return " for these partitions; UPDATE INDEX adds new and changed files"
+}
+
+// findPending begins a generation. It keeps the filters that are still right, and lists the files that need new ones.
+func (b *build) findPending(registry *hindex.Registry, base *hindex.Entry, target buildTarget) (err error) {
+	b.writer, err = b.beginSound(registry, base, b.definition)
+	if err != nil {
+		return err
+	}
+	b.writer.RecordFolders(b.table.Listings)
+	return b.compare(target, b.writer.Stored(), b.writer.Keep)
+}
+
+// compare gives the records that are still right to keep, and makes the other files pending.
+func (b *build) compare(target buildTarget, known []*hindex.File, keep func(*hindex.File)) error {
+	if err := b.describeFiles(b.table, known); err != nil {
+		return err
+	}
+	if err := b.bindKey(target, known); err != nil {
+		return err
+	}
+	sourceIn := b.sources()
+	scan.EachWithRecords(b.table, known, func(i int, records []*hindex.File) {
+		f := b.table.Files[i]
+		source := sourceIn(f)
+		at := slices.IndexFunc(records, func(record *hindex.File) bool { return scan.IsCurrent(&b.definition, record, f) && source.Made(record) })
+		if at >= 0 {
+			keep(records[at])
+		} else {
+			b.pending = append(b.pending, pendingFile{f, source})
+		}
+	})
+	return nil
+}
+
+func (b *build) sources() func(*catalog.File) keys.Source {
+	if b.key == nil {
+		return func(*catalog.File) keys.Source { return keys.Source{} }
+	}
+	return scan.SourcesOf(b.key, b.schema)
+}
+
+func (b *build) describeFiles(t *catalog.Table, known []*hindex.File) error {
+	b.lake.TakeLayouts(t, &b.definition, known)
+	return b.lake.Catalog.Describe(b.ctx, t)
+}
+
+// bindKey binds the key as a query would. That may take a new listing, which then becomes the build's table.
+func (b *build) bindKey(target buildTarget, known []*hindex.File) error {
+	unpruned := func(t *catalog.Table) (*catalog.Table, error) {
+		all, err := b.lake.Catalog.Unpruned(b.ctx, t)
+		if err != nil {
+			return nil, err
+		}
+		return all, b.describeFiles(all, known)
+	}
+	err := plan.WithSchema(b.table, target.partitions, unpruned, func(t *catalog.Table, schema *catalog.Schema) (err error) {
+		b.table, b.schema = t, schema
+		b.key, err = keys.Bind(&b.definition, target.key, t, schema)
+		if err != nil {
+			return err
+		}
+		return scan.RefuseUnreadable(t, schema, b.key.Inputs)
+	})
+	if target.mayBeAbsent && errors.Is(err, fault.ErrNotFound) {
+		return nil
+	}
+	return err
+}

@@ -1,0 +1,173 @@
+package expr
+
+import (
+	"bytes"
+	"sync"
+
+	"github.com/minisql/minisql/internal/base/fault"
+	"github.com/minisql/minisql/internal/base/memory"
+	"github.com/minisql/minisql/internal/data/vector"
+	"github.com/minisql/minisql/internal/sql/regex"
+)
+
+// compiledRegexps spares a column of patterns the work of compiling one for each row.
+var compiledRegexps = sync.OnceValue(func() *memory.Cache[string, *regex.Regexp] {
+	return memory.NewCache[string, *regex.Regexp](8 << 20)
+})
+
+func compileRegexp(pattern string) (*regex.Regexp, error) {
+	if compiled, found := compiledRegexps().Get(pattern); found {
+		return compiled, nil
+	}
+	compiled, err := regex.Compile(pattern)
+	if err != nil {
+		return nil, fault.New(fault.ErrValue, "in the regular expression, %v", err)
+	}
+	compiledRegexps().Put(pattern, compiled, len(pattern)+compiled.Size())
+	return compiled, nil
+}
+
+func checkGroup(pattern *regex.Regexp, group int64) error {
+	if group < 0 || group > int64(pattern.Groups()) {
+		return fault.New(fault.ErrValue, "the pattern has %s, so there is no group %d", fault.Counted(pattern.Groups(), "group"), group)
+	}
+	return nil
+}
+
+// groupOf returns the group that the optional third argument names.
+func groupOf(pattern *regex.Regexp, args []*vector.Vector, i int) (int, error) {
+	if len(args) < 3 {
+		return 0, nil
+	}
+	return int(args[2].Ints[i]), checkGroup(pattern, args[2].Ints[i])
+}
+
+func appendGroup(out *vector.Vector, text []byte, match regex.Match, group int) {
+	if part, tookPart := match.Group(text, group); tookPart {
+		out.AppendBytes(part)
+	} else {
+		out.AppendNull()
+	}
+}
+
+// checkMatches fails once the list that is made of so many matches has outgrown the room for a value.
+func checkMatches(count int) error {
+	const bytesEach = 40
+	if count > roomInValue/bytesEach {
+		return errValueTooLarge
+	}
+	return nil
+}
+
+func regexpExtract(pattern *regex.Regexp) rowFunc {
+	return func(out *vector.Vector, args []*vector.Vector, i int) error {
+		group, err := groupOf(pattern, args, i)
+		if err != nil {
+			return err
+		}
+		text := args[0].Bytes(i)
+		for match := range pattern.All(text) {
+			appendGroup(out, text, match, group)
+			return nil
+		}
+		out.AppendNull()
+		return nil
+	}
+}
+
+func regexpExtractAll(pattern *regex.Regexp) rowFunc {
+	return func(out *vector.Vector, args []*vector.Vector, i int) error {
+		group, err := groupOf(pattern, args, i)
+		if err != nil {
+			return err
+		}
+		text, parts := args[0].Bytes(i), out.Children[0]
+		before := parts.Len
+		for match := range pattern.All(text) {
+			if err := checkMatches(parts.Len - before); err != nil {
+				return err
+			}
+			appendGroup(parts, text, match, group)
+		}
+		out.EndRow()
+		return nil
+	}
+}
+
+func regexpSplit(pattern *regex.Regexp) rowFunc {
+	return func(out *vector.Vector, args []*vector.Vector, i int) error {
+		text, parts := args[0].Bytes(i), out.Children[0]
+		before, done := parts.Len, 0
+		for match := range pattern.All(text) {
+			if err := checkMatches(parts.Len - before); err != nil {
+				return err
+			}
+			parts.AppendBytes(text[done:match[0]])
+			done = match[1]
+		}
+		parts.AppendBytes(text[done:])
+		out.EndRow()
+		return nil
+	}
+}
+
+func regexpReplace(pattern *regex.Regexp) rowFunc {
+	return func(out *vector.Vector, args []*vector.Vector, i int) error {
+		var replacement []byte
+		if len(args) == 3 {
+			replacement = args[2].Bytes(i)
+		}
+		text, done := args[0].Bytes(i), 0
+		for match := range pattern.All(text) {
+			out.Data = append(out.Data, text[done:match[0]]...)
+			if err := expand(out, replacement, pattern, text, match); err != nil {
+				return err
+			}
+			done = match[1]
+		}
+		out.AppendBytes(text[done:])
+		return nil
+	}
+}
+
+// expand appends a replacement as Java reads it: $1 and ${name} are groups, and a backslash makes the next byte plain.
+func expand(out *vector.Vector, replacement []byte, pattern *regex.Regexp, text []byte, match regex.Match) error {
+	for rest := replacement; len(rest) > 0; {
+		piece, size := rest[:1], 1
+		switch {
+		case rest[0] == '\\' && len(rest) == 1:
+			return fault.New(fault.ErrValue, "the replacement ends in a backslash")
+		case rest[0] == '\\':
+			piece, size = rest[1:2], 2
+		case rest[0] == '$':
+			group, length := groupReference(rest[1:], pattern)
+			if group < 0 || group > pattern.Groups() {
+				return fault.New(fault.ErrValue, "the replacement has '%s', which names no group; \\$ is a dollar sign", fault.Shorten(string(rest)))
+			}
+			piece, _ = match.Group(text, group)
+			size = 1 + length
+		}
+		if err := checkRoom(out, len(piece)-len(text)); err != nil {
+			return err
+		}
+		out.Data = append(out.Data, piece...)
+		rest = rest[size:]
+	}
+	return nil
+}
+
+// groupReference reads what follows a $. The group is -1 if that is neither a number nor a group's name.
+func groupReference(text []byte, pattern *regex.Regexp) (group, length int) {
+	if name, _, closed := bytes.Cut(text, []byte("}")); closed && text[0] == '{' {
+		return pattern.GroupNamed(string(name[1:])), len(name) + 1
+	}
+	group = -1
+	for ; length < len(text) && text[length] >= '0' && text[length] <= '9'; length++ {
+		longer := max(group, 0)*10 + int(text[length]-'0')
+		if length > 0 && longer > pattern.Groups() {
+			break
+		}
+		group = longer
+	}
+	return group, length
+}

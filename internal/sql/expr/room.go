@@ -1,0 +1,46 @@
+package expr
+
+import (
+	"errors"
+
+	"github.com/minisql/minisql/internal/base/fault"
+	"github.com/minisql/minisql/internal/data/vector"
+)
+
+// The bounds on what a function adds to its arguments, so that no short statement takes all memory.
+const (
+	roomInBatch = 16 << 20
+	roomInValue = 64 << 20
+)
+
+// valuesAtOnce bounds the values, over all rows, that the arguments of a call have at one time.
+const valuesAtOnce = 1 << 19
+
+var (
+	errManyValues    = errors.New("the values made for a batch of rows are too large")
+	errBatchTooLarge = fault.New(fault.ErrLimit, "%w", errManyValues)
+	errValueTooLarge = fault.New(fault.ErrLimit, "the value would grow past the limit of %d MiB", roomInValue>>20)
+)
+
+// NeedsFewerRows reports whether an evaluation that failed may succeed on a part of its batch.
+func NeedsFewerRows(err error) bool { return errors.Is(err, errManyValues) }
+
+// checkRoom fails unless out, which has the results of the rows before this one, may grow by some bytes.
+func checkRoom(out *vector.Vector, growth int) error {
+	switch size := out.Size() + growth; {
+	case out.Len > 0 && size > roomInBatch:
+		return errBatchTooLarge
+	case size > roomInValue:
+		return errValueTooLarge
+	default:
+		return nil
+	}
+}
+
+// checkRepeats fails unless a batch has room for a value of some size in each of its rows.
+func checkRepeats(size, rows int) error {
+	if rows > 1 && size*rows > roomInBatch {
+		return errBatchTooLarge
+	}
+	return nil
+}

@@ -1,0 +1,106 @@
+package op
+
+import (
+	"context"
+	"slices"
+
+	"github.com/minisql/minisql/internal/base/memory"
+	"github.com/minisql/minisql/internal/base/tuning"
+	"github.com/minisql/minisql/internal/base/work"
+	"github.com/minisql/minisql/internal/data/types"
+	"github.com/minisql/minisql/internal/data/vector"
+	"github.com/minisql/minisql/internal/sql/expr"
+)
+
+// Aggregate gives a row for each group, with its keys and aggregates, in the order in which the groups first appear.
+//
+// Each task is aggregated alone, and the results are merged in the order of the tasks.
+// So the rounding of a sum does not depend on the number of threads.
+type Aggregate struct {
+	Input            Operator
+	Keys, Aggregates []*expr.Expr
+	Account          *memory.Account
+
+	total *groupTable
+	held  *memory.Reservation
+}
+
+// Types implements Operator.
+func (a *Aggregate) Types() []*types.Type { return expr.Types(slices.Concat(a.Keys, a.Aggregates)) }
+
+// Open implements Operator.
+func (a *Aggregate) Open(ctx context.Context) (Tasks, error) {
+	input := &Project{a.Input, slices.Concat(a.Keys, argumentsOf(a.Aggregates))}
+	defer input.Close()
+	tasks, err := input.Open(ctx)
+	if err != nil {
+		return Tasks{}, err
+	}
+	a.total = newGroupTable(a.Keys, newAggregateStates(ctx, a.Aggregates, tasks.Threads))
+	a.held = a.Account.Reserve("GROUP BY or DISTINCT")
+	if tasks.Gathered || slices.ContainsFunc(a.Aggregates, (*expr.Expr).NeedsRowsInOrder) {
+		return oneTask, stream(ctx, a.Account, input, tasks, allRows, func(b *vector.Batch) error {
+			a.total.add(b)
+			return a.held.Resize(a.total.size())
+		})
+	}
+	run := func(ctx context.Context, task int, emit work.Emit[*groupTable]) error {
+		return a.aggregateTask(ctx, input, task, emit)
+	}
+	return oneTask, inOrder(ctx, a.Account, tasks, run, func(partial *groupTable) error {
+		a.total.merge(partial)
+		return a.held.Resize(a.total.size())
+	})
+}
+
+func (a *Aggregate) aggregateTask(ctx context.Context, input Operator, task int, emit work.Emit[*groupTable]) error {
+	mostBytes := tuning.From(ctx).PartialBytes
+	var partial *groupTable
+	err := input.Run(ctx, task, func(b *vector.Batch) error {
+		if partial == nil {
+			partial = newGroupTable(a.Keys, newAggregateStates(ctx, a.Aggregates, 1))
+		}
+		partial.add(b)
+		if partial.size() < mostBytes {
+			return nil
+		}
+		full := partial
+		partial = nil
+		return emit(full, full.size())
+	})
+	if err != nil || partial == nil {
+		return err
+	}
+	return emit(partial, partial.size())
+}
+
+// Run implements Operator.
+func (a *Aggregate) Run(ctx context.Context, _ int, out Sink) error {
+	groups := a.total.keys
+	keys := vector.NewBatch(expr.Types(a.Keys))
+	results := vector.NewBatch(expr.Types(a.Aggregates))
+	columns := slices.Concat(keys.Columns, results.Columns)
+	limits := tuning.From(ctx)
+	for from := 0; from < groups.Len; from += keys.Len {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		end := groups.EndWithin(from, min(from+limits.BatchRows, groups.Len), limits.BatchBytes)
+		if err := a.total.results(results, from, end, limits.BatchBytes); err != nil {
+			return err
+		}
+		keys.Clear()
+		keys.AppendRange(groups, from, from+results.Len)
+		if err := out(&vector.Batch{Len: keys.Len, Columns: columns}); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Close implements Operator.
+func (a *Aggregate) Close() {
+	a.Input.Close()
+	a.total = nil
+	a.held.Release()
+}

@@ -1,0 +1,118 @@
+package op
+
+import (
+	"context"
+
+	"github.com/minisql/minisql/internal/base/fault"
+	"github.com/minisql/minisql/internal/base/memory"
+	"github.com/minisql/minisql/internal/data/vector"
+	"github.com/minisql/minisql/internal/sql/expr"
+)
+
+// windowFunction appends its value for a row. It is called for each row in order.
+type windowFunction func(out *vector.Vector, at *place) error
+
+// sortedArguments are the arguments of one call, by sorted position.
+type sortedArguments struct {
+	columns []*vector.Vector
+	order   []int32
+}
+
+func newWindowFunction(ctx context.Context, rows *sorter, call *expr.Expr, frame Frame, held *memory.Reservation) windowFunction {
+	args := sortedArguments{order: rows.order}
+	for _, arg := range call.Args {
+		args.columns = append(args.columns, rows.rows.Columns[arg.Column])
+	}
+	switch call.WindowFunction() {
+	case expr.RowNumber:
+		return counting(func(at *place) int { return at.row - at.start + 1 })
+	case expr.Rank:
+		return counting(func(at *place) int { return at.peersStart - at.start + 1 })
+	case expr.DenseRank:
+		return counting(func(at *place) int { return at.peerGroups })
+	case expr.Ntile:
+		return args.ntile
+	case expr.Lag:
+		return args.shifted(-1)
+	case expr.Lead:
+		return args.shifted(1)
+	case expr.FirstValue:
+		return args.edgeOf(frame, func(from, _ int) int { return from })
+	case expr.LastValue:
+		return args.edgeOf(frame, func(_, to int) int { return to - 1 })
+	default:
+		return newSlidingAggregate(ctx, call, frame, args, held).next
+	}
+}
+
+func counting(number func(*place) int) windowFunction {
+	return func(out *vector.Vector, at *place) error {
+		out.AppendInt(int64(number(at)))
+		return nil
+	}
+}
+
+// number returns a whole-number argument at a position, and whether it is not NULL.
+func (a sortedArguments) number(argument, position int) (int64, bool) {
+	v, row := a.columns[argument], int(a.order[position])
+	return v.Ints[row], !v.IsNull(row)
+}
+
+func (a sortedArguments) appendTo(out *vector.Vector, argument, position int) {
+	out.AppendRow(a.columns[argument], int(a.order[position]))
+}
+
+// ntile gives the spare rows to the first buckets, one each.
+func (a sortedArguments) ntile(out *vector.Vector, at *place) error {
+	buckets, known := a.number(0, at.row)
+	if !known {
+		out.AppendNull()
+		return nil
+	}
+	if buckets <= 0 {
+		return fault.New(fault.ErrValue, "ntile needs 1 bucket or more, not %d", buckets)
+	}
+	rows, row := int64(at.end-at.start), int64(at.row-at.start)
+	size, spare := rows/buckets, rows%buckets
+	if row < spare*(size+1) {
+		out.AppendInt(1 + row/(size+1))
+	} else {
+		out.AppendInt(1 + (row-spare)/size)
+	}
+	return nil
+}
+
+// shifted is lag or lead, whose arguments are a value, an optional offset and an optional default.
+func (a sortedArguments) shifted(direction int64) windowFunction {
+	return func(out *vector.Vector, at *place) error {
+		offset, known := int64(1), true
+		if len(a.columns) > 1 {
+			offset, known = a.number(1, at.row)
+		}
+		if known && offset < 0 {
+			return fault.New(fault.ErrValue, "the offset must be 0 or more, not %d", offset)
+		}
+		position := at.row + int(direction*min(offset, int64(len(a.order))))
+		switch {
+		case known && position >= at.start && position < at.end:
+			a.appendTo(out, 0, position)
+		case known && len(a.columns) > 2:
+			a.appendTo(out, 2, at.row)
+		default:
+			out.AppendNull()
+		}
+		return nil
+	}
+}
+
+func (a sortedArguments) edgeOf(frame Frame, edge func(from, to int) int) windowFunction {
+	return func(out *vector.Vector, at *place) error {
+		from, to := at.frame(frame)
+		if from == to {
+			out.AppendNull()
+		} else {
+			a.appendTo(out, 0, edge(from, to))
+		}
+		return nil
+	}
+}

@@ -1,0 +1,69 @@
+package parse
+
+import (
+	"testing"
+
+	"github.com/minisql/minisql/internal/base/fault"
+)
+
+func TestOtherDialectsAreNamed(t *testing.T) {
+	checkErrors(t, map[error]map[string]string{
+		fault.ErrUnsupported: {
+			"SELECT a FROM t »QUALIFY row_number() OVER () = 1":          "QUALIFY is not supported; select the window",
+			"SELECT a FROM t u »qualify rank() OVER () = 1":              "QUALIFY is not supported",
+			"SELECT a FROM 'p' WHERE b = 1 »QUALIFY n = 1":               "QUALIFY is not supported",
+			"SELECT * FROM (SELECT a FROM t »QUALIFY count(*) OVER w>1)": "QUALIFY is not supported",
+			"SELECT a»->>'k' FROM t":                                     "->> on JSON is not supported; write json_extract_scalar",
+			"SELECT lower(a »->> '$.k') FROM t":                          "->> on JSON",
+			"SELECT f(t.a»->>0) FROM t":                                  "->> on JSON",
+			"SELECT a»->'k' FROM t":                                      "-> on JSON is not supported; write json_extract",
+			"SELECT (a + 1)»::int":                                       "CAST(x AS type)",
+			"SELECT a FROM t WHERE d > '2024-01-01'»::date":              "CAST(x AS type)",
+			"SELECT a »ILIKE 'b'":                                        "lower(text) LIKE",
+			"SELECT a NOT »ILIKE 'b'":                                    "lower(text) NOT LIKE",
+			"SELECT 1 WHERE a »SIMILAR TO 'b'":                           "regexp_like",
+			"SELECT a »~ 'b'":                                            "regexp_like",
+			"SELECT »* EXCLUDE (a) FROM t":                               "* EXCLUDE",
+			"SELECT t.»* EXCEPT (a) FROM t":                              "* EXCEPT",
+			"SELECT »DISTINCT ON (a) b FROM t":                           "DISTINCT ON",
+			"»FROM t":                                                    "SELECT *",
+			"SELECT * FROM (»FROM t)":                                    "SELECT *",
+			"SELECT a», FROM t":                                          "comma before FROM",
+			"SELECT »[1, 2]":                                             "ARRAY[",
+			"SELECT 2 »** 3":                                             "power",
+			"SELECT 2 »| 3":                                              "bitwise",
+			"SELECT a »== 1":                                             "write =",
+			"SELECT 1 WHERE a = »$1":                                     "write ?",
+			"SELECT 1 WHERE a = »:id":                                    "write ?",
+			"SELECT »INTERVAL '1 day'":                                   "INTERVAL '1' HOUR",
+			"SELECT * FROM »read_parquet('a')":                           "FROM 'folder'",
+			"SELECT * FROM t »PIVOT (sum(a) FOR b IN (1))":               "PIVOT",
+			"TABLE t »UNION ALL BY NAME TABLE u":                         "UNION BY NAME",
+
+			// These would parse, with the keyword as an alias.
+			"SELECT * FROM t »ANTI JOIN u USING (a)":  "NOT EXISTS",
+			"SELECT * FROM t »SEMI JOIN u USING (a)":  "WHERE EXISTS",
+			"SELECT * FROM t »LEFT ANTI JOIN u ON a":  "NOT EXISTS",
+			"SELECT * FROM t »ASOF LEFT JOIN u ON a":  "ASOF JOIN",
+			"SELECT * FROM t »POSITIONAL JOIN u ON a": "POSITIONAL JOIN",
+			"SELECT a »ISNULL FROM t":                 "IS NULL",
+		},
+		fault.ErrSyntax: {
+			"SELECT qualify, top, exclude b »c": `at "c"`,
+			"SELECT a || »|| c":                 `at "||"`,
+		},
+	})
+}
+
+func TestWordsOfOtherDialectsStayNames(t *testing.T) {
+	for _, text := range []string{
+		"SELECT qualify, a qualify, a * exclude, top, minus, a IS NULL isnull, a AS notnull FROM t qualify",
+		"SELECT * FROM anti JOIN t AS semi ON asof JOIN u positional ON glob",
+		"SELECT * FROM t AS anti JOIN u USING (a)",
+		"SELECT transform(a, x -> 'k') FROM t",
+	} {
+		if _, err := Parse(text, nil); err != nil {
+			t.Errorf("%s: %v", text, err)
+		}
+	}
+}

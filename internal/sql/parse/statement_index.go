@@ -1,0 +1,131 @@
+package parse
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/minisql/minisql/internal/base/fault"
+)
+
+func (c *cursor) indexStatement() Statement {
+	verb := c.next()
+	c.expect("INDEX")
+	if c.is(verb, "CREATE") {
+		return c.createIndex()
+	}
+	index := IndexName{IfExists: c.accept("IF", "EXISTS")}
+	index.Name = c.name("an index's name")
+	switch {
+	case c.is(verb, "UPDATE"):
+		return &UpdateIndex{index}
+	case c.is(verb, "ALTER"):
+		c.expect("RENAME", "TO")
+		return &RenameIndex{index, c.name("the new name")}
+	case c.accept("WHERE"):
+		return &DropIndex{index, c.condition()}
+	default:
+		return &DropIndex{IndexName: index}
+	}
+}
+
+func (c *cursor) createIndex() *CreateIndex {
+	s := &CreateIndex{IfNotExists: c.accept("IF", "NOT", "EXISTS")}
+	s.Name = c.name("an index's name")
+	if !c.accept("USING") {
+		c.expected("USING bloom")
+	}
+	kind := c.name("an index type")
+	s.Ngram = strings.EqualFold(kind.Text, "ngram")
+	if !s.Ngram && !strings.EqualFold(kind.Text, "bloom") {
+		c.fail(kind.Span, fault.ErrUnsupported, "the index type %q is not supported; the types are bloom and ngram", kind.Text)
+	}
+	c.expect("ON")
+	s.Table = *c.table()
+	c.expect("(")
+	s.Key = c.key()
+	if c.is(c.peek(), ",") {
+		c.unsupported(c.ahead(1).span(), "an index on several columns")
+	}
+	c.expect(")")
+	for {
+		switch {
+		case s.Where == nil && c.accept("WHERE"):
+			s.Where = c.condition()
+		case s.Properties == nil && c.accept("WITH"):
+			c.expect("(")
+			for more := true; more; more = c.accept(",") {
+				s.Properties = append(s.Properties, c.property())
+			}
+			c.expect(")")
+		default:
+			return s
+		}
+	}
+}
+
+// key reads the key of an index. A column alone may have a name that is reserved in an expression.
+func (c *cursor) key() *Condition {
+	start := c.mark()
+	if isName(c.peek()) {
+		path := c.path("a column")
+		if c.is(c.peek(), ")", ",") {
+			return &Condition{Expr: &Expr{Kind: Column, Path: path, Span: path.Span()}, Text: QuotePath(path.Texts())}
+		}
+		c.backTo(start)
+	}
+	return c.expressionUpTo("the key of an index", ")", ",")
+}
+
+// QuotePath returns names joined by dots, each in quotes unless it is sure to be read as itself.
+func QuotePath(names []string) string {
+	quoted := slices.Clone(names)
+	for i, name := range names {
+		upper := strings.ToUpper(name)
+		isPlain := name != "" && name[0] > '9' && strings.Trim(upper, "ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_") == "" && len(upper) == len(name)
+		if !isPlain || slices.Contains(reserved, upper) || slices.Contains(specialWords, upper) {
+			quoted[i] = `"` + strings.ReplaceAll(name, `"`, `""`) + `"`
+		}
+	}
+	return strings.Join(quoted, ".")
+}
+
+// specialWords are not reserved, but mean something where an expression starts.
+var specialWords = []string{
+	"NULL", "TRUE", "FALSE", "EXISTS", "CURRENT_DATE", "CURRENT_TIME", "CURRENT_TIMESTAMP", "ROLLUP", "CUBE", "GROUPING", "INTO", "UNNEST", "TABLE", "LATERAL",
+}
+
+func (c *cursor) optionalTable() *Table {
+	if !c.accept("ON") {
+		return nil
+	}
+	return c.table()
+}
+
+func (c *cursor) find() *Find {
+	value, isLiteral := c.literal()
+	if !isLiteral {
+		c.expected("a value in quotes")
+	}
+	s := &Find{Value: value}
+	if c.accept("IN") {
+		s.Schema = c.path("a schema")
+	}
+	return s
+}
+
+func (c *cursor) showShards() *ShowShards {
+	first := c.peek()
+	s := &ShowShards{Count: c.count("a number of shards")}
+	if s.Count < 1 {
+		c.fail(first.span(), fault.ErrInvalid, "the number of shards must be at least 1")
+	}
+	c.expect("FOR")
+	if !c.is(c.peek(), "CREATE", "UPDATE") {
+		c.expected("CREATE INDEX or UPDATE INDEX")
+	}
+	if c.is(c.ahead(1), "INDEXES") {
+		c.unsupported(c.ahead(1).span(), "a distributed build of several indexes")
+	}
+	s.Build = c.indexStatement()
+	return s
+}

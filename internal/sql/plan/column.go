@@ -1,0 +1,111 @@
+package plan
+
+import (
+	"slices"
+
+	"github.com/minisql/minisql/catalog"
+	"github.com/minisql/minisql/internal/data/types"
+	"github.com/minisql/minisql/internal/format"
+)
+
+// Source is where the values of a column come from.
+type Source uint8
+
+// The sources. Column.Varies says which are constant within a file.
+const (
+	Stored Source = iota
+	PartitionKey
+	FilePath
+	FileSize
+	FileModified
+)
+
+// Column is a column that a query names, or a field within one.
+type Column struct {
+	Name     string
+	Type     *types.Type
+	Source   Source
+	Position int      // among the schema's columns, or the table's keys
+	Fields   []string // that lead into a struct
+	// Declared says that CREATE TABLE gave its type, which may not hold what the files store.
+	Declared bool
+
+	storedKey bool  // a PartitionKey that files outside its folders store
+	clash     error // why no type holds it in all files
+}
+
+// Varies reports whether some file may hold more than one value of the column.
+func (c Column) Varies() bool { return c.Source == Stored || c.storedKey }
+
+// StoredIn returns the stored column behind c in a file, or nil if c is constant there.
+func (c *Column) StoredIn(schema *catalog.Schema, f *catalog.File) *format.Column {
+	switch {
+	case c.Source == Stored:
+		return schema.Stored(f, c.Position, c.Fields)
+	case c.storedKey:
+		return schema.StoredKey(f, c.Position)
+	default:
+		return nil
+	}
+}
+
+// FitOf returns how the values of the stored column behind c become its own.
+func (c *Column) FitOf(stored *format.Column) types.Fit {
+	if !c.Declared {
+		return types.Widened
+	}
+	return types.FitOf(stored.Type, c.Type)
+}
+
+// Constant returns the value of a column that is not Stored, in a file that does not store it.
+func (c *Column) Constant(t *catalog.Table, f *catalog.File) types.Value {
+	switch c.Source {
+	case PartitionKey:
+		return f.Partition.Values[c.Position]
+	case FilePath:
+		return types.Value{Text: t.PathOf(f)}
+	case FileSize:
+		return types.Value{Int: f.Size}
+	default:
+		return types.Value{Wide: types.Time(0, f.ModTime), Null: t.Metadata() != nil} // manifests do not record it
+	}
+}
+
+var hiddenColumns = []Column{
+	{Name: "$path", Type: types.Of(types.Varchar), Source: FilePath},
+	{Name: "$file_size", Type: types.Of(types.BigInt), Source: FileSize},
+	{Name: "$file_modified_time", Type: &types.Type{Kind: types.Timestamp, Instant: true}, Source: FileModified},
+}
+
+// ColumnsOf returns all the columns of a table.
+func ColumnsOf(t *catalog.Table, schema *catalog.Schema) []Column {
+	columns := make([]Column, 0, len(schema.Columns)+len(t.Keys)+len(hiddenColumns))
+	for i, field := range schema.Columns {
+		columns = append(columns, Column{Name: field.Name, Type: field.Type, Source: Stored, Position: i, clash: schema.Clash(i)})
+	}
+	for i, key := range keyColumns(t.Keys) {
+		key.storedKey, key.clash = schema.KeyUse(i)
+		columns = append(columns, key)
+	}
+	for i := range columns {
+		columns[i].Declared = t.Declared != nil
+	}
+	return append(columns, hiddenColumns...)
+}
+
+func keyColumns(keys []types.Field) []Column {
+	columns := make([]Column, len(keys))
+	for i, key := range keys {
+		columns[i] = Column{Name: key.Name, Type: key.Type, Source: PartitionKey, Position: i}
+	}
+	return columns
+}
+
+// Is reports whether two columns of one table are the same.
+func (c Column) Is(other Column) bool { return c.holds(other) && other.holds(c) }
+
+// holds reports whether part is c or a field within it.
+func (c *Column) holds(part Column) bool {
+	depth := len(c.Fields)
+	return c.Source == part.Source && c.Position == part.Position && depth <= len(part.Fields) && slices.Equal(c.Fields, part.Fields[:depth])
+}

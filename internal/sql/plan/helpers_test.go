@@ -1,0 +1,120 @@
+package plan
+
+import (
+	"context"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/minisql/minisql/catalog"
+	"github.com/minisql/minisql/internal/data/types"
+	"github.com/minisql/minisql/internal/data/vector"
+	"github.com/minisql/minisql/internal/format/orc/orctest"
+	"github.com/minisql/minisql/internal/sql/expr"
+	"github.com/minisql/minisql/internal/sql/parse"
+	"github.com/minisql/minisql/internal/storage"
+)
+
+// shop describes the tables of the tests. Each file stores one row, and claims to have more.
+var shop = map[string]struct {
+	columns []string
+	folders []string
+	rows    int64
+}{
+	"users":    {[]string{"id", "email", "region"}, []string{""}, 20_000_000},
+	"orders":   {[]string{"id", "user_id", "amount"}, []string{"day=1", "day=2", "day=3"}, 20_000_000},
+	"payments": {[]string{"order_id", "amount"}, []string{"day=1", "day=2", "day=3"}, 1_000_000_000},
+	"regions":  {[]string{"id", "name"}, []string{""}, 25},
+}
+
+// indexed are the columns that have an index.
+var indexed = []string{"users.email", "users.id", "orders.user_id", "payments.order_id"}
+
+// testLake implements Tables and Indexes.
+type testLake struct {
+	ctx      context.Context
+	catalog  *catalog.Catalog
+	listings int
+}
+
+func newTestLake(t *testing.T) *testLake {
+	warehouse := t.TempDir()
+	for name, table := range shop {
+		file := orctest.File{Rows: [][]any{nil}}
+		for _, column := range table.columns {
+			kind := types.BigInt
+			if column == "email" || column == "name" {
+				kind = types.Varchar
+			}
+			file.Columns = append(file.Columns, types.Field{Name: column, Type: types.Of(kind)})
+			file.Rows[0] = append(file.Rows[0], "1")
+		}
+		for _, folder := range table.folders {
+			path := filepath.Join(warehouse, name, folder)
+			must(t, os.MkdirAll(path, 0o777))
+			must(t, os.WriteFile(filepath.Join(path, "0"), file.Bytes(), 0o666))
+		}
+	}
+	return &testLake{ctx: t.Context(), catalog: catalog.New(storage.Local{}, warehouse, 1)}
+}
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func shortName(t *catalog.Table) string { return t.Name[strings.LastIndex(t.Name, ".")+1:] }
+
+func (l *testLake) Table(name *parse.Table, filter catalog.Filter, _ *parse.Expr) (*catalog.Table, error) {
+	return l.described(l.catalog.Find(l.ctx, name.Path.Texts(), "", filter))
+}
+
+func (l *testLake) Unpruned(t *catalog.Table) (*catalog.Table, error) {
+	return l.described(l.catalog.Unpruned(l.ctx, t))
+}
+
+func (l *testLake) Virtual(*parse.Table) (*VirtualTable, error) { return nil, nil }
+
+func (l *testLake) described(t *catalog.Table, err error) (*catalog.Table, error) {
+	if err != nil {
+		return nil, err
+	}
+	l.listings++
+	if err := l.catalog.Describe(l.ctx, t); err != nil {
+		return nil, err
+	}
+	for _, f := range t.Files {
+		f.Stripes = slices.Clone(f.Stripes)
+		f.Stripes[0].Rows = shop[shortName(t)].rows
+	}
+	return t, nil
+}
+
+func (l *testLake) Serves(scan *Scan, operand *expr.Expr) bool {
+	return slices.Contains(indexed, shortName(scan.Table)+"."+operand.Operand().String())
+}
+
+// plan plans a statement. Each prerequisite turns out to have one row, with a 2 in it.
+func (l *testLake) plan(statement string, trace func(step string, q *Query)) (*Query, error) {
+	parsed, err := parse.Parse(statement, nil)
+	if err != nil {
+		return nil, err
+	}
+	planner := NewPlanner(l, parsed.(*parse.Select))
+	planner.trace = trace
+	for {
+		q, prerequisites, err := planner.Plan()
+		if prerequisites == nil {
+			return q, err
+		}
+		for _, p := range prerequisites {
+			values := vector.New(p.Columns[0].Type)
+			values.AppendValue(types.Value{Int: 2})
+			p.Supply(values)
+		}
+	}
+}

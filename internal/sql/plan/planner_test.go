@@ -1,0 +1,71 @@
+package plan
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/minisql/minisql/internal/base/fault"
+)
+
+func repeated(count int, format string) string {
+	var text strings.Builder
+	for i := 1; i <= count; i++ {
+		fmt.Fprintf(&text, format, i, i-1)
+	}
+	return text.String()
+}
+
+func TestATableIsListedOnceHoweverOftenItIsBound(t *testing.T) {
+	lake := newTestLake(t)
+	passes := 0
+	_, err := lake.plan("SELECT id"+repeated(50, ", (SELECT %d + %d)")+" FROM users", func(step string, q *Query) {
+		if step == "bind" && len(q.Select) > 1 {
+			passes++
+		}
+	})
+	must(t, err)
+	if lake.listings != 1 || passes != 1 {
+		t.Errorf("%d listings, and %d plans of the whole statement", lake.listings, passes)
+	}
+}
+
+func TestALongChainOfJoinsHasNoCrossJoin(t *testing.T) {
+	const tables = 200
+	statement := "SELECT 1 FROM users t0" + repeated(tables-1, ", users t%[1]d") + " WHERE TRUE" + repeated(tables-1, " AND t%d.id = t%d.region")
+	q, err := newTestLake(t).plan(statement, nil)
+	must(t, err)
+	joins := nodesOf[*Join](q.Root)
+	for _, join := range joins {
+		if len(join.Keys) != 1 {
+			t.Fatalf("a join has the keys %v", join.Keys)
+		}
+	}
+	if len(joins) != tables-1 {
+		t.Errorf("%d joins", len(joins))
+	}
+}
+
+func TestStatementsPastALimitAreRefused(t *testing.T) {
+	lake := newTestLake(t)
+	for statement, word := range map[string]string{
+		"WITH w0 AS (SELECT 1 AS n)" + repeated(40, ", w%d AS (SELECT n FROM w%[2]d UNION ALL SELECT n FROM w%[2]d)") + " SELECT * FROM w40": "queries",
+		"WITH w0 AS (SELECT 1 AS n)" + repeated(11, ", w%d AS (SELECT a.n FROM w%[2]d a, w%[2]d b)") + " SELECT * FROM w11":                  "joins",
+	} {
+		_, err := lake.plan(statement, nil)
+		if !errors.Is(err, fault.ErrLimit) || !strings.Contains(err.Error(), word) {
+			t.Errorf("too many %s: %v", word, err)
+		}
+	}
+}
+
+func TestAFilterDoesNotGrowAtEachLevel(t *testing.T) {
+	statement := "WITH w0 AS (SELECT id AS n FROM users)" + repeated(60, ", w%d AS (SELECT n + n AS n FROM w%d)") + " SELECT n FROM w60 WHERE n = 1"
+	q, err := newTestLake(t).plan(statement, nil)
+	must(t, err)
+	filters := nodesOf[*Filter](q.Root)
+	if len(filters) != 1 || filters[0].Terms[0].Size() > 200 {
+		t.Errorf("the filters are %v", filters)
+	}
+}

@@ -1,0 +1,83 @@
+package plan
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/minisql/minisql/internal/base/fault"
+	"github.com/minisql/minisql/internal/data/types"
+	"github.com/minisql/minisql/internal/sql/expr"
+	"github.com/minisql/minisql/internal/sql/parse"
+)
+
+// VirtualTable is a table without data files: a key list, or one of information_schema.
+type VirtualTable struct {
+	Name    string
+	Columns []types.Field
+	// Rows is exact for a list, and otherwise a guess.
+	Rows   int
+	IsList bool
+	// Use is filled in as a statement is bound, if the table is a list.
+	Use ListUse
+}
+
+// Virtual gives all the columns of a VirtualTable. It applies no filter.
+type Virtual struct {
+	results
+	Table *VirtualTable
+
+	terms []*expr.Expr // that a Filter right above it applies
+}
+
+func (n *Virtual) inputs() []*Node { return nil }
+
+func (n *Virtual) slots() []**expr.Expr { return nil }
+
+func (n *Virtual) String() string {
+	if n.Table.IsList {
+		return "List " + n.Table.Name + ": " + fault.Counted(n.Table.Rows, "row")
+	}
+	return "Read " + n.Table.Name
+}
+
+// Virtuals returns the nodes of the plan that read virtual tables.
+func (q *Query) Virtuals() []*Virtual { return nodesOf[*Virtual](q.Root) }
+
+// ConditionOnFirst returns what the query asks of the first columns, which it names by position, or nil.
+func (n *Virtual) ConditionOnFirst(count int) *expr.Expr {
+	if n.terms == nil {
+		return nil
+	}
+	first := n.Results[:count]
+	known := setOf(first)
+	condition := implied(expr.And(n.terms...), func(test *expr.Expr, _ bool) bool { return known.covers(test) })
+	positions := definitions{}
+	for position, column := range first {
+		positions[column.Column] = expr.Column(position, column.Name, column.Type, column.Span)
+	}
+	return positions.in(condition)
+}
+
+func (b binder) virtual(table *VirtualTable, name *parse.Table, alias string) (*Virtual, *scope) {
+	n := &Virtual{Table: table}
+	var columns []scopeColumn
+	for _, field := range table.Columns {
+		column := b.columns.add(field.Name, field.Type, name.Span)
+		n.Results = append(n.Results, column)
+		columns = append(columns, scopeColumn{name: field.Name, value: column})
+	}
+	b.virtuals = append(b.virtuals, n)
+	var qualifier []string
+	switch {
+	case alias != "":
+		qualifier = []string{alias}
+	case !table.IsList:
+		qualifier = strings.Split(table.Name, ".")
+	}
+	return n, named(qualifier, columns)
+}
+
+// readsInformationSchema reports whether a table so far is one whose rows are made only for the names that a condition allows.
+func (b binder) readsInformationSchema() bool {
+	return slices.ContainsFunc(b.virtuals, func(n *Virtual) bool { return !n.Table.IsList })
+}

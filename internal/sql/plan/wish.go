@@ -1,0 +1,217 @@
+package plan
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/minisql/minisql/internal/sql/parse"
+)
+
+// The partitions that are left decide a table's types. So a condition goes down to the tables by name,
+// before anything has a type. It only prunes there: its own query still applies it.
+//
+// Without the tables' columns, what a name means is a guess. Each guess that a listing has relied on is
+// checked once the condition's FROM is bound, and a wrong one makes the table be listed again without it.
+
+// clause is a WHERE or an ON, with the guesses about its names.
+type clause struct {
+	condition *parse.Expr
+	within    *mention
+	guesses   []guess
+}
+
+// guess is that a path means a partition key of a table.
+type guess struct {
+	path   parse.Path
+	table  *mention
+	column int
+}
+
+// wish says that only the rows of a relation are wanted that satisfy a clause.
+type wish struct {
+	*clause
+	// restate returns what a path in the clause is called in the relation.
+	restate func(parse.Path) address
+	// padded says that a join may give NULLs in place of the rows that are left out.
+	padded bool
+}
+
+// address is a column of a relation, by name, by position or both. The zero value is no column.
+type address struct {
+	path  parse.Path
+	place int // from 1
+}
+
+// noPath is the name of no column.
+var noPath = parse.Path{{}}
+
+func (w wish) pathOf(written parse.Path) parse.Path {
+	if path := w.restate(written).path; path != nil {
+		return path
+	}
+	return noPath
+}
+
+// newClause returns a clause, and its wish if there is a condition.
+func (b binder) newClause(condition *parse.Expr) (*clause, []wish) {
+	c := &clause{condition: condition, within: b.within}
+	if condition == nil {
+		return c, nil
+	}
+	return c, []wish{{clause: c, restate: func(path parse.Path) address { return address{path: path} }}}
+}
+
+// through returns wishes for a relation further down, in which a column has the address that step gives.
+func through(wishes []wish, step func(address) address) []wish {
+	further := slices.Clone(wishes)
+	for i, w := range wishes {
+		further[i].restate = func(path parse.Path) address { return step(w.restate(path)) }
+	}
+	return further
+}
+
+func padded(wishes []wish) []wish {
+	further := slices.Clone(wishes)
+	for i := range further {
+		further[i].padded = true
+	}
+	return further
+}
+
+func placeAmong(names []parse.Name, name string) int {
+	return 1 + slices.IndexFunc(names, func(other parse.Name) bool { return strings.EqualFold(other.Text, name) })
+}
+
+// intoAlias is the step into a relation that has been given a name, and perhaps names for its columns.
+func intoAlias(alias string, columns []parse.Name) func(address) address {
+	return func(a address) address {
+		if len(a.path) == 2 && strings.EqualFold(a.path[0].Text, alias) {
+			a.path = a.path[1:]
+		}
+		switch {
+		case len(a.path) > 1:
+			return address{}
+		case a.path != nil && columns != nil:
+			return address{place: placeAmong(columns, a.path[0].Text)}
+		default:
+			return a
+		}
+	}
+}
+
+// intoSelect is the step from a query's result into its FROM.
+func intoSelect(s *parse.Select) func(address) address {
+	return func(a address) address {
+		source := sourceOf(s.Items, a)
+		for _, window := range windowsOf(s) {
+			isSource := func(e *parse.Expr) bool {
+				return e.Kind == parse.Column && strings.EqualFold(e.Path.String(), source.path.String())
+			}
+			if !slices.ContainsFunc(window.PartitionBy, isSource) {
+				return address{}
+			}
+		}
+		return source
+	}
+}
+
+func windowsOf(s *parse.Select) (windows []*parse.Window) {
+	note := func(e *parse.Expr) {
+		if e.Over != nil {
+			windows = append(windows, e.Over)
+		}
+	}
+	for _, item := range s.Items {
+		item.Expr.Walk(note)
+	}
+	for _, order := range s.OrderBy {
+		order.Expr.Walk(note)
+	}
+	return windows
+}
+
+func isStar(item parse.Item) bool { return item.Expr.Kind == parse.Star }
+
+// sourceOf returns the column that a select list passes on at an address.
+func sourceOf(items []parse.Item, a address) address {
+	if len(items) == 1 && isStar(items[0]) && items[0].Expr.Path == nil {
+		return a
+	}
+	at := a.place - 1
+	if at < 0 || at >= len(items) || slices.ContainsFunc(items[:at+1], isStar) {
+		at = itemNamed(items, a.path)
+	}
+	switch {
+	case at >= 0 && items[at].Expr.Kind == parse.Column:
+		return address{path: items[at].Expr.Path}
+	case at < 0 && slices.ContainsFunc(items, isStar):
+		return address{path: a.path}
+	default:
+		return address{}
+	}
+}
+
+func itemNamed(items []parse.Item, path parse.Path) int {
+	return slices.IndexFunc(items, func(item parse.Item) bool {
+		name := item.Alias
+		if own := item.Expr.Path; name == "" && len(own) > 0 {
+			name = own[len(own)-1].Text
+		}
+		return len(path) == 1 && !isStar(item) && strings.EqualFold(name, path[0].Text)
+	})
+}
+
+// intoBranches is the step into the queries of a set operation, the first of which names the columns.
+func intoBranches(first *parse.Select) func(address) address {
+	return func(a address) address {
+		at := itemNamed(first.Items, a.path)
+		if at >= 0 && !slices.ContainsFunc(first.Items[:at], isStar) {
+			a.place = at + 1
+		}
+		return a
+	}
+}
+
+// without is the step into a side of a join whose values of some columns are not those that their names mean.
+func without(names []parse.Name) func(address) address {
+	return func(a address) address {
+		if len(a.path) != 1 || placeAmong(names, a.path[0].Text) == 0 {
+			return address{path: a.path}
+		}
+		return address{}
+	}
+}
+
+// noteGuesses records which paths of the wishes a table's listing may have taken for its keys.
+func noteGuesses(wishes []wish, m *mention, scan *Scan, qualifier []string) {
+	keys := keyScope(m.table.Keys, qualifier)
+	for _, w := range wishes {
+		seen := map[string]bool{}
+		w.condition.Walk(func(e *parse.Expr) {
+			if e.Kind != parse.Column {
+				return
+			}
+			found, _ := keys.find(w.pathOf(e.Path))
+			if found == nil || seen[e.Path.String()] {
+				return
+			}
+			seen[e.Path.String()] = true
+			key := scan.Results[len(m.schema.Columns)+found[0]]
+			w.guesses = append(w.guesses, guess{e.Path, m, key.Column})
+		})
+	}
+}
+
+// checkGuesses returns errRebind if a name in a clause does not mean what a listing took it to.
+func (b binder) checkGuesses(c *clause) (outcome error) {
+	for _, g := range c.guesses {
+		found, at := b.scope.find(g.path)
+		if len(found) == 1 && at == len(g.path)-1 && b.columns.comesFrom(b.scope.columns[found[0]].value.Column, g.column) {
+			continue
+		}
+		g.table.misread = append(g.table.misread, c.condition)
+		g.table.table = nil
+		outcome = errRebind
+	}
+	return outcome
+}

@@ -1,0 +1,166 @@
+// Package iceberg reads tables of Apache Iceberg, versions 1 and 2, from their folders. It asks no catalog.
+//
+// A metadata file (current.go, metadata.go) names a snapshot, whose manifests (manifest.go) list the data files and
+// the delete files (deletes.go). A data file's columns are found by field ID (projection.go), or given by its partition
+// or a default (constants.go). Its reader is wrapped so that they look like the table's (projected_file.go).
+// None of these files ever changes.
+package iceberg
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/minisql/minisql/internal/base/fault"
+	"github.com/minisql/minisql/internal/base/memory"
+	"github.com/minisql/minisql/internal/base/work"
+	"github.com/minisql/minisql/internal/data/types"
+	"github.com/minisql/minisql/internal/storage"
+)
+
+// Reader reads tables, and keeps what it has parsed. It is safe for concurrent use.
+type Reader struct {
+	store   storage.Store
+	threads int
+	cache   *memory.Cache[any, any]
+}
+
+// NewReader returns a reader of the tables in a store.
+func NewReader(store storage.Store, threads int) *Reader {
+	return &Reader{store: store, threads: threads, cache: memory.NewCache[any, any](cacheBytes)}
+}
+
+// Table is one snapshot of a table, read for one statement.
+type Table struct {
+	// Path is where the table lies now.
+	Path    string
+	Columns []types.Field
+	// Files are in the order of their paths.
+	Files []*DataFile
+	// Read says which snapshot this is.
+	Read string
+
+	reader   *Reader
+	metadata *metadata
+	root     *field
+	isRemote bool // whether the table or its metadata file is on an object store
+}
+
+// DataFile is a data file of a snapshot.
+type DataFile struct {
+	// Path is relative to the table, or else absolute.
+	Path string
+	// Deletes is nil if no delete file can touch this one.
+	Deletes *Deletes
+	*entry
+	projection *projection
+}
+
+// Open reads the snapshot with the given ID, or the current one for nil.
+func (r *Reader) Open(ctx context.Context, file MetadataFile, snapshotID *int64) (*Table, error) {
+	m, err := r.metadataIn(ctx, file)
+	if err != nil {
+		return nil, fault.InFile(err, file.Path)
+	}
+	t := &Table{reader: r, metadata: m}
+	s, err := t.choose(file, snapshotID)
+	if err == nil && s != nil {
+		err = t.readFiles(ctx, s)
+	}
+	if err != nil {
+		return nil, fault.InFile(err, file.Path)
+	}
+	return t, nil
+}
+
+// choose settles where the table is, and its columns. It returns nil if nothing was ever written.
+func (t *Table) choose(file MetadataFile, snapshotID *int64) (s *snapshot, err error) {
+	m := t.metadata
+	dir, name := storage.Parent(file.Path), storage.LastName(file.Path)
+	t.Path = storage.Parent(dir)
+	if storage.LastName(dir) != MetadataFolder {
+		t.Path, err = resolve(m.Location)
+		if err != nil {
+			return nil, err
+		}
+	}
+	t.isRemote = storage.IsRemote(file.Path) || storage.IsRemote(t.Path)
+	s, t.root, err = m.snapshotAndSchema(snapshotID)
+	if err != nil {
+		return nil, err
+	}
+	t.Columns = t.root.sqlType.Fields
+	t.Read = "no snapshot in " + name
+	if s != nil {
+		t.Read = fmt.Sprintf("snapshot %d in %s", s.ID, name)
+	}
+	return s, nil
+}
+
+func (t *Table) readFiles(ctx context.Context, s *snapshot) error {
+	manifests, err := t.manifestsOf(ctx, s)
+	if err != nil {
+		return err
+	}
+	entries := make([][]*entry, len(manifests))
+	workers := storage.Workers(t.Path, min(len(manifests)/2, t.reader.threads))
+	err = work.Each(ctx, len(manifests), workers, func(i int) (err error) {
+		entries[i], err = t.entriesOf(ctx, s, manifests[i])
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	all := slices.Concat(entries...)
+	if err := s.checkFiles(int64(len(all))); err != nil {
+		return err
+	}
+	deleteFiles, err := t.addFiles(all)
+	if err != nil {
+		return err
+	}
+	deletes := newDeleteIndex(deleteFiles, t.Files, t.metadata.Location)
+	slices.SortFunc(t.Files, func(a, b *DataFile) int { return strings.Compare(a.Path, b.Path) })
+	for i, f := range t.Files {
+		if i > 0 && f.Path == t.Files[i-1].Path {
+			return corrupt("snapshot %d lists the file %s twice", s.ID, f.Path)
+		}
+		f.Deletes = deletes.of(f.entry)
+	}
+	return nil
+}
+
+// addFiles gives the table the data files among some entries, and returns the delete files.
+func (t *Table) addFiles(entries []*entry) (deletes []*deleteFile, err error) {
+	bySpec := map[int]*projection{}
+	for _, e := range entries {
+		path, err := t.locate(e.recordedPath)
+		switch {
+		case err != nil:
+			return nil, err
+		case e.refusal != nil:
+			return nil, fault.InFile(e.refusal, path)
+		case e.isDeletes:
+			deletes = append(deletes, newDeleteFile(e, path, t.reader.store))
+		default:
+			spec := e.partition.specID
+			if bySpec[spec] == nil {
+				bySpec[spec] = &projection{table: t, spec: e.partition.fields}
+			}
+			t.Files = append(t.Files, &DataFile{Path: storage.NameIn(t.Path, path), entry: e, projection: bySpec[spec]})
+		}
+	}
+	return deletes, nil
+}
+
+// Version tells a file from another that had its path, as in a table that was dropped and made again.
+func (t *Table) Version(f *DataFile) string { return fmt.Sprint(t.metadata.UUID, "/", f.addedBy) }
+
+func corrupt(format string, args ...any) error {
+	return fault.New(fault.ErrCorrupt, "damaged Iceberg table: "+format, args...)
+}
+
+func unsupported(format string, args ...any) error {
+	return fault.New(fault.ErrUnsupported, format, args...)
+}
