@@ -56,7 +56,7 @@ func (w *walk) listAcid(ctx context.Context, f *folder) error {
 			return err
 		}
 	}
-	if storage.IsRemote(dir) {
+	if storage.TraitsOf(dir).PagedListings {
 		if err := w.confirmAcidFolders(ctx, dir, current); err != nil {
 			return err
 		}

@@ -36,7 +36,7 @@ type placeInSink struct{ sink, relative string }
 // Otherwise it returns its place in the nearest sink, or nil.
 func (a *ancestors) enclosing(ctx context.Context, dir string) (*placeInSink, error) {
 	place, err := a.above(ctx, dir, dir)
-	if place != nil || err != nil || storage.IsRemote(dir) {
+	if place != nil || err != nil || !storage.TraitsOf(dir).Mounted {
 		return place, err
 	}
 	return a.enclosingTarget(ctx, dir)
@@ -87,7 +87,7 @@ func (c *Catalog) worthAsking(dir string) []string {
 	paths := pathsAbove(dir)
 	relative, isInside := storage.Within(c.warehouse, dir)
 	names := strings.Split(relative, "/")
-	if !storage.IsRemote(dir) || !isInside || len(names) < 2 || !IsSchemaName(names[0]) {
+	if !storage.TraitsOf(dir).HighLatency || !isInside || len(names) < 2 || !IsSchemaName(names[0]) {
 		return paths
 	}
 	if table := names[1]; IsPartName(table) || table == icebergDataFolder {
@@ -100,7 +100,7 @@ func (c *Catalog) worthAsking(dir string) []string {
 func pathsAbove(dir string) (paths []string) {
 	for {
 		parent := storage.Parent(dir)
-		if parent == dir || storage.IsRemote(dir) != storage.IsRemote(parent) {
+		if parent == dir || storage.IsURL(dir) != storage.IsURL(parent) {
 			return paths
 		}
 		paths = append(paths, parent)
@@ -115,7 +115,7 @@ func (a *ancestors) at(ctx context.Context, dir string) (ancestor, error) {
 
 // examine takes a folder that it may not read for a plain one, since users are often given only their own table.
 func (c *Catalog) examine(ctx context.Context, dir string) (found ancestor, err error) {
-	version, isVersioned := c.versionOf(ctx, dir)
+	version, isVersioned := c.versionOf(dir)
 	if known, isPlain := c.plainAncestors.Get(dir); isPlain && isVersioned && known == version {
 		return found, nil
 	}
@@ -135,7 +135,7 @@ func (c *Catalog) examine(ctx context.Context, dir string) (found ancestor, err 
 		return found, err
 	}
 	// A folder named metadata can become a table's without a change to its parent.
-	staysPlain := storage.IsRemote(dir) && !found.isSink || !storage.IsRemote(dir) && err == nil && len(entries) == 0 && storage.FolderTimesMove(dir)
+	staysPlain := !storage.TraitsOf(dir).Mounted && !found.isSink || storage.TraitsOf(dir).Mounted && err == nil && len(entries) == 0 && storage.FolderTimesMove(dir)
 	if isVersioned && staysPlain {
 		c.plainAncestors.Put(dir, version, len(dir))
 	}
@@ -147,11 +147,11 @@ const plainAncestorsSize = 1 << 20
 
 // versionOf returns what stays the same for as long as a folder does not turn into a table, if there is such a thing.
 // A remote warehouse and what lies above it never do, so one request serves an engine's life.
-func (c *Catalog) versionOf(ctx context.Context, dir string) (_ storage.Identity, isVersioned bool) {
-	if storage.IsRemote(dir) {
+func (c *Catalog) versionOf(dir string) (_ storage.Identity, isVersioned bool) {
+	if !storage.TraitsOf(dir).Mounted {
 		_, holdsWarehouse := storage.Within(dir, c.warehouse)
 		return storage.Identity{}, holdsWarehouse
 	}
-	entry, err := storage.Local{}.Stat(ctx, dir)
+	entry, err := storage.StatMounted(dir)
 	return entry.Identity, err == nil && entry.Unsettled() == 0
 }

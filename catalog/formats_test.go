@@ -10,6 +10,7 @@ import (
 
 	"github.com/minisql/minisql/internal/base/fault"
 	"github.com/minisql/minisql/internal/storage"
+	"github.com/minisql/minisql/internal/storage/local"
 )
 
 func TestHiddenNames(t *testing.T) {
@@ -82,7 +83,7 @@ func TestLookingUpwards(t *testing.T) {
 }
 
 func TestRemoteFoldersThatAreAskedAbout(t *testing.T) {
-	c := New(storage.Local{}, "s3://b/w", 1)
+	c := New(local.Store{}, "s3://b/w", 1)
 	for dir, want := range map[string]string{
 		"s3://b/w/s.db/t":     "",
 		"s3://b/w/s.db/t/a/b": "s3://b/w/s.db/t/a s3://b/w/s.db/t",

@@ -11,13 +11,16 @@ import (
 	"testing"
 	"time"
 
+	"github.com/minisql/minisql/internal/storage/s3"
+
 	"github.com/minisql/minisql/internal/storage"
+	"github.com/minisql/minisql/internal/storage/local"
 )
 
 // disk is a folder under test, and a store that tells of each listing. Paths are relative to the folder.
 type disk struct {
 	*testing.T
-	storage.Local
+	local.Store
 	root string
 
 	mutex  sync.Mutex
@@ -34,7 +37,7 @@ func newDisk(t *testing.T, paths ...string) *disk {
 }
 
 func (d *disk) List(ctx context.Context, dir string, options storage.ListOptions) ([]storage.Entry, error) {
-	entries, err := d.Local.List(ctx, dir, options)
+	entries, err := d.Store.List(ctx, dir, options)
 	d.mutex.Lock()
 	defer d.mutex.Unlock()
 	if relative, _ := storage.Within(d.root, dir); d.listed != nil && err == nil {
@@ -143,3 +146,5 @@ func (d *disk) contents(ctx context.Context, t *Table) (all []string, err error)
 	}
 	return all, nil
 }
+
+func init() { storage.Register(s3.Driver) }

@@ -15,7 +15,7 @@ const keptTablesSize = 128 << 20
 type keptTable struct {
 	table   Table
 	version any
-	witness *storage.Witness
+	witness *storage.Validator
 	links   []string
 	derived sync.Map
 }
@@ -88,7 +88,7 @@ func (c *Catalog) stillKept(ctx context.Context, location Location, filter Filte
 			return nil
 		}
 	}
-	if !kept.witness.Holds(ctx) {
+	if !kept.witness.IsValid(ctx) {
 		c.kept.Remove(keyOfKept(location, r))
 		return nil
 	}

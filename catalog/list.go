@@ -94,10 +94,10 @@ func (c *Catalog) settledWalk(ctx context.Context, location Location, filter Fil
 	defer view.Close()
 	view.LeaveOutGrowing(datafile.IsUnfinished)
 	if r != nil {
-		view.Recall(c.undoubted(r, location.Path))
+		view.UseStored(c.undoubted(r, location.Path))
 	}
 	if isRecording(ctx) {
-		view.BePatient()
+		view.WaitForClockTicks()
 	}
 	above := &ancestors{Catalog: c}
 	for range mostWalks {
@@ -114,7 +114,7 @@ func (c *Catalog) settledWalk(ctx context.Context, location Location, filter Fil
 			return w, nil
 		}
 	}
-	return nil, view.TooBusy()
+	return nil, view.ErrTooBusy()
 }
 
 // takeProofs gives the table what lets a later statement do without this walk.
@@ -123,7 +123,7 @@ func (w *walk) takeProofs(ctx context.Context) {
 		w.table.Listings = w.view.Listings()
 	}
 	if w.table.recall != nil && !w.readsMore {
-		w.table.recall.witness = w.view.Witness()
+		w.table.recall.witness = w.view.Validator()
 		w.table.recall.links = w.links
 	}
 }
@@ -151,7 +151,7 @@ func (w *walk) fromRoot(ctx context.Context) error {
 
 // readRoot looks at the folders above meanwhile if that takes requests, so that it adds no round of them.
 func (w *walk) readRoot(ctx context.Context, root *folder) error {
-	if !storage.IsRemote(w.table.Path) {
+	if !storage.TraitsOf(w.table.Path).HighLatency {
 		return w.read(ctx, root, w.threads)
 	}
 	return work.Each(ctx, 2, 2, func(task int) error {

@@ -43,7 +43,7 @@ func isRecording(ctx context.Context) bool { return ctx.Value(recordingKey{}) !=
 type recall struct {
 	*Record
 	// witness is nil unless the table can be kept.
-	witness *storage.Witness
+	witness *storage.Validator
 	// links are the folders of the table that are symbolic links.
 	links []string
 	// kept is nil unless the table has been kept.
@@ -54,7 +54,7 @@ type recall struct {
 
 func recallOf(ctx context.Context, location Location) *recall {
 	recordOf, _ := ctx.Value(recordsKey{}).(func(string) *Record)
-	if recordOf == nil || storage.IsRemote(location.Path) {
+	if recordOf == nil || !storage.TraitsOf(location.Path).Mounted {
 		return nil
 	}
 	record := recordOf(location.Path)

@@ -3,7 +3,6 @@ package catalog
 import (
 	"context"
 	"slices"
-	"strings"
 
 	"github.com/minisql/minisql/internal/data/prune"
 	"github.com/minisql/minisql/internal/data/types"
@@ -34,7 +33,7 @@ func (s *icebergSource) partitionRows(*Table) (columns []types.Field, rows [][]t
 }
 
 func (s *icebergSource) pathOf(t *Table, f *File) string {
-	if strings.HasPrefix(f.Path, "/") || storage.IsRemote(f.Path) {
+	if storage.IsWhole(f.Path) {
 		return f.Path
 	}
 	return storage.Join(t.Path, f.Path)

@@ -14,6 +14,7 @@ import (
 	"github.com/minisql/minisql/internal/data/types"
 	"github.com/minisql/minisql/internal/format/orc/orctest"
 	"github.com/minisql/minisql/internal/storage"
+	"github.com/minisql/minisql/internal/storage/local"
 )
 
 const (
@@ -306,7 +307,7 @@ func (s *interruptedStore) Open(ctx context.Context, path string, want storage.I
 func TestAcidCompactionAtEachMoment(t *testing.T) {
 	for _, cleaned := range [][]string{{thirdDeletes}, {firstDelta}, {filepath.Dir(thirdDeletes)}, {filepath.Dir(firstDelta), secondDelta, thirdDeletes}} {
 		for turn := 1; ; turn++ {
-			store := &interruptedStore{Store: storage.Local{}, countdown: turn}
+			store := &interruptedStore{Store: local.Store{}, countdown: turn}
 			l := newLakeOn(t, Config{TrustFolders: true, Threads: 1}, store)
 			l.writeBelow("t", smallAcidTable())
 			store.change = func() {
@@ -329,7 +330,7 @@ func TestAcidCompactionAtEachMoment(t *testing.T) {
 }
 
 func TestS3Acid(t *testing.T) {
-	store := storage.New()
+	store := storage.New(storage.Settings{})
 	l := newLakeOn(t, Config{TrustFolders: true, Warehouse: s3Folder(t), Schema: "s"}, store)
 	for path, data := range smallAcidTable() {
 		must(t, store.WriteFile(t.Context(), l.config.Warehouse+"/s.db/t/k=1/"+path, data))

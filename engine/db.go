@@ -12,6 +12,7 @@ import (
 	"github.com/minisql/minisql/exec"
 	"github.com/minisql/minisql/internal/base/fault"
 	"github.com/minisql/minisql/internal/base/stats"
+	_ "github.com/minisql/minisql/internal/builtin" // registers the stores, formats and kinds
 	"github.com/minisql/minisql/internal/storage"
 )
 
@@ -80,7 +81,7 @@ type shared struct {
 
 // Open returns an engine. It reads nothing yet, so a missing warehouse is an error of the first statement that needs it.
 func Open(config Config) (*DB, error) {
-	return open(config, storage.NewWith(storage.S3Options{Timeout: config.S3Timeout, Unsigned: config.NoSignRequest}))
+	return open(config, storage.New(storage.Settings{Timeout: config.S3Timeout, Anonymous: config.NoSignRequest}))
 }
 
 func open(config Config, store storage.Store) (*DB, error) {

@@ -113,7 +113,7 @@ func declareAtOnce(t *testing.T, config Config) {
 	var group errgroup.Group
 	outcomes := make([]error, rivals)
 	for i := range rivals {
-		l := newLakeOn(t, config, storage.New())
+		l := newLakeOn(t, config, storage.New(storage.Settings{}))
 		group.Go(func() error {
 			_, outcomes[i] = l.try(fmt.Sprintf("CREATE TABLE shared (id varchar, c%d int) WITH (external_location = 's.db/t')", i))
 			_, err := l.try(fmt.Sprintf("CREATE TABLE own%d (id bigint) WITH (external_location = './s.db/t/')", i))
@@ -121,7 +121,7 @@ func declareAtOnce(t *testing.T, config Config) {
 		})
 	}
 	must(t, group.Wait())
-	l := newLakeOn(t, config, storage.New())
+	l := newLakeOn(t, config, storage.New(storage.Settings{}))
 	for i, err := range outcomes {
 		if err == nil {
 			l.want("DESCRIBE shared", "id|varchar|", fmt.Sprintf("c%d|integer|", i))

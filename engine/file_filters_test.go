@@ -12,7 +12,7 @@ import (
 	"github.com/minisql/minisql/internal/base/tuning"
 	"github.com/minisql/minisql/internal/data/types"
 	"github.com/minisql/minisql/internal/format/orc/orctest"
-	"github.com/minisql/minisql/internal/storage"
+	"github.com/minisql/minisql/internal/storage/local"
 )
 
 // filteredLakes returns engines with and without pruning, whose table t is a file with Bloom filters of its own.
@@ -20,7 +20,7 @@ func filteredLakes(t *testing.T, name string) (l, plain *lake) {
 	data, err := os.ReadFile(filepath.Join("../testdata/filters", name))
 	must(t, err)
 	l = newLake(t, Config{})
-	written, err := storage.Local{}.Stat(t.Context(), l.write("t/"+name, data))
+	written, err := local.Store{}.Stat(t.Context(), l.write("t/"+name, data))
 	must(t, err)
 	time.Sleep(written.Unsettled()) // until then, its tail is read again for each use
 	return l, newLake(t, Config{Warehouse: l.config.Warehouse, NoIndex: true})

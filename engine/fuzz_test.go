@@ -11,11 +11,12 @@ import (
 
 	"github.com/minisql/minisql/internal/base/fault"
 	"github.com/minisql/minisql/internal/storage"
+	"github.com/minisql/minisql/internal/storage/local"
 )
 
 // fixturesOnlyStore keeps the paths that the fuzzer makes up from reaching the rest of the machine.
 type fixturesOnlyStore struct {
-	storage.Local
+	local.Store
 	warehouse, indexDir string
 }
 
@@ -32,14 +33,14 @@ func (s fixturesOnlyStore) List(ctx context.Context, dir string, options storage
 	if err := s.admit(dir); err != nil {
 		return nil, err
 	}
-	return s.Local.List(ctx, dir, options)
+	return s.Store.List(ctx, dir, options)
 }
 
 func (s fixturesOnlyStore) Stat(ctx context.Context, path string) (storage.Entry, error) {
 	if err := s.admit(path); err != nil {
 		return storage.Entry{}, err
 	}
-	return s.Local.Stat(ctx, path)
+	return s.Store.Stat(ctx, path)
 }
 
 // hangsAfter is thousands of times what a statement on the fixtures takes, so that a busy machine is not taken for a hang.

@@ -16,6 +16,7 @@ import (
 	"github.com/minisql/minisql/internal/data/types"
 	"github.com/minisql/minisql/internal/format/orc/orctest"
 	"github.com/minisql/minisql/internal/storage"
+	"github.com/minisql/minisql/internal/storage/local"
 )
 
 const fixtures = "../testdata/warehouse"
@@ -31,7 +32,7 @@ type lake struct {
 }
 
 // newLake opens an engine. An empty warehouse or index folder becomes a temporary one.
-func newLake(t testing.TB, config Config) *lake { return newLakeOn(t, config, storage.Local{}) }
+func newLake(t testing.TB, config Config) *lake { return newLakeOn(t, config, local.Store{}) }
 
 func newLakeOn(t testing.TB, config Config, store storage.Store) *lake {
 	t.Helper()

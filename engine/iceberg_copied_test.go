@@ -20,7 +20,7 @@ func checkStaleSizes(l *icebergTable) {
 func TestIcebergStaleSizes(t *testing.T) { checkStaleSizes(newIceberg(t)) }
 
 func TestS3IcebergStaleSizes(t *testing.T) {
-	store := storage.New()
+	store := storage.New(storage.Settings{})
 	l := newIcebergTable(newLakeOn(t, Config{Warehouse: s3Folder(t), Schema: "s", TrustFolders: true}, store))
 	l.put = func(path string, data []byte) {
 		must(t, store.WriteFile(t.Context(), l.config.Warehouse+"/s.db/t/"+path, data))

@@ -168,7 +168,7 @@ func TestIcebergStorageCallsFailInTurn(t *testing.T) {
 }
 
 func TestS3Iceberg(t *testing.T) {
-	store := storage.New()
+	store := storage.New(storage.Settings{})
 	l := newIcebergTable(newLakeOn(t, Config{Warehouse: s3Folder(t), Schema: "s"}, store))
 	l.put = func(path string, data []byte) {
 		must(t, store.WriteFile(t.Context(), l.config.Warehouse+"/s.db/t/"+path, data))

@@ -14,11 +14,12 @@ import (
 	"github.com/minisql/minisql/internal/data/types"
 	"github.com/minisql/minisql/internal/format/orc/orctest"
 	"github.com/minisql/minisql/internal/storage"
+	"github.com/minisql/minisql/internal/storage/local"
 )
 
 // notingStore notes the paths that are listed or read whole.
 type notingStore struct {
-	storage.Local
+	local.Store
 	mutex sync.Mutex
 	paths []string
 }
@@ -31,12 +32,12 @@ func (s *notingStore) note(path string) {
 
 func (s *notingStore) List(ctx context.Context, dir string, options storage.ListOptions) ([]storage.Entry, error) {
 	s.note(dir)
-	return s.Local.List(ctx, dir, options)
+	return s.Store.List(ctx, dir, options)
 }
 
 func (s *notingStore) ReadFile(ctx context.Context, path string) ([]byte, string, error) {
 	s.note(path)
-	return s.Local.ReadFile(ctx, path)
+	return s.Store.ReadFile(ctx, path)
 }
 
 // touched runs a statement in a new engine, and counts the listings and reads of paths with a suffix.
@@ -98,13 +99,13 @@ func TestManyIndexesStayUnopened(t *testing.T) {
 }
 
 // guardedStore may not remove the files of the index a, as if they were another user's.
-type guardedStore struct{ storage.Local }
+type guardedStore struct{ local.Store }
 
 func (s guardedStore) Remove(ctx context.Context, path string) error {
 	if strings.Contains(path, "/a-1.index") {
 		return fault.InFile(fs.ErrPermission, path)
 	}
-	return s.Local.Remove(ctx, path)
+	return s.Store.Remove(ctx, path)
 }
 
 func TestFailureToTidyUpIsANote(t *testing.T) {

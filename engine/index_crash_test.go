@@ -13,12 +13,12 @@ import (
 	"testing"
 
 	"github.com/minisql/minisql/internal/base/fault"
-	"github.com/minisql/minisql/internal/storage"
+	"github.com/minisql/minisql/internal/storage/local"
 )
 
 // dyingStore stops changing anything at one of its writes, as a killed process or a failing disk does.
 type dyingStore struct {
-	storage.Local
+	local.Store
 	left    *int
 	failure error
 	// killed leaves half of the write in a temporary file, and keeps the writer from cleaning up.
@@ -27,7 +27,7 @@ type dyingStore struct {
 
 func (s dyingStore) dies(path string, data []byte) bool {
 	if *s.left--; *s.left == 0 && s.killed && data != nil {
-		_ = s.Local.WriteFile(context.Background(), filepath.Join(filepath.Dir(path), "."+filepath.Base(path)+"123"), data[:len(data)/2])
+		_ = s.Store.WriteFile(context.Background(), filepath.Join(filepath.Dir(path), "."+filepath.Base(path)+"123"), data[:len(data)/2])
 	}
 	return *s.left <= 0
 }
@@ -36,21 +36,21 @@ func (s dyingStore) WriteFile(ctx context.Context, path string, data []byte) err
 	if s.dies(path, data) {
 		return fault.InFile(s.failure, path)
 	}
-	return s.Local.WriteFile(ctx, path, data)
+	return s.Store.WriteFile(ctx, path, data)
 }
 
 func (s dyingStore) Swap(ctx context.Context, path string, data []byte, version string) error {
 	if s.dies(path, data) {
 		return fault.InFile(s.failure, path)
 	}
-	return s.Local.Swap(ctx, path, data, version)
+	return s.Store.Swap(ctx, path, data, version)
 }
 
 func (s dyingStore) Remove(ctx context.Context, path string) error {
 	if s.killed && s.dies(path, nil) {
 		return s.failure
 	}
-	return s.Local.Remove(ctx, path)
+	return s.Store.Remove(ctx, path)
 }
 
 func TestCrashAtEachWrite(t *testing.T) {

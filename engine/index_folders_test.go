@@ -12,13 +12,14 @@ import (
 	"testing"
 
 	"github.com/minisql/minisql/internal/storage"
+	"github.com/minisql/minisql/internal/storage/local"
 )
 
 const createByFolders = "CREATE INDEX i USING bloom ON t (id) WITH (freshness = 'folders')"
 
 // listingStore notes which folders of the table t are read.
 type listingStore struct {
-	storage.Local
+	local.Store
 	listed *sync.Map
 }
 
@@ -26,7 +27,7 @@ func (s listingStore) List(ctx context.Context, dir string, options storage.List
 	if at := strings.Index(dir+"/", "/t/"); at >= 0 {
 		s.listed.Store(dir[at+1:], true)
 	}
-	return s.Local.List(ctx, dir, options)
+	return s.Store.List(ctx, dir, options)
 }
 
 type foldersLake struct {

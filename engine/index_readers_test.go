@@ -10,7 +10,7 @@ import (
 	"syscall"
 	"testing"
 
-	"github.com/minisql/minisql/internal/storage"
+	"github.com/minisql/minisql/internal/storage/local"
 )
 
 // sharedLake has the tables t and public and an index folder that anyone may read, whatever the umask is.
@@ -99,7 +99,7 @@ func TestUpdateThatFailsStillNarrowsTheIndex(t *testing.T) {
 
 // privateStore stands for a user who may not enter one folder.
 type privateStore struct {
-	storage.Local
+	local.Store
 	folder string
 }
 
@@ -107,7 +107,7 @@ func (s privateStore) ReadFile(ctx context.Context, path string) ([]byte, string
 	if strings.Contains(path, s.folder) {
 		return nil, "", fs.ErrPermission
 	}
-	return s.Local.ReadFile(ctx, path)
+	return s.Store.ReadFile(ctx, path)
 }
 
 func TestSomeoneElsesPrivateIndexHidesNoOther(t *testing.T) {

@@ -14,15 +14,16 @@ import (
 	"github.com/minisql/minisql/internal/data/types"
 	"github.com/minisql/minisql/internal/format/orc/orctest"
 	"github.com/minisql/minisql/internal/storage"
+	"github.com/minisql/minisql/internal/storage/local"
 )
 
 var storeIndex = flag.String("store-index", "", "write a sample of the current index format to this new folder")
 
 // pinnedStore identifies files by their sizes alone, since a checkout changes their times and inodes.
-type pinnedStore struct{ storage.Local }
+type pinnedStore struct{ local.Store }
 
 func (s pinnedStore) List(ctx context.Context, dir string, options storage.ListOptions) ([]storage.Entry, error) {
-	entries, err := s.Local.List(ctx, dir, options)
+	entries, err := s.Store.List(ctx, dir, options)
 	for i := range entries {
 		entries[i].Identity = storage.Identity{Size: entries[i].Size, ModTime: 1, ChangeTime: 1, ETag: "pinned"}
 	}
@@ -30,7 +31,7 @@ func (s pinnedStore) List(ctx context.Context, dir string, options storage.ListO
 }
 
 func (s pinnedStore) Open(ctx context.Context, path string, _ storage.Identity) (storage.File, error) {
-	return s.Local.Open(ctx, path, storage.Identity{})
+	return s.Store.Open(ctx, path, storage.Identity{})
 }
 
 // openStored opens a sample, which is a warehouse with its index folder inside.

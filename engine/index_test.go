@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"github.com/minisql/minisql/internal/storage"
+	"github.com/minisql/minisql/internal/storage/local"
 )
 
 // smallTable writes t with two files in each of the partitions p=0, 1 and 2. File f of p has the ids 100p+10f to 100p+10f+7.
@@ -126,13 +127,13 @@ func TestFileRewrittenWithTheSameSizeTimeAndTail(t *testing.T) {
 
 // meddlingStore calls a function after each data file has been opened.
 type meddlingStore struct {
-	storage.Local
+	local.Store
 	opened func(path string)
 }
 
 func (s meddlingStore) Open(ctx context.Context, path string, want storage.Identity) (storage.File, error) {
 	defer s.opened(path)
-	return s.Local.Open(ctx, path, want)
+	return s.Store.Open(ctx, path, want)
 }
 
 func TestFileChangedDuringTheBuild(t *testing.T) {

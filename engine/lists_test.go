@@ -176,7 +176,7 @@ func TestListThatChangesStartsTheStatementAfresh(t *testing.T) {
 }
 
 func TestS3List(t *testing.T) {
-	warehouse, store := s3Folder(t), storage.New()
+	warehouse, store := s3Folder(t), storage.New(storage.Settings{})
 	const rows = 2_500_000 // more than one request's worth
 	must(t, store.WriteFile(t.Context(), warehouse+"/k.csv", []byte("id\n"+strings.Repeat("1\n", rows))))
 	must(t, store.WriteFile(t.Context(), warehouse+"/empty.txt", nil))

@@ -73,8 +73,8 @@ func TestAParquetColumnThatIsNotReadFailsOnlyItsQueries(t *testing.T) {
 func TestS3LookupInParquet(t *testing.T) {
 	warehouse := s3Folder(t)
 	data := visitFile(t, 0)
-	must(t, storage.New().WriteFile(t.Context(), warehouse+"/t/a.parquet", data))
-	l := newLakeOn(t, Config{Warehouse: warehouse}, storage.New())
+	must(t, storage.New(storage.Settings{}).WriteFile(t.Context(), warehouse+"/t/a.parquet", data))
+	l := newLakeOn(t, Config{Warehouse: warehouse}, storage.New(storage.Settings{}))
 	if r := l.want("SELECT count(email), count(devices) FROM t", "50000|50000"); r.Requests > 15 {
 		t.Errorf("the scan took %+v", r.Stats)
 	}

@@ -10,16 +10,17 @@ import (
 	"github.com/minisql/minisql/internal/data/types"
 	"github.com/minisql/minisql/internal/format/orc/orctest"
 	"github.com/minisql/minisql/internal/storage"
+	"github.com/minisql/minisql/internal/storage/local"
 )
 
 // watchedStore announces each read of a file.
 type watchedStore struct {
-	storage.Local
+	local.Store
 	beforeRead func(path string)
 }
 
 func (s watchedStore) Open(ctx context.Context, path string, want storage.Identity) (storage.File, error) {
-	file, err := s.Local.Open(ctx, path, want)
+	file, err := s.Store.Open(ctx, path, want)
 	if err != nil {
 		return nil, err
 	}
@@ -75,10 +76,10 @@ func TestNoRowIsMadeOfTwoVersions(t *testing.T) {
 }
 
 // blindStore gives every version of a file the same identity, like a file system with no ctime under a tool that keeps mtime.
-type blindStore struct{ storage.Local }
+type blindStore struct{ local.Store }
 
 func (s blindStore) List(ctx context.Context, dir string, options storage.ListOptions) ([]storage.Entry, error) {
-	entries, err := s.Local.List(ctx, dir, options)
+	entries, err := s.Store.List(ctx, dir, options)
 	for i := range entries {
 		if !entries[i].Dir {
 			entries[i].Identity = storage.Identity{Size: entries[i].Size, ModTime: 1, ChangeTime: 1}
@@ -88,7 +89,7 @@ func (s blindStore) List(ctx context.Context, dir string, options storage.ListOp
 }
 
 func (s blindStore) Open(ctx context.Context, path string, _ storage.Identity) (storage.File, error) {
-	return s.Local.Open(ctx, path, storage.Identity{})
+	return s.Store.Open(ctx, path, storage.Identity{})
 }
 
 func TestChangedLayoutIsNoticedWithoutTheIdentity(t *testing.T) {

@@ -30,7 +30,7 @@ func s3Folder(t *testing.T) string {
 
 // s3Table writes s.t, in which file i is in partition i%4 and has the ids from 10i to 10i+7.
 func s3Table(t *testing.T, warehouse string, files int) Config {
-	store := storage.New()
+	store := storage.New(storage.Settings{})
 	for i := range files {
 		must(t, store.WriteFile(t.Context(), s3File(warehouse, i), idFile(span(10*i, 8)...)))
 	}
@@ -49,9 +49,9 @@ func TestS3InEachMix(t *testing.T) {
 			folder := map[bool]string{true: s3Folder(t), false: t.TempDir()}
 			config := s3Table(t, folder[remote.data], 40)
 			config.IndexDir = strings.Replace(folder[remote.index], "s3:", "s3a:", 1) + "/indexes"
-			newLakeOn(t, config, storage.New()).run(createOnS3)
+			newLakeOn(t, config, storage.New(storage.Settings{})).run(createOnS3)
 
-			l := newLakeOn(t, config, storage.New())
+			l := newLakeOn(t, config, storage.New(storage.Settings{}))
 			if r := l.want("SELECT * FROM t WHERE id = 215", "215|1"); r.FilesOpened != 1 || r.Requests == 0 || r.Requests > 15 {
 				t.Errorf("the lookup took %+v", r.Stats)
 			}
@@ -62,7 +62,7 @@ func TestS3InEachMix(t *testing.T) {
 			l.want("SHOW TABLES", "t")
 			l.wantError("SELECT * FROM u", ErrNotFound, `"u"`)
 
-			must(t, storage.New().WriteFile(t.Context(), s3File(config.Warehouse, 0), idFile(span(1000, 8)...)))
+			must(t, storage.New(storage.Settings{}).WriteFile(t.Context(), s3File(config.Warehouse, 0), idFile(span(1000, 8)...)))
 			if r := l.want("SELECT id FROM t WHERE id IN (1, 1001)", "1001"); r.FilesUnindexed != 1 || !strings.Contains(l.warned(), "UPDATE INDEX") {
 				t.Errorf("%d files are unindexed", r.FilesUnindexed)
 			}
@@ -81,21 +81,21 @@ func TestS3InEachMix(t *testing.T) {
 func TestS3HoldsEveryKindOfKey(t *testing.T) {
 	config := Config{Warehouse: s3Folder(t)}
 	config.IndexDir = config.Warehouse + "/.minisql"
-	must(t, storage.New().WriteFile(t.Context(), config.Warehouse+"/people/data", peopleFile(0)))
+	must(t, storage.New(storage.Settings{}).WriteFile(t.Context(), config.Warehouse+"/people/data", peopleFile(0)))
 	for i, key := range []string{"ngram ON people (line)", "bloom ON people (tags)", "bloom ON people (lower(email))"} {
-		newLakeOn(t, config, storage.New()).run(fmt.Sprintf("CREATE INDEX i%d USING %s", i, key))
+		newLakeOn(t, config, storage.New(storage.Settings{})).run(fmt.Sprintf("CREATE INDEX i%d USING %s", i, key))
 	}
 	for _, condition := range []string{"line LIKE '%" + traceOf(7) + "%'", "contains(tags, 'Tag7')", "lower(email) = 'user7@example.com'"} {
-		if r := newLakeOn(t, config, storage.New()).want("SELECT n FROM people WHERE "+condition, "7"); r.RowGroupsRead != 1 || r.Requests > 12 {
+		if r := newLakeOn(t, config, storage.New(storage.Settings{})).want("SELECT n FROM people WHERE "+condition, "7"); r.RowGroupsRead != 1 || r.Requests > 12 {
 			t.Errorf("%s: %+v", condition, r.Stats)
 		}
 	}
-	newLakeOn(t, config, storage.New()).run("CHECK INDEXES")
+	newLakeOn(t, config, storage.New(storage.Settings{})).run("CHECK INDEXES")
 }
 
 // filesBelow returns the files in the folders of a lake's indexes that have the given suffix.
 func filesBelow(t *testing.T, l *lake, suffix string) (paths []string) {
-	store := storage.New()
+	store := storage.New(storage.Settings{})
 	dir, err := storage.Resolve(l.config.IndexDir)
 	must(t, err)
 	folders, err := store.List(t.Context(), dir, storage.ListOptions{Deep: true})
@@ -120,7 +120,7 @@ func TestS3RivalWritersAllSucceed(t *testing.T) {
 	race := func(statement func(writer int) string) {
 		var group errgroup.Group
 		for writer := range writers {
-			db := newLakeOn(t, config, storage.New()).db
+			db := newLakeOn(t, config, storage.New(storage.Settings{})).db
 			group.Go(func() error { return db.Exec(t.Context(), statement(writer)) })
 		}
 		must(t, group.Wait())
@@ -131,7 +131,7 @@ func TestS3RivalWritersAllSucceed(t *testing.T) {
 	s3Table(t, config.Warehouse, 8)
 	race(func(writer int) string { return fmt.Sprint("UPDATE INDEX i", writer/2) })
 
-	l := newLakeOn(t, config, storage.New())
+	l := newLakeOn(t, config, storage.New(storage.Settings{}))
 	if r := l.run("SHOW INDEX"); len(r.rows) != writers/2 {
 		t.Errorf("the indexes are:\n%s", r)
 	}
@@ -163,7 +163,7 @@ func TestS3ObjectChangesInMidQuery(t *testing.T) {
 		want string
 	}{"replaced": {idFile(span(100, 8)...), "16|107"}, "deleted": {nil, "8|7"}} {
 		t.Run(name, func(t *testing.T) {
-			config, store := s3Table(t, s3Folder(t), 2), storage.New()
+			config, store := s3Table(t, s3Folder(t), 2), storage.New(storage.Settings{})
 			path := s3File(config.Warehouse, 1)
 			l := newLakeOn(t, config, racedStore{store, path, sync.OnceFunc(func() {
 				err := store.Remove(t.Context(), path)
@@ -180,7 +180,7 @@ func TestS3ObjectChangesInMidQuery(t *testing.T) {
 }
 
 func TestS3DamagedSegmentLeadsToAScan(t *testing.T) {
-	store := storage.New()
+	store := storage.New(storage.Settings{})
 	for name, damage := range map[string]func(path string) error{
 		"cut":     func(path string) error { return store.WriteFile(t.Context(), path, []byte("cut")) },
 		"emptied": func(path string) error { return store.WriteFile(t.Context(), path, nil) },
@@ -264,13 +264,13 @@ func TestFileURLs(t *testing.T) {
 
 func TestS3WrongBucketOrCredentials(t *testing.T) {
 	config := s3Table(t, s3Folder(t), 1)
-	newLakeOn(t, Config{Warehouse: "s3://missing/w"}, storage.New()).wantError("SELECT * FROM s.t", ErrStorage, "s3://missing/w", "no such bucket")
+	newLakeOn(t, Config{Warehouse: "s3://missing/w"}, storage.New(storage.Settings{})).wantError("SELECT * FROM s.t", ErrStorage, "s3://missing/w", "no such bucket")
 	t.Setenv("AWS_SECRET_ACCESS_KEY", "wrong")
-	newLakeOn(t, config, storage.New()).wantError("SELECT * FROM t", ErrStorage, config.Warehouse, "credentials are wrong")
+	newLakeOn(t, config, storage.New(storage.Settings{})).wantError("SELECT * FROM t", ErrStorage, config.Warehouse, "credentials are wrong")
 }
 
 func TestS3FoldersWithALog(t *testing.T) {
-	store := storage.New()
+	store := storage.New(storage.Settings{})
 	l := newLakeOn(t, Config{Warehouse: s3Folder(t), Schema: "s", NoIndex: true}, store)
 	for path, data := range map[string][]byte{
 		"plain/_k=1/a": idFile(1), "plain/_k=1/b._COPYING_": idFile(2),

@@ -11,13 +11,14 @@ import (
 
 	"github.com/minisql/minisql/internal/base/fault"
 	"github.com/minisql/minisql/internal/storage"
+	"github.com/minisql/minisql/internal/storage/local"
 )
 
 var errInjectedFault = errors.New("injected fault")
 
 // faultyStore fails one call: the one that counts countdown down to zero.
 type faultyStore struct {
-	local storage.Local
+	local local.Store
 
 	mutex      sync.Mutex
 	countdown  int
@@ -142,7 +143,7 @@ func TestEachStorageCallFailsInTurn(t *testing.T) {
 				must(t, os.CopyFS(config.IndexDir, os.DirFS(base.config.IndexDir)))
 				return newLakeOn(t, config, store)
 			}
-			want := fresh(storage.Local{}).run(statement)
+			want := fresh(local.Store{}).run(statement)
 			for turn := 1; ; turn++ {
 				store := &faultyStore{countdown: turn}
 				l := fresh(store)

@@ -15,6 +15,7 @@ import (
 	"github.com/minisql/minisql/internal/data/types"
 	"github.com/minisql/minisql/internal/format/orc/orctest"
 	"github.com/minisql/minisql/internal/storage"
+	"github.com/minisql/minisql/internal/storage/local"
 )
 
 // writeNumbered writes a one-row file at each path, with ids that count from 1.
@@ -187,7 +188,7 @@ func TestPredicateNeverChangesTheTypeOfAKey(t *testing.T) {
 
 // listRecorder notes the folders that are listed.
 type listRecorder struct {
-	storage.Local
+	local.Store
 	mutex sync.Mutex
 	dirs  []string
 }
@@ -198,7 +199,7 @@ func (s *listRecorder) List(ctx context.Context, dir string, options storage.Lis
 	if _, below, inTable := strings.Cut(dir, "/s.db/t/"); inTable {
 		s.dirs = append(s.dirs, below)
 	}
-	return s.Local.List(ctx, dir, options)
+	return s.Store.List(ctx, dir, options)
 }
 
 func TestExcludedPartitionsAreListedOnlyForTyping(t *testing.T) {

@@ -116,7 +116,7 @@ type Attempt struct {
 type execution struct {
 	*Engine
 	Attempt
-	*scan.Source
+	*scan.Provider
 	ctx      context.Context
 	settings Settings
 	account  *memory.Account
@@ -144,7 +144,7 @@ func (e *Engine) Execute(ctx context.Context, statement parse.Statement, attempt
 	deletes := r.account.Reserve("the list of deleted rows")
 	defer deletes.Release()
 	explain, isExplain := statement.(*parse.Explain)
-	r.Source = scan.NewSource(ctx, e.lake, scan.Options{
+	r.Provider = scan.NewProvider(ctx, e.lake, scan.Options{
 		Schema:     r.settings.Schema,
 		NoIndex:    r.settings.NoIndex,
 		Explaining: isExplain && !explain.JSON,
@@ -182,7 +182,7 @@ func (r *execution) dispatch(statement parse.Statement) error {
 }
 
 func (r *execution) indexStatement(statement parse.Statement) error {
-	result, err := build.New(r.ctx, r.lake, r.Source, r.options.Progress).Execute(statement)
+	result, err := build.New(r.ctx, r.lake, r.Provider, r.options.Progress).Execute(statement)
 	if result == nil {
 		return err
 	}

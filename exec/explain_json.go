@@ -225,7 +225,7 @@ func (d *scanDescriber) checkSameColumns(scanned, listed *catalog.File) {
 	}
 }
 
-func idOf(stored *format.Column) int { return keys.Source{Stored: stored}.ColumnID() }
+func idOf(stored *format.Column) int { return keys.Inputs{Stored: stored}.ColumnID() }
 
 // checkSameKey refuses a filter on a key that has another type in the whole table, because files there store it.
 // The plan gives its values in that type, which may not give back their folders' text.
@@ -243,7 +243,7 @@ func (d *scanDescriber) checkSameKey(name string, inFilter *types.Type) {
 
 func (d *scanDescriber) filterNames(position int) bool {
 	return d.scan.Filter.Any(func(e *expr.Expr) bool {
-		return e.Op == expr.OpColumn && d.scan.Columns[e.Column].Source == plan.Stored && d.scan.Columns[e.Column].Position == position
+		return e.Op == expr.OpColumn && d.scan.Columns[e.Column].Kind == plan.Stored && d.scan.Columns[e.Column].Position == position
 	})
 }
 
@@ -264,7 +264,7 @@ func (d *scanDescriber) expression(e *expr.Expr) *jsonExpr {
 		node.Op = "lambda" // and not the name of its parameter, which could pass for an operator
 	case e.Op == expr.OpColumn:
 		c := d.scan.Columns[e.Column]
-		if c.Source == plan.Stored {
+		if c.Kind == plan.Stored {
 			c.Name = d.scan.Schema.Columns[c.Position].Name
 		} else {
 			d.checkSameKey(c.Name, e.Type)

@@ -11,7 +11,7 @@ import (
 
 // Guarded returns what no export may change. Notes on the index folder are left to the statements.
 func (e *Engine) Guarded(ctx context.Context) guard.Lake {
-	source := scan.NewSource(stats.With(ctx, new(stats.Counters)), e.lake, scan.Options{Warn: func(string) {}})
+	source := scan.NewProvider(stats.With(ctx, new(stats.Counters)), e.lake, scan.Options{Warn: func(string) {}})
 	return guard.Lake{
 		Catalog: e.lake.Catalog, Warehouse: e.lake.Warehouse, IndexDir: e.lake.IndexDir,
 		Registered: source.Registered(), Unreadable: errors.Unwrap(source.Names().Unknowable),

@@ -86,7 +86,7 @@ func (r *execution) prepareStatement(planner *plan.Planner) (*job, error) {
 
 // prepare prunes each scan by its own filter. The keys of joins come later, as those run.
 func (r *execution) prepare(q *plan.Query) (*job, error) {
-	q.FollowKeys(r.Source)
+	q.FollowKeys(r.Provider)
 	j := &job{Query: q, scans: map[*plan.Scan]*scan.Scan{}, virtuals: map[*plan.Virtual]readRows{}}
 	for _, node := range q.Virtuals() {
 		read, err := r.prepareVirtual(node)

@@ -101,7 +101,7 @@ func (w *Writer) Abort(ctx context.Context, failure error) error {
 		return failure
 	case w.isOvertaken(registry):
 		return storage.ErrConflict
-	case storage.IsRemote(w.store.dir):
+	case storage.TraitsOf(w.store.dir).ConditionalWrites:
 		// Without a lock, a rival may have taken up these segments, and a commit may still land.
 		return failure
 	}

@@ -170,6 +170,6 @@ func (s *Store) Forget(ctx context.Context, unwanted []Declaration) error {
 func (s *Store) isStrayCopy(file storage.Entry, listed map[string]bool) bool {
 	// Without a lock, its writer may be about to commit.
 	const longestCommit = time.Hour
-	isSettled := !storage.IsRemote(s.dir) || time.Since(time.Unix(0, file.ModTime)) > longestCommit
+	isSettled := !storage.TraitsOf(s.dir).ConditionalWrites || time.Since(time.Unix(0, file.ModTime)) > longestCommit
 	return !file.Dir && isCopyName(finalName(file.Name)) && !listed[file.Name] && isSettled
 }

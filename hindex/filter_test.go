@@ -13,7 +13,7 @@ import (
 	"github.com/minisql/minisql/internal/data/types"
 	"github.com/minisql/minisql/internal/data/vector"
 	"github.com/minisql/minisql/internal/format/orc"
-	"github.com/minisql/minisql/internal/storage"
+	"github.com/minisql/minisql/internal/storage/local"
 )
 
 // Stored indexes depend on these. The XXH64 values of "" and "a" are those of its reference implementation.
@@ -73,7 +73,7 @@ func TestFiltersHaveTheLibrarysBits(t *testing.T) {
 // build commits an index of one-stripe files, of which file i has sizes[i] even keys that no other has.
 func build(t testing.TB, properties Properties, sizes []int) (*Index, [][]Key) {
 	const stride = 1000
-	ctx, store := context.Background(), NewStore(storage.Local{}, t.TempDir())
+	ctx, store := context.Background(), NewStore(local.Store{}, t.TempDir())
 	t.Cleanup(store.Close)
 	w, err := store.Begin(ctx, new(Registry), nil, Definition{Name: "i", Column: []string{"id"}, Properties: properties})
 	check(t, err)

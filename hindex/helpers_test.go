@@ -11,18 +11,18 @@ import (
 	"github.com/minisql/minisql/internal/data/types"
 	"github.com/minisql/minisql/internal/data/vector"
 	"github.com/minisql/minisql/internal/format/orc"
-	"github.com/minisql/minisql/internal/storage"
+	"github.com/minisql/minisql/internal/storage/local"
 )
 
 // hookedStore counts the bytes of segments, and lets a test step in.
 type hookedStore struct {
-	storage.Local
+	local.Store
 	read, written atomic.Int64
 	onMap, onSwap func() error
 }
 
 func (s *hookedStore) ReadFile(ctx context.Context, path string) ([]byte, string, error) {
-	data, version, err := s.Local.ReadFile(ctx, path)
+	data, version, err := s.Store.ReadFile(ctx, path)
 	if strings.HasSuffix(path, segmentSuffix) {
 		s.read.Add(int64(len(data)))
 	}
@@ -33,7 +33,7 @@ func (s *hookedStore) WriteFile(ctx context.Context, path string, data []byte) e
 	if strings.HasSuffix(path, segmentSuffix) {
 		s.written.Add(int64(len(data)))
 	}
-	return s.Local.WriteFile(ctx, path, data)
+	return s.Store.WriteFile(ctx, path, data)
 }
 
 func (s *hookedStore) Map(path string) ([]byte, func() error, error) {
@@ -42,7 +42,7 @@ func (s *hookedStore) Map(path string) ([]byte, func() error, error) {
 			return nil, nil, err
 		}
 	}
-	return s.Local.Map(path)
+	return s.Store.Map(path)
 }
 
 func (s *hookedStore) Swap(ctx context.Context, path string, data []byte, version string) error {
@@ -51,7 +51,7 @@ func (s *hookedStore) Swap(ctx context.Context, path string, data []byte, versio
 			return err
 		}
 	}
-	return s.Local.Swap(ctx, path, data, version)
+	return s.Store.Swap(ctx, path, data, version)
 }
 
 // fixture is a store with the index i, whose segments are small.

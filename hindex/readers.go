@@ -11,7 +11,7 @@ import (
 
 // Protect takes the index away from those who cannot read all of some files of its table. It comes before Add.
 func (w *Writer) Protect(ctx context.Context, table string, files []string, threads int) error {
-	if storage.IsRemote(w.store.dir) {
+	if !storage.TraitsOf(w.store.dir).Mounted {
 		return nil
 	}
 	readers, err := storage.CommonReaders(ctx, table, files, w.store.dir, threads)
@@ -22,7 +22,7 @@ func (w *Writer) Protect(ctx context.Context, table string, files []string, thre
 // ProtectStored is Protect and a commit for an index that cannot be updated, by the files that it has.
 // The caller holds the lock.
 func (s *Store) ProtectStored(ctx context.Context, entry *Entry, table string, threads int) error {
-	if storage.IsRemote(s.dir) {
+	if !storage.TraitsOf(s.dir).Mounted {
 		return nil
 	}
 	ix, err := s.Open(ctx, entry)
@@ -52,7 +52,7 @@ func isIndexFile(name string) bool {
 // privately returns the context in which to write a file of the index. It makes the folder
 // only now, so that a build that writes nothing leaves none.
 func (w *Writer) privately(ctx context.Context) (_ context.Context, err error) {
-	if storage.IsRemote(w.store.dir) {
+	if !storage.TraitsOf(w.store.dir).Mounted {
 		return ctx, nil
 	}
 	folder := w.store.folder(w.entry.id)
@@ -70,7 +70,7 @@ func (w *Writer) privately(ctx context.Context) (_ context.Context, err error) {
 // forRegistry returns the context in which to write a registry, which names tables and columns.
 // It is for those who may read something that it lists, or write to the store.
 func (s *Store) forRegistry(ctx context.Context, r *Registry) (context.Context, error) {
-	if storage.IsRemote(s.dir) {
+	if !storage.TraitsOf(s.dir).Mounted {
 		return ctx, nil
 	}
 	listed := []string{}

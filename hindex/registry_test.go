@@ -6,12 +6,12 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/minisql/minisql/internal/storage"
+	"github.com/minisql/minisql/internal/storage/local"
 )
 
 func TestWritersCarryUnknownEntriesThrough(t *testing.T) {
 	ctx, dir := t.Context(), t.TempDir()
-	store := NewStore(storage.Local{}, dir)
+	store := NewStore(local.Store{}, dir)
 	longer := &Entry{Definition: Definition{Name: "longer", Column: []string{"c"}, Properties: DefaultProperties()}, id: "longer-1"}
 	longer.manifest = newFileName(1, manifestSuffix)
 	withNewField := decodeEnvelope(&decoder{rest: longer.encoded()})
@@ -32,7 +32,7 @@ func TestWritersCarryUnknownEntriesThrough(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	r, err := NewStore(storage.Local{}, dir).Registry(ctx)
+	r, err := NewStore(local.Store{}, dir).Registry(ctx)
 	if err != nil || len(r.Entries) != 0 || !slices.Equal(r.others, later) || !slices.Equal(r.Unknown(), []string{"later", "longer"}) {
 		t.Fatalf("got %+v, %v", r, err)
 	}

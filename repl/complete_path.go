@@ -19,10 +19,10 @@ var outputPath = lazy.Regexp(`(?i)^\s*output\s+(?:--force\s+)?(['"]?)([^'";]*)$`
 func pathCandidates(written, warehouse string) (candidates []string) {
 	folder, prefix := filepath.Split(written)
 	var dirs []string
-	if dir, err := storage.Resolve(folder); err == nil && !storage.IsRemote(dir) {
+	if dir, err := storage.Resolve(folder); err == nil && storage.TraitsOf(dir).Mounted {
 		dirs = append(dirs, dir)
 	}
-	if warehouse != "" && !storage.IsRemote(warehouse) && filepath.IsLocal(filepath.Clean(folder)) {
+	if warehouse != "" && storage.TraitsOf(warehouse).Mounted && filepath.IsLocal(filepath.Clean(folder)) {
 		dirs = append(dirs, filepath.Join(warehouse, folder))
 	}
 	for _, dir := range dirs {

@@ -12,8 +12,8 @@ import (
 	"github.com/minisql/minisql/internal/storage"
 )
 
-// Source is the bytes of a file. It may also be a storage.Prefetcher.
-type Source interface {
+// File is the bytes of a file. It may also be a storage.Prefetcher.
+type File interface {
 	// ReadAt fills p from the given offset, or fails.
 	ReadAt(p []byte, offset int64) error
 }
@@ -113,7 +113,7 @@ type Contents interface {
 	// Distrust says why the bounds of a column in a stripe leave out what its statistics may have.
 	Distrust(stripe int, c *Column) Distrust
 	// OpenStripe returns a reader of a stripe. It may take the buffers of done, which is nil or a reader of any format that is no longer used.
-	OpenStripe(source Source, number int, done Stripe) (Stripe, error)
+	OpenStripe(source File, number int, done Stripe) (Stripe, error)
 }
 
 // Distrust has the reasons, for people to read, for which a column's range and its count of NULLs are not used. "" is none.

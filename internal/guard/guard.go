@@ -117,7 +117,7 @@ func placesOf(path string) (places []place) {
 
 // within returns the target's path from a folder, and whether it lies there or is that very file.
 func (t *Target) within(path string) (below string, isInside bool) {
-	if storage.IsRemote(path) {
+	if !storage.TraitsOf(path).Mounted {
 		return "", false
 	}
 	info, err := os.Stat(path)

@@ -17,7 +17,7 @@ const tableDepth = 2
 
 // tableIn returns the folder of the warehouse's table in which the target lies, or "".
 func (t *Target) tableIn(warehouse string) string {
-	if storage.IsRemote(warehouse) {
+	if !storage.TraitsOf(warehouse).Mounted {
 		return ""
 	}
 	below, isInside := t.within(warehouse)

@@ -51,7 +51,7 @@ func FormatOfFile(name string) Format {
 // Locate finds the file that a name means, unless it is one that db's tables or indexes must be spared.
 func Locate(ctx context.Context, db *engine.DB, name string) (*guard.Target, error) {
 	written, err := storage.Resolve(name)
-	if err != nil || storage.IsRemote(written) {
+	if err != nil || !storage.TraitsOf(written).Mounted {
 		return nil, errors.New("only a local file can be written")
 	}
 	if slices.Contains(strings.Split(name, "/"), "..") && !strings.HasPrefix(name, "file:") {

@@ -43,7 +43,7 @@ type budget struct {
 // scanCost is the time to scan files on all threads. A probe may have only one.
 func (b *budget) scanCost(files *typedFiles) float64 {
 	perStripe := int64(costOfStripe)
-	if storage.IsRemote(b.node.Table.Path) {
+	if storage.TraitsOf(b.node.Table.Path).HighLatency {
 		perStripe = costOfRemoteStripe
 	}
 	cost := float64(files.rows*costOfRow + int64(files.stripes)*perStripe)
@@ -113,7 +113,7 @@ func (b *budget) probeWithin(ix *hindex.Index, files *typedFiles, sought keys.So
 	}()
 	workers := b.lake.WorkersFor(b.lake.IndexDir)
 	firstRound := max(freeKeys/2, 1)
-	if b.endsEarly && !storage.IsRemote(b.lake.IndexDir) {
+	if b.endsEarly && !storage.TraitsOf(b.lake.IndexDir).HighLatency {
 		firstRound = 1
 	}
 	sofar := probeState{spared: 1}
@@ -161,7 +161,7 @@ func (b *budget) isWorthFinishing(files *typedFiles, probe *hindex.Probe, rest p
 		return false, nil
 	}
 	// Opening files is worth it only beside a long probe, and never on an object store.
-	if b.sampled || rest.work <= b.freeWork() || storage.IsRemote(b.node.Table.Path) {
+	if b.sampled || rest.work <= b.freeWork() || storage.TraitsOf(b.node.Table.Path).HighLatency {
 		return true, nil
 	}
 	if err := b.sampleStatistics(); err != nil {

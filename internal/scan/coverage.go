@@ -59,12 +59,12 @@ func IsCurrent(d *hindex.Definition, record *hindex.File, f *catalog.File) bool 
 }
 
 // SourcesOf returns a function that gives the source of a key in each file of a table.
-func SourcesOf(key *keys.Key, schema *catalog.Schema) func(*catalog.File) keys.Source {
+func SourcesOf(key *keys.Key, schema *catalog.Schema) func(*catalog.File) keys.Inputs {
 	// Neighbouring files mostly share a schema. Whether one stores a partition key depends on its folders too.
 	var last *catalog.File
-	var source keys.Source
-	hasPartitionKey := slices.ContainsFunc(key.Inputs, func(c plan.Column) bool { return c.Source != plan.Stored })
-	return func(f *catalog.File) keys.Source {
+	var source keys.Inputs
+	hasPartitionKey := slices.ContainsFunc(key.Inputs, func(c plan.Column) bool { return c.Kind != plan.Stored })
+	return func(f *catalog.File) keys.Inputs {
 		if last == nil || !f.SharesColumns(last) || hasPartitionKey && f.Partition != last.Partition {
 			last, source = f, key.SourceIn(schema, f)
 		}

@@ -23,7 +23,7 @@ import (
 	"github.com/minisql/minisql/internal/sql/expr"
 	"github.com/minisql/minisql/internal/sql/parse"
 	"github.com/minisql/minisql/internal/sql/plan"
-	"github.com/minisql/minisql/internal/storage"
+	"github.com/minisql/minisql/internal/storage/local"
 )
 
 // fixture is a warehouse with one table, t, and what the last scan of it reported.
@@ -41,7 +41,7 @@ type fixture struct {
 func newFixture(t *testing.T) *fixture {
 	warehouse, indexDir := t.TempDir(), t.TempDir()
 	lake := &scan.Lake{
-		Catalog: catalog.New(storage.Local{}, warehouse, 2), Indexes: hindex.NewStore(storage.Local{}, indexDir),
+		Catalog: catalog.New(local.Store{}, warehouse, 2), Indexes: hindex.NewStore(local.Store{}, indexDir),
 		Warehouse: warehouse, IndexDir: indexDir, Threads: 2,
 	}
 	t.Cleanup(lake.Indexes.Close)
@@ -91,12 +91,12 @@ func (f *fixture) write(path string, file orctest.File) {
 }
 
 // newSource starts a statement, with no work counted and no warnings.
-func (f *fixture) newSource() *scan.Source {
+func (f *fixture) newSource() *scan.Provider {
 	f.counters = new(stats.Counters)
 	f.warnings = nil
 	f.ctx = tuning.With(stats.With(f.Context(), f.counters), f.limits)
 	warn := func(message string) { f.warnings = append(f.warnings, message) }
-	return scan.NewSource(f.ctx, f.lake, scan.Options{NoIndex: f.noIndex, Explaining: true, Warn: warn})
+	return scan.NewProvider(f.ctx, f.lake, scan.Options{NoIndex: f.noIndex, Explaining: true, Warn: warn})
 }
 
 func (f *fixture) execute(text string) {
@@ -117,7 +117,7 @@ func (f *fixture) index(column string) {
 // query is a scan of t in the making.
 type query struct {
 	*fixture
-	source *scan.Source
+	source *scan.Provider
 	node   *plan.Scan
 }
 

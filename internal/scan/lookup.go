@@ -26,7 +26,7 @@ import (
 
 // lookup is the answer of the indexes to the predicate of a node.
 type lookup struct {
-	source  *Source
+	source  *Provider
 	node    *plan.Scan
 	indexes []*indexUse
 	placed  []*keys.Placed // the different keys of indexes; a test's Column is a position here
@@ -57,7 +57,7 @@ type answer struct {
 }
 
 // newLookup returns a lookup that has asked nothing yet. endsEarly is whether a LIMIT stops the scan.
-func (src *Source) newLookup(node *plan.Scan, endsEarly bool) *lookup {
+func (src *Provider) newLookup(node *plan.Scan, endsEarly bool) *lookup {
 	return &lookup{
 		source: src, node: node, answers: map[*prune.Predicate][]answer{},
 		budget: budget{ctx: src.ctx, lake: src.lake, node: node, endsEarly: endsEarly, shareLeft: 1},

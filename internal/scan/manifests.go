@@ -11,7 +11,7 @@ import (
 
 // pruneByManifests leaves a node only the files that its table's metadata allows, and describes those.
 // Such a table has its schema without them, so they have not been opened yet.
-func (src *Source) pruneByManifests(node *plan.Scan) error {
+func (src *Provider) pruneByManifests(node *plan.Scan) error {
 	all := node.Table
 	if all.Metadata() == nil {
 		return nil
@@ -36,7 +36,7 @@ func (src *Source) pruneByManifests(node *plan.Scan) error {
 func mayMatchByManifest(node *plan.Scan, f *catalog.File) bool {
 	return node.Prune.MayMatch(func(column int) prune.Bounds {
 		c := &node.Columns[column]
-		if c.Source != plan.Stored {
+		if c.Kind != plan.Stored {
 			return prune.Exactly(c.Type, c.Constant(node.Table, f))
 		}
 		return node.Table.Metadata().Bounds(f, c.Position, c.Fields)

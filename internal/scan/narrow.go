@@ -77,7 +77,7 @@ func (s *Scan) addToPredicate(tests []*keyTest) {
 func (s *Scan) keepPartitions(tests []*keyTest) *catalog.Table {
 	left := *s.node.Table
 	for _, t := range tests {
-		if !t.allColumns(s.node, func(c plan.Column) bool { return c.Source == plan.PartitionKey }) {
+		if !t.allColumns(s.node, func(c plan.Column) bool { return c.Kind == plan.PartitionKey }) {
 			continue
 		}
 		keep := t.keepsPartitions(s.node, left.Partitions)

@@ -11,7 +11,7 @@ import (
 )
 
 // Serves reports whether an index can look up the values of an expression on a node's columns. It reads only the registry.
-func (src *Source) Serves(node *plan.Scan, operand *expr.Expr) bool {
+func (src *Provider) Serves(node *plan.Scan, operand *expr.Expr) bool {
 	if src.options.NoIndex {
 		return false
 	}
@@ -28,7 +28,7 @@ type placement struct {
 }
 
 // place returns the key of an index on a node's columns, or nil if the node lacks one of them or gives it an unfit type.
-func (src *Source) place(entry *hindex.Entry, node *plan.Scan) *keys.Placed {
+func (src *Provider) place(entry *hindex.Entry, node *plan.Scan) *keys.Placed {
 	if len(node.Columns) == 0 {
 		return nil
 	}
@@ -54,7 +54,7 @@ func keyOf(entry *hindex.Entry, node *plan.Scan) *keys.Key {
 	}
 	if d.Expression == "" {
 		at := slices.IndexFunc(node.Columns, func(c plan.Column) bool {
-			return c.Source == plan.Stored && slices.EqualFunc(d.Column, pathOf(node, c), strings.EqualFold)
+			return c.Kind == plan.Stored && slices.EqualFunc(d.Column, pathOf(node, c), strings.EqualFold)
 		})
 		if at < 0 {
 			return nil
@@ -77,14 +77,14 @@ func keyOf(entry *hindex.Entry, node *plan.Scan) *keys.Key {
 }
 
 func pathOf(node *plan.Scan, c plan.Column) []string {
-	if c.Source != plan.Stored {
+	if c.Kind != plan.Stored {
 		return []string{c.Name}
 	}
 	return append([]string{node.Schema.Columns[c.Position].Name}, c.Fields...)
 }
 
 // KeyOf binds the key of an index as a query of its whole table would.
-func (src *Source) KeyOf(entry *hindex.Entry) (*keys.Key, error) {
+func (src *Provider) KeyOf(entry *hindex.Entry) (*keys.Key, error) {
 	t, err := src.lake.Catalog.List(src.ctx, src.TableOf(entry.Definition), nil)
 	if err != nil {
 		return nil, err

@@ -9,7 +9,7 @@ import (
 
 // recordOf returns what an index has stored of the folders of the table at a path, or nil if they must be listed.
 // They must if the table has any index that promises to see a change within a file.
-func (src *Source) recordOf(path string, named map[string]bool) *catalog.Record {
+func (src *Provider) recordOf(path string, named map[string]bool) *catalog.Record {
 	entries := src.indexesAt(path)
 	comparesFiles := func(entry *hindex.Entry) bool { return !entry.TrustsFolders }
 	if len(entries) == 0 || slices.ContainsFunc(entries, comparesFiles) {

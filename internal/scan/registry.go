@@ -12,9 +12,9 @@ import (
 )
 
 // indexesOn returns the indexes of a table's folder, under whatever name and columns they were made.
-func (src *Source) indexesOn(t *catalog.Table) []*hindex.Entry { return src.indexesAt(t.Path) }
+func (src *Provider) indexesOn(t *catalog.Table) []*hindex.Entry { return src.indexesAt(t.Path) }
 
-func (src *Source) indexesAt(path string) (entries []*hindex.Entry) {
+func (src *Provider) indexesAt(path string) (entries []*hindex.Entry) {
 	src.readRegistry()
 	for _, entry := range src.registry.Entries {
 		if src.lake.TableOf(entry.Definition).Path == path {
@@ -25,13 +25,13 @@ func (src *Source) indexesAt(path string) (entries []*hindex.Entry) {
 }
 
 // Names returns the tables by name. It stays the same throughout the attempt.
-func (src *Source) Names() *table.Names {
+func (src *Provider) Names() *table.Names {
 	src.readRegistry()
 	return src.names
 }
 
 // Registered returns the tables that are declared or have an index.
-func (src *Source) Registered() (tables []catalog.Location) {
+func (src *Provider) Registered() (tables []catalog.Location) {
 	for _, d := range src.Names().Declarations {
 		if declared, err := table.Read(d.Statement, src.lake.Warehouse); err == nil {
 			tables = append(tables, declared)
@@ -44,16 +44,16 @@ func (src *Source) Registered() (tables []catalog.Location) {
 }
 
 // TableOf returns the table of an index, with its declaration if it has one.
-func (src *Source) TableOf(definition hindex.Definition) catalog.Location {
+func (src *Provider) TableOf(definition hindex.Definition) catalog.Location {
 	return src.Names().AsIndexed(src.lake.TableOf(definition))
 }
 
-func (src *Source) hasOtherColumns(entry *hindex.Entry, t *catalog.Table) bool {
+func (src *Provider) hasOtherColumns(entry *hindex.Entry, t *catalog.Table) bool {
 	return !strings.EqualFold(entry.Table, t.Name) && (t.Declared != nil || src.TableOf(entry.Definition).Declared != nil)
 }
 
 // readRegistry reads it once. It only warns of trouble, since a query of a table that is not declared can do without.
-func (src *Source) readRegistry() {
+func (src *Provider) readRegistry() {
 	if src.registry != nil {
 		return
 	}
@@ -69,7 +69,7 @@ func (src *Source) readRegistry() {
 }
 
 // namesDespite keeps a folder from standing in for a declared table while the registry cannot be read.
-func (src *Source) namesDespite(failure error) *table.Names {
+func (src *Provider) namesDespite(failure error) *table.Names {
 	unread, err := src.lake.Indexes.UnreadDeclarations(src.ctx)
 	names := src.lake.Names(unread)
 	if err != nil {
@@ -83,13 +83,13 @@ func (src *Source) namesDespite(failure error) *table.Names {
 }
 
 // IsReplaced reports whether a writer is known to have replaced or dropped a generation of an index.
-func (src *Source) IsReplaced(entry *hindex.Entry) bool {
+func (src *Provider) IsReplaced(entry *hindex.Entry) bool {
 	current, err := src.lake.Indexes.Registry(src.ctx)
 	return err == nil && !current.Has(entry)
 }
 
 // doWithout deals with an index that could not be read. It returns an error only if the statement should not go on.
-func (src *Source) doWithout(entry *hindex.Entry, failure error) error {
+func (src *Provider) doWithout(entry *hindex.Entry, failure error) error {
 	if err := src.ctx.Err(); err != nil {
 		return err
 	}

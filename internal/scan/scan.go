@@ -16,7 +16,7 @@ import (
 
 // Scan is the reading of one table: the splits that are left after pruning, and what became of them.
 type Scan struct {
-	source *Source
+	source *Provider
 	node   *plan.Scan
 	order  *readOrder
 	splits []split
@@ -42,7 +42,7 @@ type indexStep struct {
 
 // Prepare asks the indexes about a node's filter, and plans the splits that are left. outputs are
 // positions in the node's columns. endsEarly is whether a LIMIT stops the scan.
-func (src *Source) Prepare(node *plan.Scan, outputs []int, endsEarly bool) (*Scan, error) {
+func (src *Provider) Prepare(node *plan.Scan, outputs []int, endsEarly bool) (*Scan, error) {
 	if err := src.pruneByManifests(node); err != nil {
 		return nil, err
 	}
@@ -153,7 +153,7 @@ func (s *Scan) Threads() int {
 
 // spareThreads is how many threads each split can use besides its own.
 func (s *Scan) spareThreads() int {
-	if storage.IsRemote(s.node.Table.Path) {
+	if storage.TraitsOf(s.node.Table.Path).HighLatency {
 		return 0
 	}
 	return max(0, s.source.lake.Threads/len(s.splits)-1)

@@ -15,7 +15,7 @@ import (
 // constantIn returns the value of one of a node's columns in a file that does not store it.
 func constantIn(node *plan.Scan, f *catalog.File, column int) types.Value {
 	c := &node.Columns[column]
-	if c.Source == plan.Stored {
+	if c.Kind == plan.Stored {
 		return types.Value{Null: true}
 	}
 	return c.Constant(node.Table, f)

@@ -16,7 +16,7 @@ import (
 type StripeScan struct{ scan Scan }
 
 // PrepareStripe returns the scan of a stripe that has rows. It may be called from any goroutine.
-func (src *Source) PrepareStripe(t *catalog.Table, schema *catalog.Schema, f *catalog.File, stripe int, key *keys.Key) *StripeScan {
+func (src *Provider) PrepareStripe(t *catalog.Table, schema *catalog.Schema, f *catalog.File, stripe int, key *keys.Key) *StripeScan {
 	node := &plan.Scan{Table: t, Schema: schema, Columns: slices.Clone(key.Inputs)}
 	if key.IsStoredValue {
 		node.Columns[0].Type = key.SourceIn(schema, f).Type

@@ -13,12 +13,12 @@ import (
 )
 
 // List lists a table without opening its files.
-func (src *Source) List(name *parse.Table, filter catalog.Filter) (*catalog.Table, error) {
+func (src *Provider) List(name *parse.Table, filter catalog.Filter) (*catalog.Table, error) {
 	return src.ListUnder(src.ctx, name, filter)
 }
 
 // ListUnder is List under a context that is derived from the source's.
-func (src *Source) ListUnder(ctx context.Context, name *parse.Table, filter catalog.Filter) (t *catalog.Table, err error) {
+func (src *Provider) ListUnder(ctx context.Context, name *parse.Table, filter catalog.Filter) (t *catalog.Table, err error) {
 	if name.Version != nil {
 		ctx = catalog.AsOf(ctx, *name.Version)
 	}
@@ -37,7 +37,7 @@ func (src *Source) ListUnder(ctx context.Context, name *parse.Table, filter cata
 }
 
 // Table lists a table and describes its files. where is the filter that it will be read with, or nil.
-func (src *Source) Table(name *parse.Table, filter catalog.Filter, where *parse.Expr) (*catalog.Table, error) {
+func (src *Provider) Table(name *parse.Table, filter catalog.Filter, where *parse.Expr) (*catalog.Table, error) {
 	defer timed(&src.listingTime)()
 	named := map[string]bool{}
 	where.Walk(func(e *parse.Expr) {
@@ -67,7 +67,7 @@ func (src *Source) Table(name *parse.Table, filter catalog.Filter, where *parse.
 }
 
 // Unpruned does the same for all the partitions of a table that Table returned.
-func (src *Source) Unpruned(t *catalog.Table) (*catalog.Table, error) {
+func (src *Provider) Unpruned(t *catalog.Table) (*catalog.Table, error) {
 	defer timed(&src.listingTime)()
 	all, err := src.lake.Catalog.Unpruned(src.ctx, t)
 	if err != nil {
@@ -82,7 +82,7 @@ const mostOpenedInVain = 3
 
 // findLayouts takes the layouts of files from the table's indexes, and opens only the other files.
 // It starts with the indexes on the named columns, which a lookup will open anyway.
-func (src *Source) findLayouts(t *catalog.Table, named map[string]bool) error {
+func (src *Provider) findLayouts(t *catalog.Table, named map[string]bool) error {
 	// A manifest has this many files in the time that it takes to open one.
 	const recordsPerOpen = 128
 	var entries []*hindex.Entry
@@ -133,7 +133,7 @@ func countUndescribed(t *catalog.Table) (n int) {
 	return n
 }
 
-func (src *Source) takeLayoutsFrom(entry *hindex.Entry, t *catalog.Table) error {
+func (src *Provider) takeLayoutsFrom(entry *hindex.Entry, t *catalog.Table) error {
 	ix, err := src.lake.Indexes.Open(src.ctx, entry)
 	if err != nil {
 		return src.doWithout(entry, err)

@@ -43,7 +43,7 @@ func (c confined) holds(path string) bool {
 		return false
 	}
 	_, isInside := Within(c.root, path)
-	if IsRemote(c.root) {
+	if !TraitsOf(c.root).Mounted {
 		return isInside
 	}
 	root, err := filepath.EvalSymlinks(c.root)

@@ -25,14 +25,14 @@ type place struct {
 
 // onEachStore runs a test on the disk and, under scripts/with_s3, on S3.
 func onEachStore(t *testing.T, test func(place)) {
-	t.Run("local", func(t *testing.T) { test(place{t, New(), t.TempDir()}) })
+	t.Run("local", func(t *testing.T) { test(place{t, New(Settings{}), t.TempDir()}) })
 	t.Run("s3", func(t *testing.T) {
 		endpoint := os.Getenv("MINISQL_TEST_S3")
 		if endpoint == "" {
 			t.Skip("needs a server: run it under scripts/with_s3")
 		}
 		t.Setenv("AWS_ENDPOINT_URL_S3", endpoint)
-		test(place{t, New(), "s3://minisql/" + rand.Text()})
+		test(place{t, New(Settings{}), "s3://minisql/" + rand.Text()})
 	})
 }
 
@@ -129,7 +129,7 @@ func TestListPastOnePage(t *testing.T) {
 			names = append(names, fmt.Sprintf("p=1/%04d", i))
 		}
 		names = append(names, "p=2/last")
-		if IsRemote(p.dir) {
+		if !TraitsOf(p.dir).Mounted {
 			p.write(names...)
 		} else { // without a thousand waits for the disk
 			p.write(names[0], names[len(names)-1])
@@ -179,7 +179,7 @@ func TestReadsAreOfTheListedVersion(t *testing.T) {
 		if entry, err := p.Stat(ctx, path); err != nil || !entry.Same(listed) || listed.ModTime == 0 {
 			p.Fatalf("Stat gives %v, %v, but List %v", entry, err, listed)
 		}
-		if IsRemote(path) && listed.Unsettled() != 0 {
+		if !TraitsOf(path).Mounted && listed.Unsettled() != 0 {
 			p.Errorf("an object is unsettled for %v", listed.Unsettled())
 		}
 		for _, want := range []Identity{listed, {}} {
@@ -203,7 +203,7 @@ func TestMap(t *testing.T) {
 	onEachStore(t, func(p place) {
 		p.write("mapped")
 		data, unmap, err := p.Map(p.path("mapped"))
-		if IsRemote(p.dir) {
+		if !TraitsOf(p.dir).Mounted {
 			wantError(p.T, err, errors.ErrUnsupported)
 			return
 		}
@@ -263,4 +263,9 @@ func TestRivalWritersLoseNothing(t *testing.T) {
 			p.Errorf("the writers left %v, %v", data, err)
 		}
 	})
+}
+
+func init() {
+	Register(Driver{Schemes: []string{fileScheme}, Traits: MountedTraits, New: func(Settings) Store { return Local{} }})
+	Register(S3Driver)
 }

@@ -177,3 +177,6 @@ func (Local) Map(path string) ([]byte, func() error, error) {
 	_ = unix.Madvise(data, unix.MADV_RANDOM)
 	return data, data.Unmap, nil
 }
+
+// StatMounted describes a file or folder of the operating system, whatever a store would allow.
+func StatMounted(path string) (Entry, error) { return Local{}.Stat(context.Background(), path) }

@@ -3,19 +3,28 @@ package storage
 import "context"
 
 // mux sends each call to the store that its path is on.
-type mux struct{ remote *s3Store }
+type mux struct {
+	mounted  Store
+	byDriver map[*Driver]Store
+}
 
-// New returns the Store of every kind of path. It reads no AWS setting until the first s3:// one.
-func New() Store { return NewWith(S3Options{}) }
-
-// NewWith is New with other settings for S3.
-func NewWith(options S3Options) Store { return mux{newS3(options)} }
+// New returns the Store of every kind of path that has a driver.
+func New(settings Settings) Store {
+	m := mux{byDriver: map[*Driver]Store{}}
+	for _, driver := range drivers {
+		m.byDriver[driver] = driver.New(settings)
+		if driver.Schemes[0] == fileScheme {
+			m.mounted = m.byDriver[driver]
+		}
+	}
+	return m
+}
 
 func (m mux) storeOf(path string) Store {
-	if IsRemote(path) {
-		return m.remote
+	if driver := driverOfURL(path); driver != nil {
+		return m.byDriver[driver]
 	}
-	return Local{}
+	return m.mounted
 }
 
 func (m mux) List(ctx context.Context, dir string, options ListOptions) ([]Entry, error) {

@@ -2,6 +2,7 @@ package storage
 
 import (
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/minisql/minisql/internal/base/fault"
@@ -12,8 +13,14 @@ const s3Scheme = "s3://"
 // RemoteParallelism is how many requests to keep in flight, to hide an object store's latency.
 const RemoteParallelism = 16
 
-// IsRemote reports whether path is on an object store.
-func IsRemote(path string) bool { return strings.HasPrefix(path, s3Scheme) }
+// IsURL reports whether a path begins with a scheme.
+func IsURL(path string) bool {
+	slash := strings.IndexByte(path, '/')
+	return slash > 1 && strings.HasPrefix(path[slash-1:], "://")
+}
+
+// IsWhole reports whether a path is one that Resolve gives, and so needs no folder to start from.
+func IsWhole(path string) bool { return strings.HasPrefix(path, "/") || IsURL(path) }
 
 // Resolve turns a location as a user wrote it into a path. A relative one starts at the current folder.
 func Resolve(location string) (string, error) {
@@ -24,15 +31,30 @@ func Resolve(location string) (string, error) {
 	if !isURL || strings.Contains(scheme, "/") {
 		return filepath.Abs(location)
 	}
-	switch strings.ToLower(scheme) {
-	case "s3", "s3a":
-		if rest == "" || rest[0] == '/' {
-			return "", fault.New(fault.ErrInvalid, "%q names no bucket", location)
-		}
-		return s3Scheme + strings.TrimRight(rest, "/"), nil
-	default:
-		return "", fault.New(fault.ErrUnsupported, "%s:// is not supported; use a local folder, s3:// or s3a://", scheme)
+	at := slices.IndexFunc(drivers, func(d *Driver) bool { return slices.Contains(d.Schemes, strings.ToLower(scheme)) })
+	if at < 0 || drivers[at].Schemes[0] == fileScheme {
+		return "", fault.New(fault.ErrUnsupported, "%s:// is not supported; use %s", scheme, supportedPlaces())
 	}
+	if rest == "" || rest[0] == '/' {
+		return "", fault.New(fault.ErrInvalid, "%q names no bucket", location)
+	}
+	return drivers[at].Schemes[0] + "://" + strings.TrimRight(rest, "/"), nil
+}
+
+func supportedPlaces() string {
+	places := []string{"a local folder"}
+	for _, driver := range drivers {
+		for _, scheme := range driver.Schemes {
+			if scheme != fileScheme {
+				places = append(places, scheme+"://")
+			}
+		}
+	}
+	last := len(places) - 1
+	if last == 0 {
+		return places[0]
+	}
+	return strings.Join(places[:last], ", ") + " or " + places[last]
 }
 
 // IsAbsolute reports whether a location means the same from any folder.
@@ -44,7 +66,7 @@ func IsAbsolute(location string) bool {
 // cutFileScheme returns the path in a file: URL. As in Hadoop, a % there is itself: partitions' folders have them.
 func cutFileScheme(location string) (path string, ok bool) {
 	scheme, path, _ := strings.Cut(location, ":")
-	if !strings.EqualFold(scheme, "file") || !strings.HasPrefix(path, "/") {
+	if !strings.EqualFold(scheme, fileScheme) || !strings.HasPrefix(path, "/") {
 		return "", false
 	}
 	if below, ok := strings.CutPrefix(path, "//localhost/"); ok {
@@ -79,7 +101,7 @@ func Within(dir, path string) (string, bool) {
 // could be taken for another place, as the /data of s3://bucket/dir//data would.
 func NameIn(dir, path string) string {
 	relative, isInside := Within(dir, path)
-	if !isInside || strings.HasPrefix(relative, "/") || IsRemote(relative) {
+	if !isInside || IsWhole(relative) {
 		return path
 	}
 	return relative

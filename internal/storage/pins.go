@@ -179,7 +179,7 @@ func (p *pins) find(path string, identity Identity) *pin {
 // Pin holds on to a single file if it is likely to be replaced soon, and returns the version to read.
 func Pin(ctx context.Context, path string, seen Identity) Identity {
 	p := pinsFrom(ctx)
-	if p == nil || IsRemote(path) || seen.ChangeTime < p.changedSince(time.Now(), tuning.From(ctx).RecentChange) {
+	if p == nil || !TraitsOf(path).Mounted || seen.ChangeTime < p.changedSince(time.Now(), tuning.From(ctx).RecentChange) {
 		return seen
 	}
 	held := p.take(path, false)

@@ -14,7 +14,7 @@ import (
 // The folders above copies, where something derived from the files will be kept, do not count: they guard that too.
 // Nobody is known to have the right to read an object store.
 func CommonReaders(ctx context.Context, table string, files []string, copies string, threads int) (Readers, error) {
-	if IsRemote(table) || slices.ContainsFunc(files, IsRemote) {
+	if IsURL(table) || slices.ContainsFunc(files, IsURL) {
 		return Readers{}, nil
 	}
 	copies, err := filepath.EvalSymlinks(existingPart(copies))

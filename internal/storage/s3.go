@@ -167,3 +167,12 @@ func (s *s3Store) Remove(ctx context.Context, path string) error {
 	}
 	return nil
 }
+
+// S3Driver serves s3:// and s3a:// URLs.
+var S3Driver = Driver{
+	Schemes: []string{"s3", "s3a"},
+	Traits:  Traits{HighLatency: true, ConditionalWrites: true, PagedListings: true},
+	New: func(settings Settings) Store {
+		return newS3(S3Options{Timeout: settings.Timeout, Unsigned: settings.Anonymous})
+	},
+}

@@ -124,7 +124,7 @@ func TestUnusableCredentials(t *testing.T) {
 }
 
 func TestLocalPathsReadNoAWSSettings(t *testing.T) {
-	m, store := newMock(t, refuse(500, "Unexpected")), New()
+	m, store := newMock(t, refuse(500, "Unexpected")), New(Settings{})
 	t.Setenv("AWS_PROFILE", "missing")
 	_, err := store.List(m.ctx, t.TempDir(), ListOptions{})
 	must(t, err)

@@ -25,7 +25,7 @@ func IsMissing(err error) bool {
 // Workers returns how many goroutines should share work on files at a path, given the cores
 // that they may use. On an object store most of them wait.
 func Workers(path string, threads int) int {
-	if IsRemote(path) {
+	if TraitsOf(path).HighLatency {
 		return RemoteParallelism
 	}
 	return max(threads, 1)

@@ -73,7 +73,7 @@ func NewView(ctx context.Context, store Store, root string, skip func(string) bo
 		started: time.Now(), thresholds: tuning.From(ctx), pins: pinsFrom(ctx),
 		folders: map[string]*viewFolder{}, remote: map[string]*remoteFolder{}, timesMove: map[uint64]bool{},
 	}
-	if !IsRemote(root) {
+	if TraitsOf(root).Mounted {
 		v.rootEntry, _ = Local{}.Stat(ctx, root) // listing it reports any error
 	}
 	return v
@@ -90,7 +90,7 @@ func (v *View) List(ctx context.Context, dir string, self Entry, options ListOpt
 		}
 		return v.store.List(ctx, dir, options)
 	}
-	if IsRemote(dir) {
+	if !TraitsOf(dir).Mounted {
 		return v.listRemote(ctx, dir, options)
 	}
 	if f := v.folder(dir); f != nil {
@@ -158,7 +158,7 @@ func (v *View) Settle(ctx context.Context) (corrected bool, err error) {
 		return false, nil
 	}
 	v.grown = false
-	if IsRemote(v.root) {
+	if !TraitsOf(v.root).Mounted {
 		return v.settleRemote(ctx)
 	}
 	v.heatNewest()
@@ -184,7 +184,7 @@ func (v *View) passUntilSettled(ctx context.Context) error {
 			return err
 		}
 	}
-	return v.TooBusy()
+	return v.ErrTooBusy()
 }
 
 // isIdle goes by this machine's clock, so it leaves a wide margin for that of a file server.
@@ -198,8 +198,8 @@ func (v *View) isIdle() bool {
 	return true
 }
 
-// TooBusy returns the error for folders that cannot be listed whole.
-func (v *View) TooBusy() error {
+// ErrTooBusy returns the error for folders that cannot be listed whole.
+func (v *View) ErrTooBusy() error {
 	return fault.InFile(fault.New(fault.ErrChanged, "files are being deleted or replaced faster than the table can be listed"), v.root)
 }
 

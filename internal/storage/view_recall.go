@@ -16,11 +16,11 @@ type Listing struct {
 	Entries []Entry
 }
 
-// Recall lets the view use earlier listings, which it may change, for the folders that still have their identities.
-func (v *View) Recall(listingOf func(path string) (Listing, bool)) { v.listingOf = listingOf }
+// UseStored lets the view use earlier listings, which it may change, for the folders that still have their identities.
+func (v *View) UseStored(listingOf func(path string) (Listing, bool)) { v.listingOf = listingOf }
 
-// BePatient makes the view wait out the clock tick of a folder that has just changed, so that Listings can include it.
-func (v *View) BePatient() { v.patient = true }
+// WaitForClockTicks makes the view wait out the clock tick of a folder that has just changed, so that Listings can include it.
+func (v *View) WaitForClockTicks() { v.patient = true }
 
 // recalled returns a folder without reading it, or nil. On any trouble the folder is read, which reports it.
 func (v *View) recalled(ctx context.Context, dir string) *viewFolder {

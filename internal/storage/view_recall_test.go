@@ -17,7 +17,7 @@ func TestNoListingIsRecordedWithinATickOfAChange(t *testing.T) {
 		view := NewView(t.Context(), Local{}, dir, func(string) bool { return false }, 1)
 		defer view.Close()
 		if isPatient {
-			view.BePatient()
+			view.WaitForClockTicks()
 		}
 		if _, err := view.List(t.Context(), dir, Entry{}, ListOptions{}); err != nil {
 			t.Fatal(err)

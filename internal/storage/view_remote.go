@@ -85,7 +85,7 @@ func (v *View) settleRemote(ctx context.Context) (corrected bool, err error) {
 		}
 		corrected, lostNothing = true, !found.lost
 	}
-	return false, v.TooBusy()
+	return false, v.ErrTooBusy()
 }
 
 // compareListings also compares the listings that came along with them.

@@ -7,12 +7,12 @@ import (
 	"github.com/minisql/minisql/internal/base/work"
 )
 
-// Witness tells whether a view would come out the same again, without making it.
+// Validator tells whether a view would come out the same again, without making it.
 //
 // It has the identities of all folders, and of the files that were examined rather than recalled. Each had settled
 // when it was taken. If each is still the same, then none changed until the first was looked at again,
 // so the listings are those of that instant.
-type Witness struct {
+type Validator struct {
 	store   Store
 	threads int
 	seen    []sighting
@@ -24,12 +24,12 @@ type sighting struct {
 	identity Identity
 }
 
-// Witness returns the witness of a settled view, or nil if something in it changed too lately to tell.
-func (v *View) Witness() *Witness {
+// Validator returns the witness of a settled view, or nil if something in it changed too lately to tell.
+func (v *View) Validator() *Validator {
 	if len(v.folders) == 0 || v.incomplete {
 		return nil
 	}
-	w := &Witness{store: v.store, threads: v.threads}
+	w := &Validator{store: v.store, threads: v.threads}
 	var files []sighting
 	for _, f := range v.folders {
 		if !f.isAsFirstRead() {
@@ -60,7 +60,7 @@ func (v *View) Witness() *Witness {
 }
 
 // Size returns about how many bytes the witness takes.
-func (w *Witness) Size() (bytes int) {
+func (w *Validator) Size() (bytes int) {
 	const bytesOfSighting = 64
 	for _, s := range w.seen {
 		bytes += bytesOfSighting + len(s.path)
@@ -70,8 +70,8 @@ func (w *Witness) Size() (bytes int) {
 
 var errMoved = errors.New("the identity has changed")
 
-// Holds reports whether nothing has changed. Like a view, it pins the files that changed lately.
-func (w *Witness) Holds(ctx context.Context) bool {
+// IsValid reports whether nothing has changed. Like a view, it pins the files that changed lately.
+func (w *Validator) IsValid(ctx context.Context) bool {
 	const sightingsPerTask = 256
 	tasks := (len(w.seen) + sightingsPerTask - 1) / sightingsPerTask
 	err := work.Each(ctx, tasks, w.threads, func(task int) error {

@@ -11,23 +11,23 @@ func TestNoWitnessOfAFileThatWasWrittenAMomentAgo(t *testing.T) {
 	p.write("a")
 	file, err := p.Stat(t.Context(), p.path("a"))
 	must(t, err)
-	witnessAt := func(sinceWrite time.Duration) *Witness {
+	witnessAt := func(sinceWrite time.Duration) *Validator {
 		v := NewView(t.Context(), p.Store, p.dir, func(string) bool { return false }, 1)
 		v.started = time.Unix(0, file.ChangeTime).Add(sinceWrite)
 		_, err := v.List(t.Context(), p.dir, Entry{}, ListOptions{})
 		must(t, err)
 		v.folders[p.dir].trusted = true // only the file is in question
-		return v.Witness()
+		return v.Validator()
 	}
 	if witnessAt(time.Millisecond) != nil {
 		t.Error("a second write in the same tick would not be seen")
 	}
 	w := witnessAt(time.Hour)
-	if w == nil || !w.Holds(t.Context()) {
+	if w == nil || !w.IsValid(t.Context()) {
 		t.Fatal("a file that has rested has no witness that holds")
 	}
 	must(t, os.WriteFile(p.path("a"), []byte("other rows"), 0o666))
-	if w.Holds(t.Context()) {
+	if w.IsValid(t.Context()) {
 		t.Error("the witness holds after a write in place")
 	}
 }

@@ -95,7 +95,7 @@ func resolve(location, warehouse string) (string, error) {
 		return "", fault.New(fault.ErrInvalid, "the path is empty")
 	case storage.IsAbsolute(location):
 		return storage.Resolve(location)
-	case !storage.IsRemote(warehouse):
+	case !storage.IsURL(warehouse):
 		return filepath.Join(warehouse, location), nil
 	case !filepath.IsLocal(location):
 		return "", fault.New(fault.ErrInvalid, "'%s' leads out of the warehouse; give its whole URL", location)

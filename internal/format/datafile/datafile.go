@@ -14,18 +14,18 @@ import (
 const endSize = 16 << 10
 
 // ReadEnd makes the read with which ReadTail begins.
-func ReadEnd(source format.Source, size int64) ([]byte, error) {
+func ReadEnd(source format.File, size int64) ([]byte, error) {
 	end := make([]byte, min(size, endSize))
 	return end, source.ReadAt(end, size-int64(len(end)))
 }
 
 // ReadTail reads the tail of a file of the given size.
-func ReadTail(source format.Source, size int64) (*format.Tail, error) {
+func ReadTail(source format.File, size int64) (*format.Tail, error) {
 	end, err := ReadEnd(source, size)
 	if err != nil {
 		return nil, err
 	}
-	file := withEnd{Source: source, end: end, endOffset: size - int64(len(end))}
+	file := withEnd{File: source, end: end, endOffset: size - int64(len(end))}
 	if parquet.IsMagic(file.end[max(0, len(file.end)-parquet.MagicSize):]) {
 		return parquet.ReadTail(file, size)
 	}
@@ -48,7 +48,7 @@ func ReadTail(source format.Source, size int64) (*format.Tail, error) {
 
 // withEnd is a file whose end has been read.
 type withEnd struct {
-	format.Source
+	format.File
 	end       []byte
 	endOffset int64
 }
@@ -58,7 +58,7 @@ func (f withEnd) ReadAt(p []byte, offset int64) error {
 		copy(p, f.end[at:])
 		return nil
 	}
-	return f.Source.ReadAt(p, offset)
+	return f.File.ReadAt(p, offset)
 }
 
 // ParseSchema makes a schema from its Encoded form.

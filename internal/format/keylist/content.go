@@ -17,7 +17,7 @@ import (
 // File returns the content of one version of a file. Reading it fails with fault.ErrChanged once there is another.
 func File(store storage.Store, path string, version storage.Identity) Content {
 	chunk := int64(64 << 10)
-	if storage.IsRemote(path) {
+	if storage.TraitsOf(path).HighLatency {
 		chunk = 4 << 20
 	}
 	return func(ctx context.Context) (io.ReadCloser, error) {

@@ -7,7 +7,7 @@ type (
 	Column     = format.Column
 	Schema     = format.Schema
 	StripeInfo = format.StripeInfo
-	Source     = format.Source
+	Source     = format.File
 )
 
 // AsFormat returns the tail as the other packages know it.

@@ -111,7 +111,7 @@ func (s *stripe) probeFilter(blocks storage.Range, hashes []uint64) (mayHold boo
 
 // fileFrom is the part of a file from an offset on.
 type fileFrom struct {
-	source format.Source
+	source format.File
 	start  int64
 }
 

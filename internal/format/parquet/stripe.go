@@ -12,7 +12,7 @@ import (
 type stripe struct {
 	tail   *tail
 	schema *schema
-	source format.Source
+	source format.File
 	number int
 	info   format.StripeInfo
 	chunks []chunk
@@ -27,7 +27,7 @@ type stripe struct {
 }
 
 // OpenStripe implements format.Contents.
-func (t *tail) OpenStripe(source format.Source, number int, done format.Stripe) (format.Stripe, error) {
+func (t *tail) OpenStripe(source format.File, number int, done format.Stripe) (format.Stripe, error) {
 	s := &stripe{tail: t, source: source, number: number, info: t.infos[number], chunks: t.stripes[number].chunks}
 	if previous, isOurs := done.(*stripe); isOurs {
 		s.readers = previous.readers

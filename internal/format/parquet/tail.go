@@ -39,7 +39,7 @@ type tail struct {
 func (t *tail) Size() int { return t.size }
 
 // ReadTail reads the footer of a file of the given size.
-func ReadTail(source format.Source, size int64) (*format.Tail, error) {
+func ReadTail(source format.File, size int64) (*format.Tail, error) {
 	data, err := readFooter(source, size)
 	if err != nil {
 		return nil, err
@@ -67,7 +67,7 @@ func ReadTail(source format.Source, size int64) (*format.Tail, error) {
 	return &format.Tail{EncodedSchema: encoded, Stripes: t.infos, Stride: stride, Contents: t}, nil
 }
 
-func readFooter(source format.Source, size int64) ([]byte, error) {
+func readFooter(source format.File, size int64) ([]byte, error) {
 	var trailer [trailerSize]byte
 	before := size - trailerSize - int64(MagicSize)
 	if before > 0 {

@@ -32,7 +32,7 @@ type build struct {
 // pendingFile is a file that needs filters.
 type pendingFile struct {
 	*catalog.File
-	source keys.Source
+	source keys.Inputs
 }
 
 func (b *build) commit() error {

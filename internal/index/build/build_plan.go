@@ -203,9 +203,9 @@ func (b *build) compare(target buildTarget, known []*hindex.File, keep func(*hin
 	return nil
 }
 
-func (b *build) sources() func(*catalog.File) keys.Source {
+func (b *build) sources() func(*catalog.File) keys.Inputs {
 	if b.key == nil {
-		return func(*catalog.File) keys.Source { return keys.Source{} }
+		return func(*catalog.File) keys.Inputs { return keys.Inputs{} }
 	}
 	return scan.SourcesOf(b.key, b.schema)
 }

@@ -14,12 +14,12 @@ import (
 type Indexer struct {
 	ctx      context.Context
 	lake     *scan.Lake
-	source   *scan.Source
+	source   *scan.Provider
 	progress func(index string, done, total int64)
 }
 
 // New returns an indexer that reads tables through source, and tells progress how many rows of a build are done.
-func New(ctx context.Context, lake *scan.Lake, source *scan.Source, progress func(index string, done, total int64)) *Indexer {
+func New(ctx context.Context, lake *scan.Lake, source *scan.Provider, progress func(index string, done, total int64)) *Indexer {
 	return &Indexer{ctx: ctx, lake: lake, source: source, progress: progress}
 }
 

@@ -16,7 +16,7 @@ import (
 	"github.com/minisql/minisql/internal/format/orc/orctest"
 	"github.com/minisql/minisql/internal/scan"
 	"github.com/minisql/minisql/internal/sql/parse"
-	"github.com/minisql/minisql/internal/storage"
+	"github.com/minisql/minisql/internal/storage/local"
 )
 
 // fixture is a warehouse with one table, t, and what the last statement reported.
@@ -33,7 +33,7 @@ type fixture struct {
 func newFixture(t *testing.T) *fixture {
 	warehouse, indexDir := t.TempDir(), t.TempDir()
 	lake := &scan.Lake{
-		Catalog: catalog.New(storage.Local{}, warehouse, 1), Indexes: hindex.NewStore(storage.Local{}, indexDir),
+		Catalog: catalog.New(local.Store{}, warehouse, 1), Indexes: hindex.NewStore(local.Store{}, indexDir),
 		Warehouse: warehouse, IndexDir: indexDir, Threads: 1,
 	}
 	t.Cleanup(lake.Indexes.Close)
@@ -66,7 +66,7 @@ func (f *fixture) execute(text string) *Result {
 	f.counters = new(stats.Counters)
 	f.warnings = nil
 	ctx := tuning.With(stats.With(f.Context(), f.counters), f.limits)
-	source := scan.NewSource(ctx, f.lake, scan.Options{Warn: func(message string) { f.warnings = append(f.warnings, message) }})
+	source := scan.NewProvider(ctx, f.lake, scan.Options{Warn: func(message string) { f.warnings = append(f.warnings, message) }})
 	result, err := New(ctx, f.lake, source, func(_ string, done, total int64) { f.onProgress(done, total) }).Execute(statement)
 	f.must(err)
 	return result

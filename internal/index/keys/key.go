@@ -157,8 +157,8 @@ func (b elementBuilder) Build(ctx context.Context, groups int, read Reader) (hin
 	})
 }
 
-// Source is what a key's values in a file are made from. An index holds for a file only while that stays the same.
-type Source struct {
+// Inputs is what a key's values in a file are made from. An index holds for a file only while that stays the same.
+type Inputs struct {
 	// Stored is the column behind the key's first input, or nil.
 	Stored *format.Column
 	// Type is that of the values, or nil if the file has none.
@@ -168,8 +168,8 @@ type Source struct {
 }
 
 // SourceIn returns the source of the key's values in a file.
-func (k *Key) SourceIn(schema *catalog.Schema, f *catalog.File) Source {
-	s := Source{Stored: k.Inputs[0].StoredIn(schema, f)}
+func (k *Key) SourceIn(schema *catalog.Schema, f *catalog.File) Inputs {
+	s := Inputs{Stored: k.Inputs[0].StoredIn(schema, f)}
 	switch {
 	case k.IsStoredValue && s.Stored == nil:
 	case k.IsStoredValue && k.Inputs[0].FitOf(s.Stored) == types.Widened:
@@ -215,7 +215,7 @@ func describe(input plan.Column, stored *format.Column) string {
 		return fmt.Sprint(stored.ID, " ", stored.Type)
 	case !input.Declared:
 		return "constant"
-	case input.Source == plan.Stored:
+	case input.Kind == plan.Stored:
 		// One declaration may leave a column NULL, and the next make it a partition key of the same type.
 		return "null"
 	default:
@@ -224,7 +224,7 @@ func describe(input plan.Column, stored *format.Column) string {
 }
 
 // ColumnID returns the number by which an index knows Stored.
-func (s Source) ColumnID() int {
+func (s Inputs) ColumnID() int {
 	if s.Stored == nil {
 		return hindex.NoColumn
 	}
@@ -232,13 +232,13 @@ func (s Source) ColumnID() int {
 }
 
 // Made reports whether the keys of a record were made from this source.
-func (s Source) Made(record *hindex.File) bool {
+func (s Inputs) Made(record *hindex.File) bool {
 	return record.Column == s.ColumnID() && record.Binding == s.Binding
 }
 
 // DiffersInTypes reports whether a record was made on the same footing, but of an expression with other types.
 // An update may not change that, since a query of some partitions takes their types.
-func (s Source) DiffersInTypes(record *hindex.File) bool {
+func (s Inputs) DiffersInTypes(record *hindex.File) bool {
 	ours, theirs := strings.SplitN(s.Binding, "\n", 3), strings.SplitN(record.Binding, "\n", 3)
 	return len(ours) == 3 && len(theirs) == 3 && ours[0] == theirs[0] && ours[1] != theirs[1]
 }

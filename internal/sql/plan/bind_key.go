@@ -30,7 +30,7 @@ func BindKey(syntax *parse.Expr, t *catalog.Table, schema *catalog.Schema, mayQu
 		if !isScanned {
 			return nil
 		}
-		if o.Source > PartitionKey && err == nil {
+		if o.Kind > PartitionKey && err == nil {
 			err = noKey(part.Span, o.Name)
 		}
 		position := slices.IndexFunc(inputs, o.Is)
@@ -45,7 +45,7 @@ func BindKey(syntax *parse.Expr, t *catalog.Table, schema *catalog.Schema, mayQu
 		return nil, nil, err
 	case inputs == nil:
 		return nil, nil, fault.At(syntax.Span, fault.ErrInvalid, "the key of an index must depend on a column")
-	case !slices.ContainsFunc(inputs, func(c Column) bool { return c.Source == Stored }):
+	case !slices.ContainsFunc(inputs, func(c Column) bool { return c.Kind == Stored }):
 		return nil, nil, noKey(syntax.Span, inputs[0].Name)
 	}
 	return e, inputs, nil

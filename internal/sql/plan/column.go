@@ -8,12 +8,12 @@ import (
 	"github.com/minisql/minisql/internal/format"
 )
 
-// Source is where the values of a column come from.
-type Source uint8
+// ColumnKind is where the values of a column come from.
+type ColumnKind uint8
 
 // The sources. Column.Varies says which are constant within a file.
 const (
-	Stored Source = iota
+	Stored ColumnKind = iota
 	PartitionKey
 	FilePath
 	FileSize
@@ -24,7 +24,7 @@ const (
 type Column struct {
 	Name     string
 	Type     *types.Type
-	Source   Source
+	Kind     ColumnKind
 	Position int      // among the schema's columns, or the table's keys
 	Fields   []string // that lead into a struct
 	// Declared says that CREATE TABLE gave its type, which may not hold what the files store.
@@ -35,12 +35,12 @@ type Column struct {
 }
 
 // Varies reports whether some file may hold more than one value of the column.
-func (c Column) Varies() bool { return c.Source == Stored || c.storedKey }
+func (c Column) Varies() bool { return c.Kind == Stored || c.storedKey }
 
 // StoredIn returns the stored column behind c in a file, or nil if c is constant there.
 func (c *Column) StoredIn(schema *catalog.Schema, f *catalog.File) *format.Column {
 	switch {
-	case c.Source == Stored:
+	case c.Kind == Stored:
 		return schema.Stored(f, c.Position, c.Fields)
 	case c.storedKey:
 		return schema.StoredKey(f, c.Position)
@@ -59,7 +59,7 @@ func (c *Column) FitOf(stored *format.Column) types.Fit {
 
 // Constant returns the value of a column that is not Stored, in a file that does not store it.
 func (c *Column) Constant(t *catalog.Table, f *catalog.File) types.Value {
-	switch c.Source {
+	switch c.Kind {
 	case PartitionKey:
 		return f.Partition.Values[c.Position]
 	case FilePath:
@@ -72,16 +72,16 @@ func (c *Column) Constant(t *catalog.Table, f *catalog.File) types.Value {
 }
 
 var hiddenColumns = []Column{
-	{Name: "$path", Type: types.Of(types.Varchar), Source: FilePath},
-	{Name: "$file_size", Type: types.Of(types.BigInt), Source: FileSize},
-	{Name: "$file_modified_time", Type: &types.Type{Kind: types.Timestamp, Instant: true}, Source: FileModified},
+	{Name: "$path", Type: types.Of(types.Varchar), Kind: FilePath},
+	{Name: "$file_size", Type: types.Of(types.BigInt), Kind: FileSize},
+	{Name: "$file_modified_time", Type: &types.Type{Kind: types.Timestamp, Instant: true}, Kind: FileModified},
 }
 
 // ColumnsOf returns all the columns of a table.
 func ColumnsOf(t *catalog.Table, schema *catalog.Schema) []Column {
 	columns := make([]Column, 0, len(schema.Columns)+len(t.Keys)+len(hiddenColumns))
 	for i, field := range schema.Columns {
-		columns = append(columns, Column{Name: field.Name, Type: field.Type, Source: Stored, Position: i, clash: schema.Clash(i)})
+		columns = append(columns, Column{Name: field.Name, Type: field.Type, Kind: Stored, Position: i, clash: schema.Clash(i)})
 	}
 	for i, key := range keyColumns(t.Keys) {
 		key.storedKey, key.clash = schema.KeyUse(i)
@@ -96,7 +96,7 @@ func ColumnsOf(t *catalog.Table, schema *catalog.Schema) []Column {
 func keyColumns(keys []types.Field) []Column {
 	columns := make([]Column, len(keys))
 	for i, key := range keys {
-		columns[i] = Column{Name: key.Name, Type: key.Type, Source: PartitionKey, Position: i}
+		columns[i] = Column{Name: key.Name, Type: key.Type, Kind: PartitionKey, Position: i}
 	}
 	return columns
 }
@@ -107,5 +107,5 @@ func (c Column) Is(other Column) bool { return c.holds(other) && other.holds(c) 
 // holds reports whether part is c or a field within it.
 func (c *Column) holds(part Column) bool {
 	depth := len(c.Fields)
-	return c.Source == part.Source && c.Position == part.Position && depth <= len(part.Fields) && slices.Equal(c.Fields, part.Fields[:depth])
+	return c.Kind == part.Kind && c.Position == part.Position && depth <= len(part.Fields) && slices.Equal(c.Fields, part.Fields[:depth])
 }

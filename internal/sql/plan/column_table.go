@@ -98,7 +98,7 @@ func (t *columnTable) originOf(e *expr.Expr) (origin, bool) {
 // fieldsOf returns a field within a struct. A scan reads just that field, not the whole struct.
 func (t *columnTable) fieldsOf(e *expr.Expr, fields parse.Path) (_ *expr.Expr, err error) {
 	o, isScanned := t.originOf(e)
-	if !isScanned || o.Source != Stored || len(fields) == 0 {
+	if !isScanned || o.Kind != Stored || len(fields) == 0 {
 		for i := 0; err == nil && i < len(fields); i++ {
 			e, err = expr.Field(e, fields[i].Text, fields[i].Span)
 		}

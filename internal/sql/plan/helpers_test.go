@@ -14,7 +14,7 @@ import (
 	"github.com/minisql/minisql/internal/format/orc/orctest"
 	"github.com/minisql/minisql/internal/sql/expr"
 	"github.com/minisql/minisql/internal/sql/parse"
-	"github.com/minisql/minisql/internal/storage"
+	"github.com/minisql/minisql/internal/storage/local"
 )
 
 // shop describes the tables of the tests. Each file stores one row, and claims to have more.
@@ -57,7 +57,7 @@ func newTestLake(t *testing.T) *testLake {
 			must(t, os.WriteFile(filepath.Join(path, "0"), file.Bytes(), 0o666))
 		}
 	}
-	return &testLake{ctx: t.Context(), catalog: catalog.New(storage.Local{}, warehouse, 1)}
+	return &testLake{ctx: t.Context(), catalog: catalog.New(local.Store{}, warehouse, 1)}
 }
 
 func must(t *testing.T, err error) {

@@ -133,7 +133,7 @@ func WithSchema(t *catalog.Table, filter catalog.Filter, unpruned func(*catalog.
 func scanScope(scan *Scan, qualifier []string, m *mention) *scope {
 	columns := make([]scopeColumn, len(scan.Columns))
 	for i, column := range scan.Columns {
-		columns[i] = scopeColumn{name: column.Name, value: scan.Results[i], hidden: column.Source > PartitionKey}
+		columns[i] = scopeColumn{name: column.Name, value: scan.Results[i], hidden: column.Kind > PartitionKey}
 	}
 	s := named(qualifier, columns)
 	s.tables = []*mention{m}

@@ -153,7 +153,7 @@ func byGivenKeys(keys int, partitions []*catalog.Partition) (groups []*partition
 func testPartitions(e *expr.Expr, columns []Column, partitions []*catalog.Partition) ([]bool, error) {
 	batch := &vector.Batch{Len: len(partitions), Columns: make([]*vector.Vector, len(columns))}
 	for i, column := range columns {
-		if column.Source == PartitionKey {
+		if column.Kind == PartitionKey {
 			batch.Columns[i] = vector.New(column.Type)
 			for _, partition := range partitions {
 				batch.Columns[i].AppendValue(partition.Values[column.Position])

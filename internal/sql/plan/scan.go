@@ -59,7 +59,7 @@ func (d definitions) byPosition(e *expr.Expr) *expr.Expr {
 // setFilter makes Filter of the terms, less those that all of the table's partitions satisfy.
 func (n *Scan) setFilter() {
 	needsFiles := func(e *expr.Expr) bool {
-		return e.Op == expr.OpColumn && (n.Columns[e.Column].Source != PartitionKey || n.Columns[e.Column].Varies())
+		return e.Op == expr.OpColumn && (n.Columns[e.Column].Kind != PartitionKey || n.Columns[e.Column].Varies())
 	}
 	positions := n.positions()
 	var open, placed []*expr.Expr

@@ -12,7 +12,7 @@ import (
 // Open opens the data or delete file of an entry, which lies at path, and returns its real size.
 // The recorded size is only a hint: a tool that copies a table may rewrite a file and keep its entry.
 func (e *entry) Open(ctx context.Context, store storage.Store, path string) (_ storage.File, size int64, err error) {
-	if storage.IsRemote(path) {
+	if storage.TraitsOf(path).HighLatency {
 		return e.openObject(ctx, store, path)
 	}
 	found, err := store.Stat(ctx, path)

@@ -30,7 +30,7 @@ func (t *Table) locate(recorded string) (string, error) {
 		location = storage.Join(t.Path, relative)
 	}
 	path, err := storage.Resolve(location)
-	if err == nil && t.isRemote && !storage.IsRemote(path) {
+	if err == nil && t.isRemote && !storage.IsURL(path) {
 		return "", errLocalPath(recorded)
 	}
 	return path, err

@@ -67,7 +67,7 @@ func (f projectedFile) Distrust(stripe int, c *format.Column) format.Distrust {
 	}
 }
 
-func (f projectedFile) OpenStripe(source format.Source, number int, done format.Stripe) (format.Stripe, error) {
+func (f projectedFile) OpenStripe(source format.File, number int, done format.Stripe) (format.Stripe, error) {
 	wrapped, isWrapped := done.(projectedStripe)
 	if isWrapped {
 		done = wrapped.Stripe

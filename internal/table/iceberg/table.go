@@ -85,7 +85,7 @@ func (t *Table) choose(file MetadataFile, snapshotID *int64) (s *snapshot, err e
 			return nil, err
 		}
 	}
-	t.isRemote = storage.IsRemote(file.Path) || storage.IsRemote(t.Path)
+	t.isRemote = storage.IsURL(file.Path) || storage.IsURL(t.Path)
 	s, t.root, err = m.snapshotAndSchema(snapshotID)
 	if err != nil {
 		return nil, err

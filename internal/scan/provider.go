@@ -1,14 +1,13 @@
 // Package scan reads tables. It lists them, rules out what partitions, indexes and statistics allow,
 // and decodes the rest, a split at a time.
 //
-// A Source serves one attempt at a statement, and prepares a Scan for each table that is read.
+// A Provider serves one attempt at a statement, and prepares a Scan for each table that is read.
 // All pruning errs towards reading: what is not certain to hold no match is scanned.
 package scan
 
 import (
 	"context"
 	"fmt"
-	"strings"
 	"time"
 
 	"github.com/minisql/minisql/catalog"
@@ -41,9 +40,9 @@ type Options struct {
 	Deletes *memory.Reservation
 }
 
-// Source lists tables and prepares their scans. It is for one goroutine at a time, and so are its
+// Provider lists tables and prepares their scans. It is for one goroutine at a time, and so are its
 // scans, apart from Run and Matches.
-type Source struct {
+type Provider struct {
 	ctx     context.Context
 	lake    *Lake
 	options Options
@@ -55,23 +54,25 @@ type Source struct {
 	deleteMemory deleteMemory
 }
 
-// NewSource returns the source for one attempt. Its work is counted in the stats.Counters of ctx.
-func NewSource(ctx context.Context, lake *Lake, options Options) *Source {
-	return &Source{ctx: ctx, lake: lake, options: options, deleteMemory: deleteMemory{reservation: options.Deletes}}
+// NewProvider returns the source for one attempt. Its work is counted in the stats.Counters of ctx.
+func NewProvider(ctx context.Context, lake *Lake, options Options) *Provider {
+	return &Provider{ctx: ctx, lake: lake, options: options, deleteMemory: deleteMemory{reservation: options.Deletes}}
 }
 
 // ListingTime returns the time spent so far on listing tables and reading their schemas.
-func (src *Source) ListingTime() time.Duration { return src.listingTime }
+func (src *Provider) ListingTime() time.Duration { return src.listingTime }
 
 // Schema returns the current schema, if one is chosen.
-func (src *Source) Schema() string { return src.options.Schema }
+func (src *Provider) Schema() string { return src.options.Schema }
 
 // Warnf reports trouble that does not change an answer.
-func (src *Source) Warnf(format string, args ...any) { src.options.Warn(fmt.Sprintf(format, args...)) }
+func (src *Provider) Warnf(format string, args ...any) {
+	src.options.Warn(fmt.Sprintf(format, args...))
+}
 
 // WorkersFor returns how many reads below a path to have under way. On an object store, most of them wait.
 func (l *Lake) WorkersFor(path string) int {
-	if storage.IsRemote(path) {
+	if storage.TraitsOf(path).HighLatency {
 		return min(4*l.Threads, max(l.Threads, storage.RemoteParallelism))
 	}
 	return l.Threads
@@ -88,7 +89,7 @@ func (l *Lake) LocationOf(t *catalog.Table) string { return storage.NameIn(l.War
 // TableOf returns where the table of an index is.
 func (l *Lake) TableOf(definition hindex.Definition) catalog.Location {
 	path := definition.Location
-	if !strings.HasPrefix(path, "/") && !storage.IsRemote(path) {
+	if !storage.IsWhole(path) {
 		path = storage.Join(l.Warehouse, path)
 	}
 	return catalog.Location{Name: definition.Table, Path: path}
