@@ -12,6 +12,7 @@ import (
 	"github.com/minisql/minisql/internal/data/zone"
 	"github.com/minisql/minisql/internal/format/orc/orctest"
 	"github.com/minisql/minisql/internal/sql/expr"
+	"github.com/minisql/minisql/internal/sql/function"
 )
 
 // moments has one instant in three zones, then an earlier one whose clock is later, and a later one whose clock is earlier.
@@ -141,8 +142,8 @@ func TestScannedTimesHaveTheirLocation(t *testing.T) {
 func TestCurrentDateIsTheDayOfNowInAnyZone(t *testing.T) {
 	for _, hours := range []int{-12, 14} {
 		now := time.Date(2024, 7, 1, 11, 0, 0, 0, time.UTC).In(time.FixedZone("", hours*3600))
-		today := expr.Clock("current_date", now, fault.Span{})
-		if got := today.String() + " " + expr.Clock("now", now, fault.Span{}).String(); got != "DATE '2024-07-01' TIMESTAMP '2024-07-01 11:00:00 UTC'" {
+		today := function.Clock("current_date", now, fault.Span{})
+		if got := today.String() + " " + function.Clock("now", now, fault.Span{}).String(); got != "DATE '2024-07-01' TIMESTAMP '2024-07-01 11:00:00 UTC'" {
 			t.Errorf("at %v: %s", now, got)
 		}
 	}

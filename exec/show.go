@@ -9,6 +9,7 @@ import (
 	"github.com/minisql/minisql/internal/data/types"
 	"github.com/minisql/minisql/internal/data/vector"
 	"github.com/minisql/minisql/internal/sql/expr"
+	"github.com/minisql/minisql/internal/sql/function"
 	"github.com/minisql/minisql/internal/sql/parse"
 )
 
@@ -21,7 +22,7 @@ func (r *execution) show(s *parse.Show) error {
 		return r.send(result)
 	}
 	varchar := types.Of(types.Varchar)
-	like, err := expr.Call("like", s.Like.Span, expr.Column(0, "", varchar, s.Like.Span), expr.Constant(varchar, text(s.Like.Text), s.Like.Span))
+	like, err := expr.Operator("like", s.Like.Span, expr.Column(0, "", varchar, s.Like.Span), expr.Constant(varchar, text(s.Like.Text), s.Like.Span))
 	if err != nil {
 		return err
 	}
@@ -65,8 +66,8 @@ func (r *execution) listSubject(s *parse.Show) (*sheet, error) {
 		return names("Create Table", []string{statement}), err
 	case parse.Functions:
 		result := newSheet(textColumn("Function"), textColumn("Return Type"), textColumn("Argument Types"), textColumn("Function Type"), textColumn("Description"))
-		for _, name := range expr.FunctionNames() {
-			f := expr.Describe(name)
+		for _, name := range function.Names() {
+			f := function.Describe(name)
 			result.add(text(name), text(f.Returns), text(f.Arguments), text(f.Kind), text(f.Description))
 		}
 		return result, nil

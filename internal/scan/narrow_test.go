@@ -11,6 +11,7 @@ import (
 	"github.com/minisql/minisql/internal/format/orc/orctest"
 	"github.com/minisql/minisql/internal/scan"
 	"github.com/minisql/minisql/internal/sql/expr"
+	"github.com/minisql/minisql/internal/sql/function"
 )
 
 // lookUp narrows a scan of id and name to some ids.
@@ -56,7 +57,7 @@ func TestNoKeysLeaveNothingToRead(t *testing.T) {
 	f := threeFiles(t)
 	for _, values := range [][]any{{}, {nil}} {
 		q := f.selecting("name")
-		s := q.narrowed([]scan.Keys{q.keys(expr.Known("lower", q.column(0)), values...)}, 0)
+		s := q.narrowed([]scan.Keys{q.keys(function.Known("lower", q.column(0)), values...)}, 0)
 		f.wantRows(s)
 		f.wantLines(s, "keys for lower(name): none", "kept by keys: 0 of 3 files, 0 of 3 splits, 0 of 6 stripes, 0 of 12 row groups")
 	}

@@ -7,6 +7,7 @@ import (
 	"github.com/minisql/minisql/internal/data/prune"
 	"github.com/minisql/minisql/internal/data/types"
 	"github.com/minisql/minisql/internal/sql/expr"
+	"github.com/minisql/minisql/internal/sql/function"
 )
 
 // claim is what a test says of a subject in the rows that pass it: that it is one of some values, or that it holds some needles.
@@ -52,7 +53,7 @@ func firstClaim(test *expr.Expr, negated bool) (claim, bool) {
 		return claim{}, false
 	case test.IsCall("contains") && test.Args[1].Op == expr.OpConstant:
 		return among(elementsOf(test.Args[0]), test.Args[1].Type, test.Args[1].Value), true
-	case test.IsCall(expr.ArraysOverlap):
+	case test.IsCall(function.ArraysOverlap):
 		return overlapWithConstants(test.Args[0], test.Args[1])
 	default:
 		return claim{}, false

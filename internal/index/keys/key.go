@@ -174,10 +174,10 @@ func (k *Key) SourceIn(schema *catalog.Schema, f *catalog.File) Inputs {
 	case k.IsStoredValue && s.Stored == nil:
 	case k.IsStoredValue && k.Inputs[0].FitOf(s.Stored) == types.Widened:
 		s.Type = s.Stored.Type
-		s.Binding = expr.Column(0, "", s.Type, fault.Span{}).Footing()
+		s.Binding = expr.Column(0, "", s.Type, fault.Span{}).Versions()
 	default:
 		s.Type = k.Type()
-		s.Binding = k.Expr.Footing() + "\n" + k.Expr.Fingerprint()
+		s.Binding = k.Expr.Versions() + "\n" + k.Expr.Fingerprint()
 		for _, input := range k.Inputs {
 			s.Binding += "\n" + describe(input, input.StoredIn(schema, f))
 		}

@@ -15,6 +15,7 @@ import (
 	"github.com/minisql/minisql/internal/data/types"
 	"github.com/minisql/minisql/internal/data/vector"
 	"github.com/minisql/minisql/internal/sql/expr"
+	"github.com/minisql/minisql/internal/sql/function"
 )
 
 func TestFoldIsThatOfTheFormat(t *testing.T) {
@@ -60,16 +61,16 @@ func TestSampleIsTheLeastOfEachWindow(t *testing.T) {
 
 var varchar = types.Of(types.Varchar)
 
-func patternTest(function, pattern string, lowered bool) (*expr.Expr, error) {
+func patternTest(name, pattern string, lowered bool) (*expr.Expr, error) {
 	operand := expr.Column(0, "c", varchar, fault.Span{})
 	if lowered {
-		operand = expr.Known("lower", operand)
+		operand = function.Known("lower", operand)
 	}
 	args := []*expr.Expr{operand, expr.Constant(varchar, types.Value{Text: pattern}, fault.Span{})}
-	if function == "like" {
+	if name == "like" {
 		args = append(args, expr.Constant(varchar, types.Value{Text: "!"}, fault.Span{}))
 	}
-	return expr.Call(function, fault.Span{}, args...)
+	return function.Call(name, fault.Span{}, args...)
 }
 
 func show(p *prune.Predicate) string {

@@ -25,7 +25,7 @@ func Known(name string, args ...*Expr) *Expr {
 	if len(args) > 0 {
 		span = args[0].Span
 	}
-	return sure(Call(name, span, args...))
+	return sure(Operator(name, span, args...))
 }
 
 // KnownCase is the same for Case.

@@ -18,8 +18,8 @@ type call struct {
 	orderBy []SortKey // of an aggregate
 }
 
-// Call returns a function or an operator applied to arguments.
-func Call(name string, span fault.Span, args ...*Expr) (*Expr, error) {
+// Operator returns a function or an operator applied to arguments.
+func Operator(name string, span fault.Span, args ...*Expr) (*Expr, error) {
 	c := &call{name: name, args: slices.Clone(args), span: span}
 	if bind := operator(name); bind != nil {
 		return bind(c)

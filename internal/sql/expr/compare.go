@@ -124,7 +124,7 @@ func Comparisons(value *Expr, others []*Expr, span fault.Span, names ...string) 
 	tests := make([]*Expr, len(others))
 	for i, other := range others {
 		var err error
-		if tests[i], err = Call(names[i%len(names)], span, value, other); err != nil {
+		if tests[i], err = Operator(names[i%len(names)], span, value, other); err != nil {
 			return nil, err
 		}
 	}
@@ -136,5 +136,5 @@ func bindBetween(c *call) (*Expr, error) {
 	if err != nil {
 		return nil, err
 	}
-	return Call("and", c.span, ends...)
+	return Operator("and", c.span, ends...)
 }

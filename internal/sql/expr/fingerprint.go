@@ -102,8 +102,8 @@ var (
 	onGo    = []string{"url_extract_host", "url_extract_path", "url_extract_query", "url_extract_parameter", "exp", "ln", "log10", "power", "pow"}
 )
 
-// Footing names the versions of all else that decides e's values: functions, case tables and time zones.
-func (e *Expr) Footing() string {
+// Versions names the versions of all else that decides e's values: functions, case tables and time zones.
+func (e *Expr) Versions() string {
 	var parts []string
 	e.Walk(func(part *Expr) {
 		name := part.revisionName()

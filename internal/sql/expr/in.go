@@ -82,7 +82,7 @@ func In(value *Expr, members Members, budget *memory.Budget, span fault.Span) (*
 	if err != nil || !hasNull {
 		return among, err
 	}
-	return Call(OrName, span, among, Null(span))
+	return Operator(OrName, span, among, Null(span))
 }
 
 func (m Member) beside(t *types.Type) (_ Member, err error) {

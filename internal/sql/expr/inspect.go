@@ -113,7 +113,7 @@ func (e *Expr) Substitute(value func(column *Expr) *Expr) *Expr {
 	case !hasNewConstant || e.Op == OpAggregate || e.Op == OpWindow || e.Op == OpDeferred:
 		return &changed
 	case e.isComparison() || e.Op == OpAnd || e.Op == OpOr:
-		return sure(Call(e.Name, e.Span, changed.Args...))
+		return sure(Operator(e.Name, e.Span, changed.Args...))
 	default:
 		return fold(&changed)
 	}

@@ -49,7 +49,7 @@ func bindMod(c *call) (*Expr, error) {
 	if !c.takes(0, aNumber, aNumber) {
 		return nil, c.mismatch()
 	}
-	return Call("%", c.span, c.args...)
+	return Operator("%", c.span, c.args...)
 }
 
 func bindSignum(c *call) (*Expr, error) {

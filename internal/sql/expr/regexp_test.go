@@ -109,7 +109,7 @@ func TestFootingHasTheRevisionOfChangedFunctions(t *testing.T) {
 		calls = append(calls, Known(name, text, pattern))
 	}
 	for _, call := range calls {
-		if footing := call.Footing(); !strings.Contains(footing, call.Name+" ") {
+		if footing := call.Versions(); !strings.Contains(footing, call.Name+" ") {
 			t.Errorf("%s rests on %q", call, footing)
 		}
 	}

@@ -98,21 +98,21 @@ func bindPosition(c *call) (*Expr, error) {
 	if !c.takes(0, aText, aText) {
 		return nil, c.mismatch()
 	}
-	return Call("strpos", c.span, c.args[1], c.args[0])
+	return Operator("strpos", c.span, c.args[1], c.args[0])
 }
 
 func bindConcatWithSeparator(c *call) (*Expr, error) {
 	if len(c.args) == 2 && c.args[1].Type.Kind == types.List {
-		return Call("array_join", c.span, c.args[1], c.args[0])
+		return Operator("array_join", c.span, c.args[1], c.args[0])
 	}
 	if len(c.args) < 2 || !c.takesAll(aText) {
 		return nil, c.mismatch()
 	}
-	parts, err := Call(arrayName, c.span, c.args[1:]...)
+	parts, err := Operator(arrayName, c.span, c.args[1:]...)
 	if err != nil {
 		return nil, err
 	}
-	return Call("array_join", c.span, parts, c.args[0])
+	return Operator("array_join", c.span, parts, c.args[0])
 }
 
 func chr(out *vector.Vector, args []*vector.Vector, i int) error {

@@ -103,10 +103,10 @@ func bindFromUnixtime(c *call) (*Expr, error) {
 	case err != nil || len(c.args) == 1:
 		return moment, err
 	case len(c.args) == 2:
-		return Call(atTimeZone, c.span, moment, c.args[1])
+		return Operator(atTimeZone, c.span, moment, c.args[1])
 	default:
 		offset := Known("+", intervalOf(c.args[1], "hour"), intervalOf(c.args[2], "minute"))
-		return Call(atTimeZone, c.span, moment, offset)
+		return Operator(atTimeZone, c.span, moment, offset)
 	}
 }
 

@@ -15,6 +15,7 @@ import (
 	"github.com/minisql/minisql/internal/data/types"
 	"github.com/minisql/minisql/internal/data/vector"
 	"github.com/minisql/minisql/internal/sql/expr"
+	"github.com/minisql/minisql/internal/sql/function"
 )
 
 // joinCase is two tables of two keys and a row number, and a way to match them.
@@ -119,7 +120,7 @@ func TestGroupJoinAgainstNestedLoops(t *testing.T) {
 			}
 			want = append(want, append(slices.Clone(p), len(matches), last))
 		}
-		aggregates := []*expr.Expr{expr.Known("count"), expr.Known("max", expr.Known("+", column(2), column(5)))}
+		aggregates := []*expr.Expr{function.Known("count"), function.Known("max", expr.Known("+", column(2), column(5)))}
 		wantRows(shrunk(random), t, fmt.Sprintf("%+v", c), &GroupJoin{c.sides(), aggregates}, want)
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/minisql/minisql/internal/sql/expr"
+	"github.com/minisql/minisql/internal/sql/function"
 )
 
 func nullsLast(a, b int) int {
@@ -69,10 +70,10 @@ func bucketOf(at, rows, buckets int) int {
 
 func TestWindowAgainstItsDefinition(t *testing.T) {
 	calls := []*expr.Expr{
-		expr.Known("row_number"), expr.Known("rank"), expr.Known("dense_rank"), expr.Known("ntile", column(3)),
-		expr.Known("lag", column(2)), expr.Known("lead", column(2), column(3), column(4)),
-		expr.Known("first_value", column(2)), expr.Known("last_value", column(2)),
-		expr.Known("count"), expr.Known("sum", column(2)), expr.Known("min", column(2)),
+		function.Known("row_number"), function.Known("rank"), function.Known("dense_rank"), function.Known("ntile", column(3)),
+		function.Known("lag", column(2)), function.Known("lead", column(2), column(3), column(4)),
+		function.Known("first_value", column(2)), function.Known("last_value", column(2)),
+		function.Known("count"), function.Known("sum", column(2)), function.Known("min", column(2)),
 	}
 	random := rand.New(rand.NewPCG(2, 1))
 	for range 400 {

@@ -8,6 +8,7 @@ import (
 	"github.com/minisql/minisql/internal/data/types"
 	"github.com/minisql/minisql/internal/data/vector"
 	"github.com/minisql/minisql/internal/sql/expr"
+	"github.com/minisql/minisql/internal/sql/function"
 	"github.com/minisql/minisql/internal/sql/parse"
 )
 
@@ -18,29 +19,29 @@ func (b binder) call(e *parse.Expr) (*expr.Expr, error) {
 	switch {
 	case e.List != nil:
 		return b.longArray(e)
-	case e.Over != nil || expr.IsWindow(e.Name):
+	case e.Over != nil || function.IsWindow(e.Name):
 		return b.windowCall(e)
-	case expr.IsAggregate(e.Name):
+	case function.IsAggregate(e.Name):
 		b.outputs = nil
 		return callOf(e, func(parts []*parse.Expr) ([]*expr.Expr, error) { return b.scalars(parts, "another aggregate") })
-	case expr.TakesLambda(e.Name):
+	case function.TakesLambda(e.Name):
 		return b.lambdaCall(e)
-	case expr.ReadsClock(e.Name) && len(e.Args) == 0:
-		return expr.Clock(e.Name, *e.Started, e.Span), nil
+	case function.ReadsClock(e.Name) && len(e.Args) == 0:
+		return function.Clock(e.Name, *e.Started, e.Span), nil
 	}
 	args, err := b.bindAll(e.Args)
 	if err != nil {
 		return nil, err
 	}
-	return expr.Call(e.Name, e.Span, args...)
+	return function.Call(e.Name, e.Span, args...)
 }
 
 // checkCall finds what is wrong with a call whatever its arguments are.
 func checkCall(e *parse.Expr) error {
-	if err := expr.CheckName(e.Name, e.Span); err != nil {
+	if err := function.CheckName(e.Name, e.Span); err != nil {
 		return err
 	}
-	switch aggregate := expr.IsAggregate(e.Name); {
+	switch aggregate := function.IsAggregate(e.Name); {
 	case e.Distinct && (!aggregate || len(e.Args) == 0 || e.Args[0].Kind == parse.Star):
 		return fault.At(e.Span, fault.ErrInvalid, "DISTINCT needs an aggregate of one value")
 	case !aggregate && (e.Filter != nil || e.OrderBy != nil):
@@ -67,7 +68,7 @@ func callOf(e *parse.Expr, bindAll func([]*parse.Expr) ([]*expr.Expr, error)) (*
 	if err != nil {
 		return nil, err
 	}
-	options := expr.AggregateOptions{Distinct: e.Distinct}
+	options := function.AggregateOptions{Distinct: e.Distinct}
 	for i, order := range e.OrderBy {
 		key := parts[arguments+i]
 		if err := checkOrdered(key, order.Expr.Span); err != nil {
@@ -79,7 +80,7 @@ func callOf(e *parse.Expr, bindAll func([]*parse.Expr) ([]*expr.Expr, error)) (*
 	if e.Filter != nil {
 		options.Filter = parts[len(parts)-1]
 	}
-	return expr.Aggregate(e.Name, e.Span, parts[:arguments], options)
+	return function.Aggregate(e.Name, e.Span, parts[:arguments], options)
 }
 
 // lambdaCall binds a function of an array and a lambda on its elements.
@@ -101,7 +102,7 @@ func (b binder) lambdaCall(e *parse.Expr) (*expr.Expr, error) {
 	if err != nil {
 		return nil, err
 	}
-	return expr.Call(e.Name, e.Span, array, expr.Lambda(lambda.Path[0].Text, body[0], lambda.Span))
+	return function.Call(e.Name, e.Span, array, expr.Lambda(lambda.Path[0].Text, body[0], lambda.Span))
 }
 
 func (b binder) variable(path parse.Path) (*expr.Expr, error) {

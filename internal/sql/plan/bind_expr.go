@@ -174,7 +174,7 @@ func (b binder) in(e *parse.Expr, value *expr.Expr, list []*expr.Expr) (*expr.Ex
 		if err != nil {
 			return nil, err
 		}
-		return expr.Call(expr.OrName, e.Span, tests...)
+		return expr.Operator(expr.OrName, e.Span, tests...)
 	}
 	if e.List != nil {
 		return expr.In(value, membersOf(e.List), b.Budget, e.Span)

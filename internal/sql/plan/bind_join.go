@@ -5,6 +5,7 @@ import (
 
 	"github.com/minisql/minisql/internal/base/fault"
 	"github.com/minisql/minisql/internal/sql/expr"
+	"github.com/minisql/minisql/internal/sql/function"
 	"github.com/minisql/minisql/internal/sql/parse"
 )
 
@@ -139,7 +140,7 @@ func (b binder) joinUsing(j *parse.Join, n *Join, left, right *scope) (Node, *sc
 			pair = append(pair, both.reference(*column, name.Span))
 			offset += len(s.columns)
 		}
-		equal, err := expr.Call(expr.Equal, name.Span, pair...)
+		equal, err := expr.Operator(expr.Equal, name.Span, pair...)
 		if err == nil {
 			values[i], err = b.merged(j.Kind, pair)
 		}
@@ -181,7 +182,7 @@ func (b binder) merged(kind parse.JoinKind, pair []*expr.Expr) (*expr.Expr, erro
 	case parse.RightJoin:
 		return pair[1], nil
 	case parse.FullJoin:
-		return expr.Call("coalesce", pair[0].Span, pair...)
+		return function.Call("coalesce", pair[0].Span, pair...)
 	case parse.InnerJoin:
 		if pair[0].Op == expr.OpColumn {
 			b.columns.link(pair[0], pair[1])

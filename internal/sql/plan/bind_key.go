@@ -7,6 +7,7 @@ import (
 	"github.com/minisql/minisql/catalog"
 	"github.com/minisql/minisql/internal/base/fault"
 	"github.com/minisql/minisql/internal/sql/expr"
+	"github.com/minisql/minisql/internal/sql/function"
 	"github.com/minisql/minisql/internal/sql/parse"
 )
 
@@ -57,7 +58,7 @@ func noKey(span fault.Span, name string) error {
 
 func checkRepeatable(syntax *parse.Expr) (err error) {
 	syntax.Walk(func(e *parse.Expr) {
-		if e.Kind == parse.Call && expr.ReadsClock(e.Name) && err == nil {
+		if e.Kind == parse.Call && function.ReadsClock(e.Name) && err == nil {
 			err = fault.At(e.Span, fault.ErrInvalid, "%s cannot stand in the key of an index, since its value changes", e.Name)
 		}
 	})

@@ -48,5 +48,5 @@ func (b binder) longArray(e *parse.Expr) (*expr.Expr, error) {
 	for l := range e.List.All() {
 		elements = append(elements, expr.Constant(l.Type, l.Value, l.Span))
 	}
-	return expr.Call(e.Name, e.Span, elements...)
+	return expr.Operator(e.Name, e.Span, elements...)
 }

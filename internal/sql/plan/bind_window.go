@@ -6,6 +6,7 @@ import (
 
 	"github.com/minisql/minisql/internal/base/fault"
 	"github.com/minisql/minisql/internal/sql/expr"
+	"github.com/minisql/minisql/internal/sql/function"
 	"github.com/minisql/minisql/internal/sql/parse"
 )
 
@@ -30,7 +31,7 @@ func (b binder) windowCall(e *parse.Expr) (*expr.Expr, error) {
 	switch {
 	case e.Over == nil:
 		return nil, fault.At(e.Span, fault.ErrInvalid, "the window function %s needs OVER", e.Name)
-	case !expr.IsWindow(e.Name) && !expr.IsAggregate(e.Name):
+	case !function.IsWindow(e.Name) && !function.IsAggregate(e.Name):
 		return nil, fault.At(e.Span, fault.ErrInvalid, "%s is neither a window function nor an aggregate, so it takes no OVER", e.Name)
 	case e.Distinct:
 		return nil, fault.At(e.Span, fault.ErrUnsupported, "DISTINCT with OVER is not supported")
@@ -140,7 +141,7 @@ func (a *attacher) addWindow(over *parse.Window, keys []*expr.Expr) {
 // numberRows returns a window whose one result is row_number().
 func (b binder) numberRows(input Node, partitionBy []*expr.Expr, orderBy []SortKey) *Window {
 	n := &Window{unary: unary{input}, PartitionBy: slices.Clone(partitionBy), OrderBy: orderBy}
-	n.Calls = []*expr.Expr{expr.Known("row_number")}
+	n.Calls = []*expr.Expr{function.Known("row_number")}
 	n.Frames = []parse.Frame{{From: math.MinInt64}}
 	n.Results = b.columns.addFor(n.Calls...)
 	return n

@@ -6,6 +6,7 @@ import (
 	"github.com/minisql/minisql/internal/base/fault"
 	"github.com/minisql/minisql/internal/data/types"
 	"github.com/minisql/minisql/internal/sql/expr"
+	"github.com/minisql/minisql/internal/sql/function"
 	"github.com/minisql/minisql/internal/sql/parse"
 )
 
@@ -74,7 +75,7 @@ func wholeNumber(n int64) *expr.Expr {
 func (b binder) threeValuedIn(join *Join, equal *expr.Expr) *expr.Expr {
 	yes, unknown := wholeNumber(2), wholeNumber(1)
 	rank := expr.KnownCase(equal, yes, expr.Known(expr.IsNull, equal), unknown, wholeNumber(0))
-	best := b.aggregateOf(join, expr.Known("max", rank))
+	best := b.aggregateOf(join, function.Known("max", rank))
 	return expr.KnownCase(
 		expr.Known(expr.Equal, best, yes), truth(true, equal.Span),
 		expr.Known(expr.Equal, best, unknown), expr.Null(equal.Span),
@@ -144,7 +145,7 @@ func (l *lifter) summarise(join *Join, summary *Aggregate) {
 	}
 	for i, aggregate := range summary.Aggregates {
 		if none := aggregate.OfNoRows(); !none.Value.Null {
-			l.late[summary.Results[i].Column] = expr.Known("coalesce", summary.Results[i], none)
+			l.late[summary.Results[i].Column] = function.Known("coalesce", summary.Results[i], none)
 		}
 	}
 	summary.Input = join.Right

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/minisql/minisql/internal/base/fault"
-	"github.com/minisql/minisql/internal/sql/expr"
+	"github.com/minisql/minisql/internal/sql/function"
 	"github.com/minisql/minisql/internal/sql/parse"
 )
 
@@ -41,7 +41,7 @@ var foreignFunctions = map[string]string{
 
 // checkFunctionName fails for a function that we lack.
 func checkFunctionName(call *parse.Expr) error {
-	err := expr.CheckName(call.Name, call.Span)
+	err := function.CheckName(call.Name, call.Span)
 	if instead, isForeign := foreignFunctions[call.Name]; err != nil && isForeign {
 		return fault.At(call.Span, fault.ErrUnsupported, "the function %s is not supported; write %s", call.Name, instead)
 	}

@@ -3,6 +3,7 @@ package plan
 import (
 	"github.com/minisql/minisql/internal/data/types"
 	"github.com/minisql/minisql/internal/sql/expr"
+	"github.com/minisql/minisql/internal/sql/function"
 )
 
 // onElements restates an expression on the elements of one of n's collections as an array and the body of a lambda.
@@ -19,7 +20,7 @@ func (n *Unnest) onElements(e *expr.Expr) (array, body *expr.Expr) {
 		arrays := []*expr.Expr{collection}
 		if collection.Type.Kind == types.Map {
 			sides = [][]*expr.Expr{own[:1], own[1:]}
-			arrays = []*expr.Expr{expr.Known("map_keys", collection), expr.Known("map_values", collection)}
+			arrays = []*expr.Expr{function.Known("map_keys", collection), function.Known("map_values", collection)}
 		}
 		for i, side := range sides {
 			body := inTermsOfElement(e, side, arrays[i], collection.Type.Kind == types.List)
