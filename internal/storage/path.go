@@ -8,8 +8,6 @@ import (
 	"github.com/minisql/minisql/internal/base/fault"
 )
 
-const s3Scheme = "s3://"
-
 // RemoteParallelism is how many requests to keep in flight, to hide an object store's latency.
 const RemoteParallelism = 16
 

@@ -10,6 +10,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"github.com/minisql/minisql/internal/base/tuning"
+	"github.com/minisql/minisql/internal/storage/posix"
 )
 
 const (
@@ -104,12 +105,12 @@ func (p *pins) take(path string, rewrittenInPlace bool) *pin {
 
 func (held *pin) open(path string) bool {
 	var err error
-	held.handle, err = openFast(path, 0)
+	held.handle, err = posix.Open(path, 0)
 	return err == nil && held.examine()
 }
 
 func (held *pin) examine() bool {
-	stat, err := statHandle(held.handle)
+	stat, err := posix.Fstat(held.handle)
 	entry := entryOf("", &stat)
 	held.identity = entry.Identity
 	return err == nil && !entry.Dir
@@ -125,8 +126,8 @@ func (p *pins) copyContent(held *pin) {
 		}
 		time.Sleep(wait)
 		content := make([]byte, size)
-		file := &localFile{handle: held.handle, want: held.identity}
-		if size > 0 && file.ReadAt(content, 0) == nil && file.Check() == nil {
+		_, err := held.handle.ReadAt(content, 0)
+		if size > 0 && err == nil && CheckHandle(held.handle, held.identity) == nil {
 			held.content = content
 			p.copied.Add(size)
 			return
@@ -167,13 +168,20 @@ func (p *pins) keep(path string, held *pin) {
 	p.listedVersions[key] = held
 }
 
-func (p *pins) find(path string, identity Identity) *pin {
+// Pinned returns the handle of a version that the statement has pinned, and its content if that was copied.
+// Both are nil if there is no such pin. The caller must not close the handle.
+func Pinned(ctx context.Context, path string, identity Identity) (handle *os.File, content []byte) {
+	p := pinsFrom(ctx)
 	if p == nil {
-		return nil
+		return nil, nil
 	}
 	p.mutex.RLock()
 	defer p.mutex.RUnlock()
-	return p.listedVersions[pinKey{path, identity}]
+	held := p.listedVersions[pinKey{path, identity}]
+	if held == nil {
+		return nil, nil
+	}
+	return held.handle, held.content
 }
 
 // Pin holds on to a single file if it is likely to be replaced soon, and returns the version to read.
@@ -189,24 +197,3 @@ func Pin(ctx context.Context, path string, seen Identity) Identity {
 	p.keep(path, held)
 	return held.identity
 }
-
-// copiedFile reads a pin's copy.
-type copiedFile struct {
-	path    string
-	content []byte
-	read    atomic.Int64
-}
-
-func (f *copiedFile) ReadAt(p []byte, offset int64) error {
-	if offset < 0 || offset > int64(len(f.content)-len(p)) {
-		return changed(f.path)
-	}
-	f.read.Add(int64(copy(p, f.content[offset:])))
-	return nil
-}
-
-func (f *copiedFile) Check() error { return nil }
-
-func (f *copiedFile) BytesRead() int64 { return f.read.Load() }
-
-func (f *copiedFile) Close() {}

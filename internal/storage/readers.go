@@ -6,6 +6,8 @@ import (
 	"os"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/minisql/minisql/internal/storage/posix"
 )
 
 // Readers says who may read a local file besides its owner. The zero value is nobody.
@@ -72,11 +74,11 @@ func WritersOf(path string) (Readers, error) { return allowedAt(mayWrite, path) 
 
 func allowedAt(permissions uint32, path string) (Readers, error) {
 	var stat unix.Stat_t
-	err := uninterrupted(func() error { return unix.Stat(path, &stat) })
+	err := posix.Uninterrupted(func() error { return unix.Stat(path, &stat) })
 	if IsMissing(err) {
 		return Readers{}, nil
 	}
-	return allowedTo(permissions, &stat), localError(err, path)
+	return allowedTo(permissions, &stat), posix.PathError(err, path)
 }
 
 // hasACL is true of a file whose mode does not tell the whole story.
@@ -92,8 +94,14 @@ func ReadableBy(ctx context.Context, readers Readers) context.Context {
 	return context.WithValue(ctx, readersKey{}, readers)
 }
 
-// grant opens a new, private file to the readers.
-func (r Readers) grant(file *os.File) error {
+// ReadersFrom returns the readers that ReadableBy has put in a context, if any.
+func ReadersFrom(ctx context.Context) (readers Readers, isSet bool) {
+	readers, isSet = ctx.Value(readersKey{}).(Readers)
+	return readers, isSet
+}
+
+// Grant opens a new, private file to the readers.
+func (r Readers) Grant(file *os.File) error {
 	switch {
 	case r.everyone:
 		return setMode(file, 0o644)
@@ -116,14 +124,14 @@ func setMode(file *os.File, mode fs.FileMode) error {
 // Narrow takes a local folder and the files in it that isOurs picks away from all but the readers, and reports whether that changed any.
 // It makes the folder if there is none, and never gives anyone more.
 func Narrow(dir string, readers Readers, isOurs func(name string) bool) (changed bool, err error) {
-	if err := makeDir(dir); err != nil || readers.everyone {
-		return false, localError(err, dir)
+	if err := posix.MakeDir(dir); err != nil || readers.everyone {
+		return false, posix.PathError(err, dir)
 	}
 	changed, err = readers.narrow(dir)
 	if err != nil {
-		return false, localError(err, dir)
+		return false, posix.PathError(err, dir)
 	}
-	names, err := namesIn(dir)
+	names, err := posix.NamesIn(dir)
 	if err != nil {
 		return false, err
 	}
@@ -134,7 +142,7 @@ func Narrow(dir string, readers Readers, isOurs func(name string) bool) (changed
 		path := Join(dir, name)
 		changedFile, err := readers.narrow(path)
 		if err != nil && !IsMissing(err) {
-			return false, localError(err, path)
+			return false, posix.PathError(err, path)
 		}
 		changed = changed || changedFile
 	}

@@ -8,6 +8,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"github.com/minisql/minisql/internal/base/work"
+	"github.com/minisql/minisql/internal/storage/posix"
 )
 
 // CommonReaders returns those who can read all of some files of a table, and every folder on the way to them.
@@ -19,7 +20,7 @@ func CommonReaders(ctx context.Context, table string, files []string, copies str
 	}
 	copies, err := filepath.EvalSymlinks(existingPart(copies))
 	if err != nil {
-		return Readers{}, localError(err, copies)
+		return Readers{}, posix.PathError(err, copies)
 	}
 	own := make([]pathReaders, len(files))
 	err = work.Each(ctx, len(files), threads, func(i int) (err error) {
@@ -50,7 +51,7 @@ type pathReaders struct {
 
 func readersAt(path string, permissions uint32) (found pathReaders, err error) {
 	var stat unix.Stat_t
-	isLink, err := statThroughLink(unix.AT_FDCWD, path, &stat)
+	isLink, err := posix.StatThroughLink(unix.AT_FDCWD, path, &stat)
 	if isLink && err == nil {
 		found.target, err = filepath.EvalSymlinks(path)
 	}
@@ -58,7 +59,7 @@ func readersAt(path string, permissions uint32) (found pathReaders, err error) {
 	case IsMissing(err):
 		found.Readers = Everyone // it has gone since the listing, and its folder still counts
 	case err != nil:
-		return found, localError(err, path)
+		return found, posix.PathError(err, path)
 	case !hasACL(path):
 		found.Readers = allowedTo(permissions, &stat)
 	}

@@ -1,6 +1,6 @@
-// Package storage lists, reads and writes files, on local disks and on S3.
+// Package storage lists, reads and writes files. Each kind of store is a package below it, with a Driver.
 //
-// A path is absolute and slash-separated, or an s3:// URL. Every error names its path.
+// A path is absolute and slash-separated, or a URL with a driver's scheme. Every error names its path.
 // One for a missing file or folder is an fs.ErrNotExist.
 package storage
 
@@ -12,10 +12,17 @@ import (
 	"strings"
 	"syscall"
 	"time"
+
+	"github.com/minisql/minisql/internal/base/fault"
 )
 
 // ErrConflict is the answer of Swap to a writer that another one has overtaken.
 var ErrConflict = errors.New("another writer got there first")
+
+// Changed returns the error for a file that no longer has the version that was asked for.
+func Changed(path string) error {
+	return fault.InFile(fault.New(fault.ErrChanged, "the file was changed or deleted while it was being read"), path)
+}
 
 // IsMissing reports whether err says that nothing is at a path, or no folder where one was wanted.
 func IsMissing(err error) bool {
@@ -31,6 +38,9 @@ func Workers(path string, threads int) int {
 	return max(threads, 1)
 }
 
+// LockName is the file that Lock makes in a local folder.
+const LockName = "lock"
+
 // Store is a place that holds files. It is safe for concurrent use.
 type Store interface {
 	// List returns the entries of a folder, ordered by name.
@@ -42,7 +52,7 @@ type Store interface {
 	Open(ctx context.Context, path string, want Identity) (File, error)
 	// ReadFile returns a whole file, and the version to give to Swap.
 	ReadFile(ctx context.Context, path string) (data []byte, version string, err error)
-	// Map maps a file into memory. A store that cannot returns errors.ErrUnsupported.
+	// Map maps a file into memory. A store that is not Mounted returns errors.ErrUnsupported.
 	Map(path string) (data []byte, unmap func() error, err error)
 
 	// WriteFile makes a whole file appear at once and durably, with the folders above it.
@@ -92,9 +102,22 @@ type ListOptions struct {
 	After *Identity
 	// Only, if set, has the names of the only folders that are wanted, in the order of List. The size of dir then costs nothing.
 	Only []string
-	// Paging, if set, is told how an object store divided its answer. If it is that of an earlier
+	// Paging, if set, is told how the store divided its answer. If it is that of an earlier
 	// listing of the folder, all pages are asked for at once.
 	Paging *Paging
+}
+
+// Paging is how a store with PagedListings divided the listing of a folder. A store may leave it blank.
+type Paging struct {
+	// OnePage says that the listing was a single answer, and so is of one instant.
+	OnePage bool
+
+	// The other fields are the store's notes for its next listing of the folder.
+	Known     bool
+	Delimiter string
+	PageSize  int
+	// Splits are the names that divide the keys into ranges of less than a page.
+	Splits []string
 }
 
 // Entry is a file or a folder. Symbolic links are followed.
@@ -107,6 +130,9 @@ type Entry struct {
 	// Children is the listing of a folder, if it came at no extra cost.
 	Children []Entry
 }
+
+// ByName orders entries as List does.
+func ByName(a, b Entry) int { return strings.Compare(a.Name, b.Name) }
 
 // EntryNamed looks a name up in a listing. On an object store, a file and a folder can share one.
 func EntryNamed(entries []Entry, name string, isFolder bool) *Entry {

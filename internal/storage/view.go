@@ -74,7 +74,7 @@ func NewView(ctx context.Context, store Store, root string, skip func(string) bo
 		folders: map[string]*viewFolder{}, remote: map[string]*remoteFolder{}, timesMove: map[uint64]bool{},
 	}
 	if TraitsOf(root).Mounted {
-		v.rootEntry, _ = Local{}.Stat(ctx, root) // listing it reports any error
+		v.rootEntry, _ = StatMounted(root) // listing it reports any error
 	}
 	return v
 }

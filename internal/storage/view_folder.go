@@ -9,6 +9,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"github.com/minisql/minisql/internal/base/fault"
+	"github.com/minisql/minisql/internal/storage/posix"
 )
 
 // viewFolder is a folder of a View. One goroutine at a time works on it.
@@ -52,7 +53,7 @@ func (f *viewFolder) listing() []Entry {
 		for _, m := range f.members {
 			f.entries = append(f.entries, m.Entry)
 		}
-		slices.SortFunc(f.entries, byName)
+		slices.SortFunc(f.entries, ByName)
 		f.edited = false
 	}
 	return f.entries
@@ -97,14 +98,14 @@ func (v *View) remove(f *viewFolder, name string) {
 // checkNames reads a folder again if its times have moved. above are the new folders that led to it.
 func (v *View) checkNames(ctx context.Context, f *viewFolder, above []Entry) (findings, error) {
 	now := time.Now()
-	self, err := Local{}.Stat(ctx, f.path)
+	self, err := StatMounted(f.path)
 	looksSame := err == nil && self.Identity == f.identity && f.trusted
 	if looksSame && !f.hidesChanges {
 		return findings{}, nil
 	}
 	var names []string
 	if err == nil {
-		names, err = namesIn(f.path)
+		names, err = posix.NamesIn(f.path)
 	}
 	if looksSame && err == nil && v.hasNames(f, names) {
 		return findings{}, nil
@@ -166,22 +167,12 @@ func (v *View) hasNames(f *viewFolder, read []string) bool {
 	return slices.EqualFunc(read, f.entries, func(name string, entry Entry) bool { return name == entry.Name })
 }
 
-func namesIn(dir string) ([]string, error) {
-	handle, err := openFast(dir, unix.O_DIRECTORY)
-	if err != nil {
-		return nil, err
-	}
-	defer handle.Close()
-	names, err := readNames(handle, false)
-	return names, localError(err, dir)
-}
-
 // admit takes in a new name. A new folder is read at once, with all below it, since rows may have moved there.
 func (v *View) admit(ctx context.Context, f *viewFolder, name string, above []Entry) (findings, error) {
 	path := Join(f.path, name)
 	entry, exists, err := statName(unix.AT_FDCWD, path)
 	if err != nil {
-		return findings{}, localError(err, path)
+		return findings{}, posix.PathError(err, path)
 	}
 	if !exists {
 		f.trusted = false
@@ -267,7 +258,7 @@ func sameRows(a, b Identity) bool { return a == b || a.Size == 0 && b.Size == 0 
 // checkCold looks at the other files of a folder. Any that has changed becomes hot.
 func (v *View) checkCold(ctx context.Context, f *viewFolder, threads int) (found findings, err error) {
 	skip := func(name string) bool { return f.hot[name] != nil || v.skip(name) }
-	current, err := Local{}.List(ctx, f.path, ListOptions{Skip: skip, Threads: threads})
+	current, err := ListMounted(ctx, f.path, ListOptions{Skip: skip, Threads: threads})
 	if err != nil && !IsMissing(err) {
 		return found, err
 	}
@@ -275,7 +266,7 @@ func (v *View) checkCold(ctx context.Context, f *viewFolder, threads int) (found
 		if f.hot[held.Name] != nil {
 			return
 		}
-		at, exists := slices.BinarySearchFunc(current, *held, byName)
+		at, exists := slices.BinarySearchFunc(current, *held, ByName)
 		switch {
 		case held.Dir && exists && !current[at].Dir:
 			found.lost = true

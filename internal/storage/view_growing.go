@@ -4,6 +4,8 @@ import (
 	"context"
 	"io"
 	"time"
+
+	"github.com/minisql/minisql/internal/storage/posix"
 )
 
 // growthPoll is how often a half-written file is looked at.
@@ -23,7 +25,7 @@ func (v *View) isHalfWritten(path string, file *hotFile) bool {
 	if file.pin != nil {
 		return v.isUnfinished(file.pin.handle, file.identity.Size)
 	}
-	handle, err := openFast(path, 0)
+	handle, err := posix.Open(path, 0)
 	if err != nil {
 		return false // a statement that needs the file learns why when it opens it
 	}
@@ -53,7 +55,7 @@ func (v *View) changesSoon(ctx context.Context, path string, seen Identity) bool
 	// A file server's clock may be ahead.
 	lastWrite := time.Unix(0, min(seen.ChangeTime, v.started.UnixNano()))
 	for {
-		now, err := Local{}.Stat(ctx, path)
+		now, err := StatMounted(path)
 		if err != nil {
 			return IsMissing(err)
 		}

@@ -77,7 +77,7 @@ func TestHalfWrittenFileIsWatched(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			ctx := withGrowthPause(t.Context(), c.pause)
-			p := place{t, Local{}, t.TempDir()}
+			p := place{t, New(Settings{}), t.TempDir()}
 			must(t, os.WriteFile(p.path("old"), []byte("rows."), 0o666))
 			must(t, os.WriteFile(p.path("new"), []byte("half"), 0o666))
 			v := NewView(ctx, p.Store, p.dir, func(string) bool { return false }, 1)

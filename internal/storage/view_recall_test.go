@@ -14,7 +14,7 @@ func TestNoListingIsRecordedWithinATickOfAChange(t *testing.T) {
 		if err := os.WriteFile(filepath.Join(dir, "a"), []byte("a"), 0o666); err != nil {
 			t.Fatal(err)
 		}
-		view := NewView(t.Context(), Local{}, dir, func(string) bool { return false }, 1)
+		view := NewView(t.Context(), New(Settings{}), dir, func(string) bool { return false }, 1)
 		defer view.Close()
 		if isPatient {
 			view.WaitForClockTicks()

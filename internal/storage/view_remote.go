@@ -30,6 +30,10 @@ type remoteListing struct {
 	missing error // set if there was no key below the folder
 }
 
+func (f *remoteFolder) isOneAnswer() bool {
+	return !TraitsOf(f.path).PagedListings || f.options.Paging.OnePage
+}
+
 func (v *View) listRemote(ctx context.Context, dir string, options ListOptions) (_ []Entry, err error) {
 	v.mutex.Lock()
 	f := v.remote[dir]
@@ -60,7 +64,7 @@ func (v *View) readRemote(ctx context.Context, f *remoteFolder) (remoteListing, 
 
 func (v *View) settleRemote(ctx context.Context) (corrected bool, err error) {
 	folders := slices.Collect(maps.Values(v.remote))
-	if len(folders) == 1 && !folders[0].options.Paging.isPaged {
+	if len(folders) == 1 && folders[0].isOneAnswer() {
 		return false, nil
 	}
 	lostNothing := false

@@ -14,7 +14,7 @@ import (
 // busyView lists a folder with the files a and b. Each time that it reads the folder again, change is called.
 // A skipped name makes that possible, since a view asks about it at each reading.
 func busyView(ctx context.Context, t *testing.T, change func(p place, reading int)) (*View, place) {
-	p := place{t, Local{}, t.TempDir()}
+	p := place{t, New(Settings{}), t.TempDir()}
 	p.write("a", "b", ".sentinel")
 	reading := -1
 	v := NewView(ctx, p.Store, p.dir, func(name string) bool {
@@ -79,7 +79,7 @@ func TestPinsAreBoundedAndReleased(t *testing.T) {
 
 func TestIdleFoldersAreCheckedAsTheyAreRead(t *testing.T) {
 	for _, changes := range []bool{false, true} {
-		p := place{t, Local{}, t.TempDir()}
+		p := place{t, New(Settings{}), t.TempDir()}
 		p.write("a")
 		folder, err := p.Stat(t.Context(), p.dir)
 		must(t, err)
@@ -103,7 +103,7 @@ func TestIdleFoldersAreCheckedAsTheyAreRead(t *testing.T) {
 
 func TestMountWhoseFolderTimesStandStill(t *testing.T) {
 	for _, compacts := range []bool{false, true} {
-		p := place{t, Local{}, t.TempDir()}
+		p := place{t, New(Settings{}), t.TempDir()}
 		p.write("b", "c")
 		v := NewView(t.Context(), p.Store, p.dir, func(string) bool { return false }, 1)
 		v.started = v.started.Add(time.Hour)
@@ -133,7 +133,7 @@ func TestMountWhoseFolderTimesStandStill(t *testing.T) {
 func TestFolderThatChangedLatelyIsLookedAtAgain(t *testing.T) {
 	for clockLag, isIdle := range map[time.Duration]bool{5 * time.Second: false, time.Hour: true} {
 		dir := t.TempDir()
-		v := NewView(t.Context(), Local{}, dir, func(string) bool { return false }, 1)
+		v := NewView(t.Context(), New(Settings{}), dir, func(string) bool { return false }, 1)
 		v.started = v.started.Add(clockLag) // a file server whose clock is behind makes a change look older
 		_, err := v.List(t.Context(), dir, Entry{}, ListOptions{})
 		must(t, err)

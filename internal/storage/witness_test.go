@@ -7,7 +7,7 @@ import (
 )
 
 func TestNoWitnessOfAFileThatWasWrittenAMomentAgo(t *testing.T) {
-	p := place{t, Local{}, t.TempDir()}
+	p := place{t, New(Settings{}), t.TempDir()}
 	p.write("a")
 	file, err := p.Stat(t.Context(), p.path("a"))
 	must(t, err)

@@ -1,0 +1,82 @@
+package s3
+
+import (
+	"context"
+	"errors"
+	"net/http"
+	"sync/atomic"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/service/s3"
+	smithyhttp "github.com/aws/smithy-go/transport/http"
+)
+
+// bucket is what the answers so far have shown of one bucket. It is safe for concurrent use.
+type bucket struct {
+	name   string
+	client *s3.Client
+	// region is nil while the one of the settings serves.
+	region atomic.Pointer[string]
+	// spell is nil until the bucket has proved that it honours conditions on PUT.
+	spell atomic.Pointer[etagSpelling]
+	// refusesMatch is set once a GET has failed on an If-Match that was true.
+	refusesMatch atomic.Bool
+	// listsInOneSpan is set once a listing has come unsorted, or StartAfter was refused or ignored.
+	listsInOneSpan atomic.Bool
+	// pagesInFlight has an element for each request of a listing that is under way.
+	pagesInFlight chan struct{}
+}
+
+// request makes one call of the SDK, with the given option. It may be run twice.
+type request func(option func(*s3.Options)) error
+
+// send makes a request, with retries. If the bucket proves to be in another region, this request and all later ones go there.
+func (b *bucket) send(ctx context.Context, call request) error {
+	var used string
+	option := func(o *s3.Options) {
+		if region := b.region.Load(); region != nil {
+			o.Region = *region
+		}
+		used = o.Region
+		o.Retryer = &patientRetryer{RetryerV2: o.Retryer.(aws.RetryerV2)}
+	}
+	err := call(option)
+	if err == nil {
+		return nil
+	}
+	answer, ok := errors.AsType[*refusal](causeOf(err))
+	if !ok || !answer.mayBeWrongRegion() {
+		return err
+	}
+	tried, region := used, answer.region
+	if region == "" {
+		region = b.askRegion(ctx, option)
+	}
+	// The region becomes a part of a host's name.
+	if region == tried || !smithyhttp.ValidHostLabel(region) {
+		return err
+	}
+	b.region.Store(&region)
+	return call(option)
+}
+
+// askRegion returns the bucket's region, or "". S3 names it in each answer to HeadBucket, even in a refusal.
+func (b *bucket) askRegion(ctx context.Context, option func(*s3.Options)) string {
+	head, err := b.client.HeadBucket(ctx, &s3.HeadBucketInput{Bucket: &b.name}, option)
+	if err == nil {
+		return aws.ToString(head.BucketRegion)
+	}
+	if answer, ok := errors.AsType[*refusal](causeOf(err)); ok {
+		return answer.region
+	}
+	return ""
+}
+
+func (r *refusal) mayBeWrongRegion() bool {
+	switch r.code {
+	case "AuthorizationHeaderMalformed", "IllegalLocationConstraintException", "BadRequest": // the last is any 400 to a HEAD
+		return true
+	default:
+		return r.status == http.StatusMovedPermanently
+	}
+}

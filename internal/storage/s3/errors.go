@@ -1,0 +1,108 @@
+package s3
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"net/http"
+	"net/url"
+
+	"github.com/aws/smithy-go"
+	smithyhttp "github.com/aws/smithy-go/transport/http"
+
+	"github.com/minisql/minisql/internal/base/fault"
+)
+
+// refusal is an answer of the store other than success. The store's own message is left out,
+// since it can echo the request's credentials.
+type refusal struct {
+	status       int
+	code, region string
+	unsigned     bool // of the request
+}
+
+func (r *refusal) isMissingKey() bool {
+	return r.status == http.StatusNotFound && (r.code == "NoSuchKey" || r.code == "NotFound")
+}
+
+func (r *refusal) isArchived() bool { return r.code == "InvalidObjectState" }
+
+func (r *refusal) isDenied() bool { return r.status == http.StatusForbidden && !r.isArchived() }
+
+func (r *refusal) isNotImplemented() bool {
+	return r.status == http.StatusNotImplemented || r.code == "NotImplemented"
+}
+
+func (r *refusal) Is(target error) bool {
+	return target == fs.ErrNotExist && r.isMissingKey() || target == fs.ErrPermission && r.isDenied()
+}
+
+func (r *refusal) Error() string {
+	cause := "the object store refused the request"
+	switch {
+	case r.isMissingKey():
+		return "no such object"
+	case r.code == "NoSuchBucket":
+		return "no such bucket"
+	case r.code == "InvalidAccessKeyId", r.code == "SignatureDoesNotMatch", r.code == "InvalidToken", r.code == "ExpiredToken":
+		cause = "the AWS credentials are wrong or have expired"
+	case r.isArchived():
+		cause = "the object is archived, and cannot be read until it is restored"
+	case r.isDenied() && r.unsigned:
+		cause = "access is denied to a request without credentials; leave out --no-sign-request"
+	case r.isDenied():
+		cause = "access is denied to these AWS credentials"
+	case r.region != "" && (r.status == http.StatusMovedPermanently || r.code == "AuthorizationHeaderMalformed"):
+		cause = fmt.Sprintf("the object store says that the bucket is in the region %q, but does not serve it there", fault.Shorten(r.region))
+	case r.status >= http.StatusInternalServerError:
+		cause = "the object store keeps failing"
+	}
+	return fmt.Sprintf("%s (HTTP %d, %s)", cause, r.status, fault.Shorten(r.code))
+}
+
+// hasStatus reports whether err is a refusal with the given HTTP status.
+func hasStatus(err error, status int) bool {
+	r, ok := errors.AsType[*refusal](err)
+	return ok && r.status == status
+}
+
+// explain turns an error of the SDK into one that gives the cause in a line, and names path.
+func explain(ctx context.Context, err error, path string) error {
+	if err == nil {
+		return nil
+	}
+	if ctx.Err() != nil {
+		return fault.InFile(ctx.Err(), path)
+	}
+	return fault.InFile(causeOf(err), path)
+}
+
+func causeOf(err error) error {
+	if ours, ok := errors.AsType[*fault.Error](err); ok {
+		return ours
+	}
+	if response, ok := errors.AsType[*smithyhttp.ResponseError](err); ok && response.HTTPStatusCode() >= http.StatusMultipleChoices {
+		r := &refusal{status: response.HTTPStatusCode(), code: "not an answer of S3"}
+		r.region = response.Response.Header.Get("X-Amz-Bucket-Region")
+		if sent := response.Response.Request; sent != nil {
+			r.unsigned = sent.Header.Get("Authorization") == ""
+		}
+		if api, ok := errors.AsType[smithy.APIError](err); ok {
+			r.code = api.ErrorCode()
+		}
+		return r
+	}
+	send, ok := errors.AsType[*smithyhttp.RequestSendError](err)
+	if !ok {
+		return errors.New(err.Error())
+	}
+	cause := send.Err
+	if withURL, ok := errors.AsType[*url.Error](cause); ok {
+		cause = withURL.Err
+	}
+	if isTimeout(cause) {
+		return fault.New(fault.ErrStorage, "the object store does not answer in time; --s3-timeout gives it longer (%v)", cause)
+	}
+	return fault.New(fault.ErrStorage, "cannot reach the object store: %v", cause)
+}

@@ -1,0 +1,217 @@
+package s3
+
+import (
+	"context"
+	"fmt"
+	"io/fs"
+	"math/rand/v2"
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+	"sync/atomic"
+	"testing"
+
+	"github.com/minisql/minisql/internal/base/stats"
+	"github.com/minisql/minisql/internal/storage"
+)
+
+// oddNames returns names that grow out of each other, so that they share long prefixes and cluster unevenly.
+func oddNames(n namer) []string {
+	pieces := []string{
+		"/", "//", "_", "-", ".", "0", "1", "9", "a", "f", "z", "~", " ", "+", "%", "&", "<", "\x00", "\x01", "\x7f", "é", "\U0010FFFF", "\xff",
+		"2024-02-28", "19991231", "p=", strings.Repeat("long", 60),
+	}
+	usual := []func(int) []string{n.spark, n.hive, n.random, n.trino(3), days, each(days(4), n.hive)}
+	names := []string{""}
+	for count := 1 + n.IntN(700); len(names) < count; {
+		stem := names[len(names)-1-n.IntN(1+n.IntN(len(names)))]
+		stem = stem[:min(len(stem), 700, n.IntN(2*len(stem)+1))]
+		if n.IntN(60) > 0 {
+			names = append(names, stem+pieces[n.IntN(len(pieces))]+pieces[n.IntN(len(pieces))])
+			continue
+		}
+		for _, name := range usual[n.IntN(len(usual))](n.IntN(200)) {
+			names = append(names, stem+name)
+		}
+	}
+	return names[n.IntN(2):]
+}
+
+func TestSpansAddUpToTheListing(t *testing.T) {
+	var bucket atomic.Pointer[listedBucket]
+	var cuts atomic.Int64
+	m := newMock(t, func(w http.ResponseWriter, r *http.Request) {
+		if r.FormValue("start-after") != "" {
+			cuts.Add(1)
+		}
+		bucket.Load().ServeHTTP(w, r)
+	})
+	for seed := range uint64(60) {
+		n := newNamer(seed)
+		pageSize := shortestSample + n.IntN(30)
+		b := newListedBucket(oddNames(n), pageSize)
+		hasShortPages := seed%4 == 0
+		if hasShortPages {
+			b.pageSize = func() int { return rand.IntN(2 * pageSize) }
+		}
+		bucket.Store(b)
+		for _, delimiter := range []string{"", "/"} {
+			m.wantKeys(t, b, delimiter)
+			requests, pages := stats.From(m.ctx).Requests.Swap(0), len(b.want(delimiter))/pageSize+1
+			if most := freeGuesses + (1+guessesPerPage)*pages; int(requests) > most && !hasShortPages {
+				t.Errorf("seed %d: %d requests for %d pages", seed, requests, pages)
+			}
+		}
+	}
+	if cuts.Load() < 1000 || m.listedTable(t).bucket.listsInOneSpan.Load() {
+		t.Errorf("only %d requests started at a cut", cuts.Load())
+	}
+}
+
+// The fallback would hide spans that do not meet, and a forecast needs no server.
+func TestCutsDivideTheRestOfASpan(t *testing.T) {
+	for seed := range uint64(1500) {
+		n := newNamer(seed)
+		keys := newListedBucket(oddNames(n), 0).want("")
+		if len(keys) < 2 {
+			continue
+		}
+		known := 1 + n.IntN(len(keys)-1)
+		span := &keySpan{keys: keys[:known], pages: 1 + known/20}
+		if seed%2 == 0 {
+			span.upTo = keys[known+n.IntN(len(keys)-known)].Name
+		}
+		l, upTo := object{bucket: new(bucket)}.newSpanListing("t/", "", allPages), span.upTo
+		l.spans[0] = span
+		l.cutSpans()
+		for i, next := range l.spans[1:] {
+			if next.after != l.spans[i].upTo || next.after <= l.spans[i].last() {
+				t.Fatalf("seed %d: a span starts after %q", seed, next.after)
+			}
+		}
+		if last := l.spans[len(l.spans)-1]; last.upTo != upTo || !last.reaches(last.after) {
+			t.Fatalf("seed %d: the last span is from %q to %q", seed, last.after, last.upTo)
+		}
+	}
+}
+
+func TestRequestsOfShortListings(t *testing.T) {
+	n := newNamer(1)
+	partitioned := each(days(100), n.hive)
+	iceberg := append(each([]string{"data/"}, n.random)(5000), "metadata/v1.metadata.json")
+	for name, c := range map[string]struct {
+		names    []string
+		options  storage.ListOptions
+		entries  int
+		requests int64
+	}{
+		"one page":       {n.spark(1000), storage.ListOptions{Deep: true}, 1000, 1},
+		"one more":       {n.spark(1001), storage.ListOptions{Deep: true}, 1001, 8},
+		"to be pruned":   {partitioned(20000), storage.ListOptions{}, 100, 2},
+		"Iceberg's root": {iceberg, storage.ListOptions{Deep: true}, 2, 2},
+	} {
+		t.Run(name, func(t *testing.T) {
+			m := newMock(t, newListedBucket(c.names, 1000).ServeHTTP)
+			entries, err := m.List(m.ctx, listedPath, c.options)
+			if err != nil || len(entries) != c.entries {
+				t.Errorf("got %d entries, %v", len(entries), err)
+			}
+			m.wantRequests(t, c.requests)
+		})
+	}
+}
+
+func TestStoresThatDepartFromTheSpecification(t *testing.T) {
+	const pages, pageSize = 20, 20
+	bucket := newListedBucket(each(folders("p=%d/", 4), newNamer(1).spark)(pages*pageSize), pageSize)
+	for name, c := range map[string]struct {
+		answer       func(w http.ResponseWriter, r *http.Request, query url.Values)
+		isRemembered bool
+	}{
+		"unsorted, as a directory bucket": {func(w http.ResponseWriter, _ *http.Request, query url.Values) {
+			if query.Has("start-after") {
+				t.Error("an unsorted listing was cut")
+			}
+			items, token := bucket.page(query)
+			slices.Reverse(items)
+			writePage(w, query, items, token)
+		}, true},
+		"ignores StartAfter": {func(w http.ResponseWriter, _ *http.Request, query url.Values) {
+			query.Del("start-after")
+			items, token := bucket.page(query)
+			writePage(w, query, items, token)
+		}, true},
+		"refuses StartAfter": {func(w http.ResponseWriter, r *http.Request, query url.Values) {
+			if query.Has("start-after") {
+				refuse(http.StatusNotImplemented, "NotImplemented")(w, r)
+				return
+			}
+			bucket.ServeHTTP(w, r)
+		}, true},
+		"starts only after its own keys": {func(w http.ResponseWriter, r *http.Request, query url.Values) {
+			if query.Has("start-after") && !slices.Contains(bucket.keys, query.Get("start-after")) {
+				writePage(w, query, nil, "")
+				return
+			}
+			bucket.ServeHTTP(w, r)
+		}, false},
+		"skips a key after StartAfter": {func(w http.ResponseWriter, _ *http.Request, query url.Values) {
+			items, token := bucket.page(query)
+			if query.Has("start-after") && len(items) > 0 {
+				items = items[1:]
+			}
+			writePage(w, query, items, token)
+		}, false},
+		"refuses delimiters": {func(w http.ResponseWriter, r *http.Request, query url.Values) {
+			if query.Has("delimiter") {
+				refuse(http.StatusBadRequest, "InvalidArgument")(w, r)
+				return
+			}
+			bucket.ServeHTTP(w, r)
+		}, false},
+	} {
+		t.Run(name, func(t *testing.T) {
+			m := newMock(t, func(w http.ResponseWriter, r *http.Request) { c.answer(w, r, r.URL.Query()) })
+			m.wantKeys(t, bucket, "")
+			if c.isRemembered {
+				m.ctx = stats.With(t.Context(), new(stats.Counters))
+				m.wantKeys(t, bucket, "")
+				m.wantRequests(t, pages)
+			}
+		})
+	}
+}
+
+func TestEachRequestOfAListingMayFail(t *testing.T) {
+	bucket := newListedBucket(each(days(30), newNamer(1).hive)(150), 10)
+	for _, kind := range []error{fs.ErrPermission, context.Canceled} {
+		for failing, reached := int64(1), true; reached; failing++ {
+			t.Run(fmt.Sprint(kind, failing), func(t *testing.T) {
+				ctx, cancel := context.WithCancel(t.Context())
+				defer cancel()
+				var requests atomic.Int64
+				m := newMock(t, func(w http.ResponseWriter, r *http.Request) {
+					switch number := requests.Add(1); {
+					case number < failing:
+						bucket.ServeHTTP(w, r)
+						return
+					case number == failing && kind == fs.ErrPermission: //nolint:errorlint // not a returned error
+						refuse(http.StatusForbidden, "AccessDenied")(w, r)
+						return
+					case number == failing:
+						cancel()
+					}
+					<-r.Context().Done() // only a client that gives these up comes to an end
+				})
+				_, err := m.List(ctx, listedPath, storage.ListOptions{Deep: true})
+				reached = requests.Load() >= failing
+				if reached {
+					wantError(t, err, kind, listedPath)
+				} else if err != nil || failing <= 15 {
+					t.Errorf("the listing ended after %d requests with %v", failing-1, err)
+				}
+			})
+		}
+	}
+}
