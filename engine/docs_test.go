@@ -18,7 +18,27 @@ func docPage(t *testing.T, name string) string {
 
 // In a block of SQL, each statement ends with a semicolon, and the comments after it are its rows or its error.
 func TestSQLReferenceStatements(t *testing.T) {
-	runExamples(t, fixtures, sqlReference(t)+docPage(t, "joins.md")+docPage(t, "tables.md"))
+	for _, page := range []string{"sql.md", "functions.md", "joins.md", "tables.md", "indexes.md"} {
+		t.Run(page, func(t *testing.T) { runExamples(t, fixtures, docPage(t, page)) })
+	}
+}
+
+func TestFilesPage(t *testing.T) {
+	runExamples(t, "../testdata", docPage(t, "files.md"))
+}
+
+func TestAcidPage(t *testing.T) {
+	l := newLake(t, Config{})
+	l.writeBelow("crm.db/users", smallAcidTable())
+	runExamples(t, l.warehouse(), docPage(t, "acid.md"))
+}
+
+func TestIcebergPage(t *testing.T) {
+	events := newIcebergTable(newLake(t, Config{}))
+	events.put = func(path string, data []byte) { events.write("shop.db/events/"+path, data) }
+	events.commit(events.ids("rows", 1, 1, 2, 3))
+	events.commit(events.deletes("deletes", 1, "rows", 0))
+	runExamples(t, events.warehouse(), docPage(t, "iceberg.md"))
 }
 
 func TestListsAndRecipes(t *testing.T) {
@@ -43,13 +63,19 @@ func runExamples(t *testing.T, warehouse, pages string) {
 				got += "-- " + strings.ReplaceAll(row, "|", " | ") + "\n"
 			}
 			if err != nil {
-				got = "-- error: " + strings.ReplaceAll(err.Error(), l.warehouse()+"/", "…/") + "\n"
+				got = "-- error: " + err.Error() + "\n"
 			}
-			if got != parts[2] {
+			got = strings.ReplaceAll(got, l.warehouse()+"/", "…/")
+			if withoutTimings(got) != withoutTimings(parts[2]) {
 				t.Errorf("%s\ngot\n%swant\n%s", statement, got, parts[2])
 			}
 		}
 	}
+}
+
+// withoutTimings hides the figures of EXPLAIN ANALYZE that differ from run to run.
+func withoutTimings(output string) string {
+	return regexp.MustCompile(`\d+\.\d+ ms\b`).ReplaceAllString(output, "… ms")
 }
 
 // Elsewhere, an example is `expression` → `value`.
