@@ -9,22 +9,27 @@ import (
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/s3"
 	smithyhttp "github.com/aws/smithy-go/transport/http"
+
+	"github.com/minisql/minisql/internal/storage/objects"
 )
 
 // bucket is what the answers so far have shown of one bucket. It is safe for concurrent use.
 type bucket struct {
 	name   string
 	client *s3.Client
+	lister *objects.Lister
 	// region is nil while the one of the settings serves.
 	region atomic.Pointer[string]
 	// spell is nil until the bucket has proved that it honours conditions on PUT.
 	spell atomic.Pointer[etagSpelling]
 	// refusesMatch is set once a GET has failed on an If-Match that was true.
 	refusesMatch atomic.Bool
-	// listsInOneSpan is set once a listing has come unsorted, or StartAfter was refused or ignored.
-	listsInOneSpan atomic.Bool
-	// pagesInFlight has an element for each request of a listing that is under way.
-	pagesInFlight chan struct{}
+}
+
+func newBucket(name string, client *s3.Client) *bucket {
+	b := &bucket{name: name, client: client}
+	b.lister = objects.NewLister(b.readPage)
+	return b
 }
 
 // request makes one call of the SDK, with the given option. It may be run twice.

@@ -12,6 +12,7 @@ import (
 	smithyhttp "github.com/aws/smithy-go/transport/http"
 
 	"github.com/minisql/minisql/internal/base/fault"
+	"github.com/minisql/minisql/internal/storage/objects"
 )
 
 // refusal is an answer of the store other than success. The store's own message is left out,
@@ -35,7 +36,16 @@ func (r *refusal) isNotImplemented() bool {
 }
 
 func (r *refusal) Is(target error) bool {
-	return target == fs.ErrNotExist && r.isMissingKey() || target == fs.ErrPermission && r.isDenied()
+	switch target {
+	case fs.ErrNotExist:
+		return r.isMissingKey()
+	case fs.ErrPermission:
+		return r.isDenied()
+	case objects.ErrBadQuery:
+		return r.status == http.StatusBadRequest || r.isNotImplemented()
+	default:
+		return false
+	}
 }
 
 func (r *refusal) Error() string {
@@ -67,15 +77,15 @@ func hasStatus(err error, status int) bool {
 	return ok && r.status == status
 }
 
-// explain turns an error of the SDK into one that gives the cause in a line, and names path.
-func explain(ctx context.Context, err error, path string) error {
+// explain turns an error of the SDK into one that gives the cause in a line.
+func explain(ctx context.Context, err error) error {
 	if err == nil {
 		return nil
 	}
 	if ctx.Err() != nil {
-		return fault.InFile(ctx.Err(), path)
+		return ctx.Err()
 	}
-	return fault.InFile(causeOf(err), path)
+	return causeOf(err)
 }
 
 func causeOf(err error) error {

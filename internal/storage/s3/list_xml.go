@@ -37,10 +37,8 @@ func (items *listedItems) takeFromAnswer(stack *middleware.Stack) error {
 		defer response.Body.Close()
 		body := answerBuffers.Get().(*bytes.Buffer)
 		defer answerBuffers.Put(body)
-		body.Reset()
-		body.Grow(int(min(max(0, response.ContentLength), maxHeld)) + bytes.MinRead)
-		if _, err := body.ReadFrom(response.Body); err != nil {
-			return out, metadata, &smithyhttp.RequestSendError{Err: err}
+		if err := readBody(body, response.Body, response.ContentLength); err != nil {
+			return out, metadata, err
 		}
 		var rest []byte
 		*items, rest = takeItems(body.Bytes())

@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/minisql/minisql/internal/storage"
+	"github.com/minisql/minisql/internal/storage/objects"
 )
 
 func TestItemsAreReadAsTheSDKReadsThem(t *testing.T) {
@@ -37,12 +38,14 @@ func TestItemsAreReadAsTheSDKReadsThem(t *testing.T) {
 			t.Errorf("%s: took %v", items, taken)
 		}
 		m := newMock(t, func(w http.ResponseWriter, _ *http.Request) { _, _ = fmt.Fprint(w, answer) })
-		o, query := m.listedTable(t), pageQuery{prefix: "t/"}
-		got, err := o.listPage(m.ctx, query)
-		var want keyPage
-		bySDK, wantErr := o.bucket.client.ListObjectsV2(m.ctx, query.input("bucket"))
+		o, err := m.object(listedPath)
+		must(t, err)
+		query := objects.Query{Prefix: "t/"}
+		got, err := o.bucket.readPage(m.ctx, query)
+		var want objects.Page
+		bySDK, wantErr := o.bucket.client.ListObjectsV2(m.ctx, listInput("bucket", query))
 		if wantErr == nil {
-			want, wantErr = query.pageOf(bySDK, listedItems{})
+			want, wantErr = pageOf(query, bySDK, listedItems{})
 		}
 		if (err == nil) != (wantErr == nil) || !reflect.DeepEqual(got, want) {
 			t.Errorf("%s: got %v, %v, want %v, %v", items, got, err, want, wantErr)

@@ -12,8 +12,6 @@ import (
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/s3"
-	"github.com/aws/smithy-go/middleware"
-	smithyhttp "github.com/aws/smithy-go/transport/http"
 
 	"github.com/minisql/minisql/internal/base/fault"
 	"github.com/minisql/minisql/internal/storage"
@@ -48,12 +46,15 @@ func (s *store) object(path string) (object, error) {
 		return object{}, fault.InFile(err, path)
 	}
 	name, key, _ := strings.Cut(strings.TrimPrefix(path, "s3://"), "/")
-	known, _ := s.buckets.LoadOrStore(name, &bucket{name: name, client: client, pagesInFlight: make(chan struct{}, mostPagesInFlight)})
+	known, isKnown := s.buckets.Load(name)
+	if !isKnown {
+		known, _ = s.buckets.LoadOrStore(name, newBucket(name, client))
+	}
 	return object{known.(*bucket), path, key}, nil
 }
 
 func (o object) send(ctx context.Context, call request) error {
-	return explain(ctx, o.bucket.send(ctx, call), o.path)
+	return fault.InFile(explain(ctx, o.bucket.send(ctx, call)), o.path)
 }
 
 func objectIdentity(size *int64, etag *string, modified *time.Time) storage.Identity {
@@ -90,35 +91,6 @@ func (s *store) Stat(ctx context.Context, path string) (storage.Entry, error) {
 	// The answer to HEAD has no body, so only a listing tells a missing key from a folder or a missing bucket.
 	_, err = s.List(ctx, path, storage.ListOptions{FoldersOnly: true})
 	return storage.Entry{Dir: err == nil}, err
-}
-
-// get reads the body as a part of the attempt, so that the SDK also retries a download that breaks off.
-func (o object) get(ctx context.Context, input *s3.GetObjectInput) ([]byte, *s3.GetObjectOutput, error) {
-	var body bytes.Buffer
-	download := middleware.DeserializeMiddlewareFunc("Download", func(
-		ctx context.Context, in middleware.DeserializeInput, next middleware.DeserializeHandler,
-	) (middleware.DeserializeOutput, middleware.Metadata, error) {
-		out, metadata, err := next.HandleDeserialize(ctx, in)
-		if result, ok := out.Result.(*s3.GetObjectOutput); ok && err == nil {
-			defer result.Body.Close()
-			body.Reset()
-			body.Grow(int(min(max(0, aws.ToInt64(result.ContentLength)), maxHeld)) + bytes.MinRead)
-			if _, err := body.ReadFrom(result.Body); err != nil {
-				return out, metadata, &smithyhttp.RequestSendError{Err: err}
-			}
-		}
-		return out, metadata, err
-	})
-	withDownload := s3.WithAPIOptions(func(stack *middleware.Stack) error {
-		return stack.Deserialize.Add(download, middleware.Before)
-	})
-	input.Bucket, input.Key = &o.bucket.name, &o.key
-	var result *s3.GetObjectOutput
-	err := o.send(ctx, func(option func(*s3.Options)) (err error) {
-		result, err = o.bucket.client.GetObject(ctx, input, withDownload, option)
-		return err
-	})
-	return body.Bytes(), result, err
 }
 
 func (o object) read(ctx context.Context) (data []byte, version string, err error) {

@@ -1,18 +1,17 @@
-package s3
+package objects
 
 import (
 	"context"
 	"errors"
 	"sync"
 
-	"github.com/minisql/minisql/internal/base/fault"
 	"github.com/minisql/minisql/internal/storage"
 )
 
 // listKeysAgain needs no guesses, since it knows where the pages ended.
-func (o object) listKeysAgain(ctx context.Context, paging *storage.Paging) (keys []storage.Entry, err error) {
-	if len(paging.Splits) > 0 && !o.bucket.listsInOneSpan.Load() {
-		l := o.newSpanListing(o.prefix(), paging.Delimiter, allPages)
+func (f folder) listKeysAgain(ctx context.Context, paging *storage.Paging) (keys []storage.Entry, err error) {
+	if len(paging.Splits) > 0 && !f.sequential.Load() {
+		l := f.newSpanListing(f.prefix, paging.Delimiter, allPages)
 		l.spans = append(l.spans, l.cut(l.spans[0], paging.Splits)...)
 		for err == nil && !l.isDone() {
 			err = l.round(ctx)
@@ -21,10 +20,10 @@ func (o object) listKeysAgain(ctx context.Context, paging *storage.Paging) (keys
 			return l.keys(), nil
 		}
 		if err != nil && !errors.Is(err, errSpansUnsound) {
-			return nil, fault.InFile(err, o.path)
+			return nil, err
 		}
 	}
-	keys, _, err = o.listKeys(ctx, o.prefix(), paging.Delimiter, allPages)
+	keys, _, err = f.listKeys(ctx, f.prefix, paging.Delimiter, allPages)
 	return keys, err
 }
 
@@ -54,9 +53,9 @@ func splitsOf(sorted []storage.Entry, pageSize int) (splits []string) {
 	return splits
 }
 
-func (o object) listMetered(ctx context.Context, delimiter string, paging *storage.Paging, goOn func(page []storage.Entry) bool) (keys []storage.Entry, complete bool, err error) {
+func (f folder) listMetered(ctx context.Context, delimiter string, paging *storage.Paging, goOn func(page []storage.Entry) bool) (keys []storage.Entry, complete bool, err error) {
 	var meter pageMeter
-	keys, complete, err = o.listKeys(ctx, o.prefix(), delimiter, meter.watching(goOn))
+	keys, complete, err = f.listKeys(ctx, f.prefix, delimiter, meter.watching(goOn))
 	paging.Delimiter, paging.OnePage, paging.PageSize = delimiter, !meter.isPaged, meter.pageSize
 	return keys, complete, err
 }

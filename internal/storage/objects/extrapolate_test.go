@@ -1,4 +1,4 @@
-package s3
+package objects
 
 import (
 	"testing"
@@ -48,8 +48,8 @@ func TestUsualTablesAreListedInFewRounds(t *testing.T) {
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			bucket := newListedBucket(c.files(20000), 1000)
-			m := newMock(t, bucket.ServeHTTP)
-			l := m.listedTable(t).newSpanListing("t/", "", allPages)
+			m := newMock(t, bucket.answer)
+			l := m.lister.newSpanListing("t/", "", allPages)
 			must(t, l.advance(m.ctx, l.spans[0]))
 			rounds := 1
 			for ; !l.isDone(); rounds++ {

@@ -1,18 +1,15 @@
-package s3
+package objects
 
 import (
 	"context"
 	"fmt"
 	"io/fs"
 	"math/rand/v2"
-	"net/http"
-	"net/url"
 	"slices"
 	"strings"
 	"sync/atomic"
 	"testing"
 
-	"github.com/minisql/minisql/internal/base/stats"
 	"github.com/minisql/minisql/internal/storage"
 )
 
@@ -41,11 +38,11 @@ func oddNames(n namer) []string {
 func TestSpansAddUpToTheListing(t *testing.T) {
 	var bucket atomic.Pointer[listedBucket]
 	var cuts atomic.Int64
-	m := newMock(t, func(w http.ResponseWriter, r *http.Request) {
-		if r.FormValue("start-after") != "" {
+	m := newMock(t, func(_ context.Context, q Query) (Page, error) {
+		if q.After != "" {
 			cuts.Add(1)
 		}
-		bucket.Load().ServeHTTP(w, r)
+		return bucket.Load().page(q), nil
 	})
 	for seed := range uint64(60) {
 		n := newNamer(seed)
@@ -58,13 +55,13 @@ func TestSpansAddUpToTheListing(t *testing.T) {
 		bucket.Store(b)
 		for _, delimiter := range []string{"", "/"} {
 			m.wantKeys(t, b, delimiter)
-			requests, pages := stats.From(m.ctx).Requests.Swap(0), len(b.want(delimiter))/pageSize+1
+			requests, pages := m.requests.Swap(0), len(b.want(delimiter))/pageSize+1
 			if most := freeGuesses + (1+guessesPerPage)*pages; int(requests) > most && !hasShortPages {
 				t.Errorf("seed %d: %d requests for %d pages", seed, requests, pages)
 			}
 		}
 	}
-	if cuts.Load() < 1000 || m.listedTable(t).bucket.listsInOneSpan.Load() {
+	if cuts.Load() < 1000 || m.lister.sequential.Load() {
 		t.Errorf("only %d requests started at a cut", cuts.Load())
 	}
 }
@@ -82,7 +79,7 @@ func TestCutsDivideTheRestOfASpan(t *testing.T) {
 		if seed%2 == 0 {
 			span.upTo = keys[known+n.IntN(len(keys)-known)].Name
 		}
-		l, upTo := object{bucket: new(bucket)}.newSpanListing("t/", "", allPages), span.upTo
+		l, upTo := new(Lister).newSpanListing("t/", "", allPages), span.upTo
 		l.spans[0] = span
 		l.cutSpans()
 		for i, next := range l.spans[1:] {
@@ -112,12 +109,12 @@ func TestRequestsOfShortListings(t *testing.T) {
 		"Iceberg's root": {iceberg, storage.ListOptions{Deep: true}, 2, 2},
 	} {
 		t.Run(name, func(t *testing.T) {
-			m := newMock(t, newListedBucket(c.names, 1000).ServeHTTP)
+			m := newMock(t, newListedBucket(c.names, 1000).answer)
 			entries, err := m.List(m.ctx, listedPath, c.options)
 			if err != nil || len(entries) != c.entries {
 				t.Errorf("got %d entries, %v", len(entries), err)
 			}
-			m.wantRequests(t, c.requests)
+			m.requests.want(t, c.requests)
 		})
 	}
 }
@@ -126,58 +123,49 @@ func TestStoresThatDepartFromTheSpecification(t *testing.T) {
 	const pages, pageSize = 20, 20
 	bucket := newListedBucket(each(folders("p=%d/", 4), newNamer(1).spark)(pages*pageSize), pageSize)
 	for name, c := range map[string]struct {
-		answer       func(w http.ResponseWriter, r *http.Request, query url.Values)
+		answer       func(q Query) (Page, error)
 		isRemembered bool
 	}{
-		"unsorted, as a directory bucket": {func(w http.ResponseWriter, _ *http.Request, query url.Values) {
-			if query.Has("start-after") {
+		"unsorted, as a directory bucket": {func(q Query) (Page, error) {
+			if q.After != "" {
 				t.Error("an unsorted listing was cut")
 			}
-			items, token := bucket.page(query)
-			slices.Reverse(items)
-			writePage(w, query, items, token)
+			page := bucket.page(q)
+			slices.Reverse(page.Keys)
+			page.Sorted = false
+			return page, nil
 		}, true},
-		"ignores StartAfter": {func(w http.ResponseWriter, _ *http.Request, query url.Values) {
-			query.Del("start-after")
-			items, token := bucket.page(query)
-			writePage(w, query, items, token)
+		"ignores After": {func(q Query) (Page, error) {
+			q.After = ""
+			return bucket.page(q), nil
 		}, true},
-		"refuses StartAfter": {func(w http.ResponseWriter, r *http.Request, query url.Values) {
-			if query.Has("start-after") {
-				refuse(http.StatusNotImplemented, "NotImplemented")(w, r)
-				return
+		"refuses After": {func(q Query) (Page, error) {
+			if q.After != "" {
+				return Page{}, ErrBadQuery
 			}
-			bucket.ServeHTTP(w, r)
+			return bucket.page(q), nil
 		}, true},
-		"starts only after its own keys": {func(w http.ResponseWriter, r *http.Request, query url.Values) {
-			if query.Has("start-after") && !slices.Contains(bucket.keys, query.Get("start-after")) {
-				writePage(w, query, nil, "")
-				return
+		"starts only after its own keys": {func(q Query) (Page, error) {
+			if q.After != "" && q.Token == "" && !slices.Contains(bucket.keys, q.Prefix+q.After) {
+				return Page{Sorted: true}, nil
 			}
-			bucket.ServeHTTP(w, r)
+			return bucket.page(q), nil
 		}, false},
-		"skips a key after StartAfter": {func(w http.ResponseWriter, _ *http.Request, query url.Values) {
-			items, token := bucket.page(query)
-			if query.Has("start-after") && len(items) > 0 {
-				items = items[1:]
+		"skips a key past After": {func(q Query) (Page, error) { return bucket.pageThatStartsLate(q), nil }, false},
+		"refuses delimiters": {func(q Query) (Page, error) {
+			if q.Delimiter != "" {
+				return Page{}, ErrBadQuery
 			}
-			writePage(w, query, items, token)
-		}, false},
-		"refuses delimiters": {func(w http.ResponseWriter, r *http.Request, query url.Values) {
-			if query.Has("delimiter") {
-				refuse(http.StatusBadRequest, "InvalidArgument")(w, r)
-				return
-			}
-			bucket.ServeHTTP(w, r)
+			return bucket.page(q), nil
 		}, false},
 	} {
 		t.Run(name, func(t *testing.T) {
-			m := newMock(t, func(w http.ResponseWriter, r *http.Request) { c.answer(w, r, r.URL.Query()) })
+			m := newMock(t, func(_ context.Context, q Query) (Page, error) { return c.answer(q) })
 			m.wantKeys(t, bucket, "")
 			if c.isRemembered {
-				m.ctx = stats.With(t.Context(), new(stats.Counters))
+				m.requests.Store(0)
 				m.wantKeys(t, bucket, "")
-				m.wantRequests(t, pages)
+				m.requests.want(t, pages)
 			}
 		})
 	}
@@ -191,18 +179,17 @@ func TestEachRequestOfAListingMayFail(t *testing.T) {
 				ctx, cancel := context.WithCancel(t.Context())
 				defer cancel()
 				var requests atomic.Int64
-				m := newMock(t, func(w http.ResponseWriter, r *http.Request) {
+				m := newMock(t, func(ctx context.Context, q Query) (Page, error) {
 					switch number := requests.Add(1); {
 					case number < failing:
-						bucket.ServeHTTP(w, r)
-						return
+						return bucket.page(q), nil
 					case number == failing && kind == fs.ErrPermission: //nolint:errorlint // not a returned error
-						refuse(http.StatusForbidden, "AccessDenied")(w, r)
-						return
+						return Page{}, kind
 					case number == failing:
 						cancel()
 					}
-					<-r.Context().Done() // only a client that gives these up comes to an end
+					<-ctx.Done() // only a client that gives these up comes to an end
+					return Page{}, ctx.Err()
 				})
 				_, err := m.List(ctx, listedPath, storage.ListOptions{Deep: true})
 				reached = requests.Load() >= failing

@@ -1,15 +1,14 @@
-package s3
+package objects
 
 import (
+	"context"
 	"fmt"
-	"net/http"
 	"slices"
 	"strings"
 	"sync"
 	"testing"
 
 	"github.com/minisql/minisql/internal/base/fault"
-	"github.com/minisql/minisql/internal/base/stats"
 	"github.com/minisql/minisql/internal/storage"
 )
 
@@ -18,12 +17,13 @@ func changingBucket(t *testing.T, names []string, pageSize int, change func(b *l
 	b := newListedBucket(names, pageSize)
 	var mutex sync.Mutex
 	requests := 0
-	return newMock(t, func(w http.ResponseWriter, r *http.Request) {
+	return newMock(t, func(_ context.Context, q Query) (Page, error) {
 		mutex.Lock()
 		defer mutex.Unlock()
-		b.ServeHTTP(w, r)
+		page := b.page(q)
 		requests++
 		change(b, requests)
+		return page, nil
 	})
 }
 
@@ -116,12 +116,12 @@ func TestCostOfConfirmingAListing(t *testing.T) {
 		v := storage.NewView(m.ctx, m, listedPath, nil, 1)
 		_, err := v.List(m.ctx, listedPath, storage.Entry{}, storage.ListOptions{})
 		must(t, err)
-		m.forgetRequests()
+		m.requests.Store(0)
 		corrected, err := v.Settle(m.ctx)
 		if corrected || err != nil {
 			t.Errorf("%d files: corrected: %v, %v", files, corrected, err)
 		}
-		m.wantRequests(t, again)
+		m.requests.want(t, again)
 	}
 }
 
@@ -135,23 +135,14 @@ func TestOnlySomeFoldersOfALargeOne(t *testing.T) {
 		if len(entries) != 2 || entries[0].Name != "_log" || entries[1].Name != "metadata" {
 			t.Errorf("beside %d tables: %v", tables, entries)
 		}
-		m.wantRequests(t, requests)
+		m.requests.want(t, requests)
 	}
 }
-
-func (m *mock) forgetRequests() { stats.From(m.ctx).Requests.Store(0) }
 
 func TestRepeatedListingOfAStoreThatStartsTooLate(t *testing.T) {
 	names := numbered(10, func(i int) string { return fmt.Sprint("f", i) })
 	b := newListedBucket(names, 4)
-	m := newMock(t, func(w http.ResponseWriter, r *http.Request) {
-		query := r.URL.Query()
-		items, token := b.page(query)
-		if query.Has("start-after") && len(items) > 0 {
-			items = items[1:]
-		}
-		writePage(w, query, items, token)
-	})
+	m := newMock(t, func(_ context.Context, q Query) (Page, error) { return b.pageThatStartsLate(q), nil })
 	files, err := m.settledFiles(true)
 	if err != nil || !slices.Equal(files, names) {
 		t.Errorf("the files are %q, %v", files, err)
