@@ -11,8 +11,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/minisql/minisql/internal/storage/s3"
-
+	_ "github.com/minisql/minisql/internal/builtin"
 	"github.com/minisql/minisql/internal/storage"
 	"github.com/minisql/minisql/internal/storage/local"
 )
@@ -146,5 +145,3 @@ func (d *disk) contents(ctx context.Context, t *Table) (all []string, err error)
 	}
 	return all, nil
 }
-
-func init() { storage.Register(s3.Driver) }

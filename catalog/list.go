@@ -8,7 +8,7 @@ import (
 	"github.com/minisql/minisql/internal/base/fault"
 	"github.com/minisql/minisql/internal/base/work"
 	"github.com/minisql/minisql/internal/data/types"
-	"github.com/minisql/minisql/internal/format/datafile"
+	"github.com/minisql/minisql/internal/format"
 	"github.com/minisql/minisql/internal/storage"
 )
 
@@ -92,7 +92,7 @@ func (c *Catalog) settledWalk(ctx context.Context, location Location, filter Fil
 	const mostWalks = 8
 	view := storage.NewView(ctx, c.store, location.Path, isIgnored, c.threads)
 	defer view.Close()
-	view.LeaveOutGrowing(datafile.IsUnfinished)
+	view.LeaveOutGrowing(format.IsUnfinished)
 	if r != nil {
 		view.UseStored(c.undoubted(r, location.Path))
 	}
@@ -174,7 +174,7 @@ func (w *walk) statRoot(ctx context.Context, root *folder) error {
 	}
 	if entry.Size == 0 {
 		// Opening a named pipe would wait for a writer.
-		return fault.InFile(fault.New(fault.ErrCorrupt, "not an ORC file, nor a Parquet file: it is empty, or not a regular file"), w.table.Path)
+		return fault.InFile(fault.New(fault.ErrCorrupt, "%v: it is empty, or not a regular file", format.ErrUnknown()), w.table.Path)
 	}
 	root.files = []File{{Identity: storage.Pin(ctx, w.table.Path, entry.Identity), Partition: root.partition}}
 	return nil

@@ -9,7 +9,6 @@ import (
 	"github.com/minisql/minisql/internal/base/work"
 	"github.com/minisql/minisql/internal/data/types"
 	"github.com/minisql/minisql/internal/format"
-	"github.com/minisql/minisql/internal/format/datafile"
 	"github.com/minisql/minisql/internal/storage"
 )
 
@@ -34,7 +33,7 @@ func (c *Catalog) readListed(ctx context.Context, t *Table, f *File, read func(s
 	identity.Size = size
 	tail := c.keptTail(path, identity)
 	if tail == nil {
-		tail, err = datafile.ReadTail(file, size)
+		tail, err = format.ReadTail(file, size)
 		if err == nil && settled {
 			if err = file.Check(); err == nil {
 				c.tails.Put(path, cachedTail{identity, tail}, tail.Size())
@@ -109,7 +108,7 @@ func (c *Catalog) ParseSchema(encoded string) (*format.Schema, error) {
 	if known, ok := c.schemas.Load(encoded); ok {
 		return known.(*format.Schema), nil
 	}
-	schema, err := datafile.ParseSchema(strings.Clone(encoded))
+	schema, err := format.ParseSchema(strings.Clone(encoded))
 	if err != nil {
 		return nil, err
 	}

@@ -9,7 +9,7 @@ import (
 
 	"github.com/minisql/minisql/internal/base/fault"
 	"github.com/minisql/minisql/internal/base/stats"
-	"github.com/minisql/minisql/internal/format/keylist"
+	"github.com/minisql/minisql/internal/format"
 	"github.com/minisql/minisql/internal/storage"
 )
 
@@ -54,12 +54,12 @@ func (c *Catalog) FindPath(ctx context.Context, written string, filter Filter) (
 // ListFile is one version of a file that is named like a key list.
 type ListFile struct {
 	Path    string
-	Content keylist.Content
+	Content format.Content
 }
 
 // FindList returns the key list at a path, or nil if there is none. A folder may have such a name too.
 func (c *Catalog) FindList(ctx context.Context, written string) (*ListFile, error) {
-	if !keylist.IsListName(written) {
+	if format.TextualFor(written) == nil {
 		return nil, nil
 	}
 	file, err := atPath(c, written, func(path string) (*ListFile, error) {
@@ -72,7 +72,7 @@ func (c *Catalog) FindList(ctx context.Context, written string) (*ListFile, erro
 		case entry.Size == 0 && isSpecialFile(path):
 			return nil, fault.InFile(fault.New(fault.ErrCorrupt, "not a regular file; give a pipe as standard input, with FROM '-'"), path)
 		}
-		return &ListFile{path, keylist.File(c.store, path, entry.Identity)}, nil
+		return &ListFile{path, format.ContentOf(c.store, path, entry.Identity)}, nil
 	})
 	if errors.Is(err, fault.ErrNotFound) {
 		return nil, nil

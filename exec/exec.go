@@ -14,7 +14,7 @@ import (
 	"github.com/minisql/minisql/internal/base/memory"
 	"github.com/minisql/minisql/internal/data/types"
 	"github.com/minisql/minisql/internal/data/vector"
-	"github.com/minisql/minisql/internal/format/keylist"
+	"github.com/minisql/minisql/internal/format"
 	"github.com/minisql/minisql/internal/index/build"
 	"github.com/minisql/minisql/internal/scan"
 	"github.com/minisql/minisql/internal/sql/parse"
@@ -37,7 +37,7 @@ type Engine struct {
 	options Options
 	lake    *scan.Lake
 	memory  *memory.Pool
-	stdin   keylist.Content
+	stdin   format.Content
 }
 
 // New returns an engine. It touches no file.
@@ -58,7 +58,7 @@ func New(options Options) *Engine {
 		memory: memory.NewPool(options.MemoryLimit),
 	}
 	if options.Stdin != nil {
-		e.stdin = keylist.Stream(options.Stdin, e.memory.NewAccount().Reserve("the list"))
+		e.stdin = format.StreamContent(options.Stdin, e.memory.NewAccount().Reserve("the list"))
 	}
 	return e
 }

@@ -10,7 +10,6 @@ import (
 	"github.com/minisql/minisql/internal/base/fault"
 	"github.com/minisql/minisql/internal/data/types"
 	"github.com/minisql/minisql/internal/format"
-	"github.com/minisql/minisql/internal/format/datafile"
 	"github.com/minisql/minisql/internal/index/keys"
 	"github.com/minisql/minisql/internal/scan"
 	"github.com/minisql/minisql/internal/sql/expr"
@@ -185,10 +184,15 @@ func (d *scanDescriber) describe(splits []scan.FinalSplit) jsonPlan {
 	return result
 }
 
+// impliedFormat is that of a layout that names none.
+const impliedFormat = "ORC"
+
 func (d *scanDescriber) layout(f *catalog.File) jsonLayout {
 	root := f.Schema.Root
 	layout := jsonLayout{Type: d.typeOf(root.Type), Columns: make([]*int, len(d.schema.Columns))}
-	layout.Format = datafile.NameUnlessORC(f.Schema)
+	if name := format.OfSchema(f.Schema.Encoded).Name(); name != impliedFormat {
+		layout.Format = name
+	}
 	markMicros(&layout.Type, root)
 	for i := range layout.Columns {
 		if stored := d.schema.Stored(f, i, nil); stored != nil {

@@ -2,12 +2,9 @@ package exec
 
 import (
 	"errors"
-	"slices"
 
-	"github.com/minisql/minisql/internal/base/fault"
-	"github.com/minisql/minisql/internal/format/keylist"
+	"github.com/minisql/minisql/internal/format"
 	"github.com/minisql/minisql/internal/sql/parse"
-	"github.com/minisql/minisql/internal/sql/plan"
 )
 
 // A statement is first bound with a guess at the header of each list. If it names a cell of
@@ -24,7 +21,7 @@ func (r *execution) dispatchUnderHeaders(statement parse.Statement) error {
 		}
 		r.prerequisites, r.suppliedSize = nil, 0
 		for _, list := range r.lists {
-			list.table.Use = plan.ListUse{}
+			list.table.Use = format.ListUse{}
 		}
 	}
 }
@@ -32,66 +29,29 @@ func (r *execution) dispatchUnderHeaders(statement parse.Statement) error {
 // checkLists takes the outcome of binding, and returns the error to go by. A flaw in a list comes first, as it may be the cause.
 func (r *execution) checkLists(outcome error) error {
 	for _, list := range r.lists {
-		if other := list.otherHeader(outcome != nil); other != nil {
-			list.take(r.ctx, other)
+		if list.ChangeHeader(r.ctx, list.table.Use, outcome != nil) {
+			list.describe()
 			return errOtherHeader
 		}
 	}
 	for _, list := range r.lists {
-		if list.flaw != nil {
-			return list.flaw
-		}
-		if missed := list.table.Use.Missed; outcome != nil && missed != nil && list.Rows == 0 && list.Header == nil {
-			return fault.InFile(fault.New(fault.ErrNotFound, "the list is empty, so it has no column %q", missed[len(missed)-1]), list.Name)
+		if flaw := list.Flaw(list.table.Use, outcome != nil); flaw != nil {
+			return flaw
 		}
 	}
 	return outcome
 }
 
-// otherHeader returns the list under a header that suits the statement's names better, or nil.
-func (l *openList) otherHeader(hasFailed bool) *keylist.List {
-	use := l.table.Use
-	isNamed := l.IsNamedBy(use.Named)
-	// Then the names that it lacks are an outer query's.
-	if isNamed && !hasFailed {
-		return nil
-	}
-	var choices [][]string
-	for _, name := range slices.Backward(use.Missed) {
-		choices = append(choices, append(slices.Clip(use.Named), name))
-	}
-	if !isNamed && use.Named != nil && l.Certainty > keylist.Likely {
-		choices = append(choices, use.Named) // those of the guessed header's empty cells, such as _col0
-	}
-	for _, names := range choices {
-		if other := l.head.Naming(names); other != nil && !slices.ContainsFunc(l.tried, other.IsLike) {
-			return other
-		}
-	}
-	return nil
-}
-
-// settleLists refuses a guess that may lose a key, and notes the rows that are skipped.
+// settleLists refuses a header that may be a key, and notes the rows that are skipped.
 func (r *execution) settleLists() error {
 	for _, list := range r.lists {
-		use := list.table.Use
-		isGuessed := list.Certainty != keylist.Certain && !list.IsNamedBy(use.Named)
-		if isGuessed && !use.MatchesName && (list.Certainty == keylist.Unknown || list.Certainty == keylist.Doubtful && use.HidesNames) {
-			return list.Ambiguity()
+		notes, err := list.Confirm(list.table.Use)
+		if err != nil {
+			return err
 		}
-		r.noteTitles(list)
-		if isGuessed {
-			r.Warnf("%s: line %d is taken as the header: %s", list.Name, list.Header.Line, list.Header)
-		}
-		if list.Rows == 0 {
-			r.Warnf("%s: the list has no rows", list.Name)
+		for _, note := range notes {
+			r.Warn(note)
 		}
 	}
 	return nil
-}
-
-func (r *execution) noteTitles(list *openList) {
-	for _, title := range list.Titles {
-		r.Warnf("%s: line %d is taken as a title, and skipped: %s", list.Name, title.Line, title)
-	}
 }

@@ -1,28 +1,24 @@
 package exec
 
 import (
-	"context"
+	"cmp"
 	"errors"
 	"slices"
+	"strings"
 
 	"github.com/minisql/minisql/catalog"
 	"github.com/minisql/minisql/internal/base/fault"
 	"github.com/minisql/minisql/internal/data/types"
-	"github.com/minisql/minisql/internal/format/keylist"
+	"github.com/minisql/minisql/internal/format"
 	"github.com/minisql/minisql/internal/guard"
 	"github.com/minisql/minisql/internal/sql/plan"
 )
 
 // openList is a key list that the statement names. All its uses read one version.
 type openList struct {
-	*keylist.List
-	written string
-	table   *plan.VirtualTable
-	// flaw is that of the check. It waits for the statement's names, since another header may mend it.
-	flaw error
-
-	head  *keylist.Head
-	tried []*keylist.List
+	format.List
+	written, path string
+	table         *plan.VirtualTable
 }
 
 // findList returns nil if a path is not that of a key list.
@@ -35,20 +31,18 @@ func (r *execution) findList(written string) (*plan.VirtualTable, error) {
 		return nil, err
 	}
 	guard.NotePath(r.ctx, file.Path)
-	head, err := keylist.ReadHead(r.ctx, file.Path, file.Content)
+	opened, err := format.TextualFor(cmp.Or(strings.TrimPrefix(written, "-"), ".txt")).OpenList(r.ctx, file.Path, file.Content)
 	if err != nil {
 		return nil, err
 	}
-	list := &openList{written: written, head: head}
-	list.take(r.ctx, head.Guess())
+	list := &openList{List: opened, written: written, path: file.Path}
+	list.describe()
 	r.lists = append(r.lists, list)
 	return list.table, nil
 }
 
-func (l *openList) take(ctx context.Context, chosen *keylist.List) {
-	l.List, l.flaw = chosen, chosen.Check(ctx)
-	l.tried = append(l.tried, chosen)
-	l.table = &plan.VirtualTable{Name: "'" + l.written + "'", Columns: l.Columns, Rows: l.Rows, IsList: true}
+func (l *openList) describe() {
+	l.table = &plan.VirtualTable{Name: "'" + l.written + "'", Columns: l.Columns(), Rows: l.Rows(), IsList: true}
 }
 
 func (r *execution) listFile(written string) (*catalog.ListFile, error) {
@@ -69,11 +63,11 @@ func (r *execution) locateCell(err error) error {
 		return err
 	}
 	for _, column := range bad.Columns {
-		list := r.lists[slices.IndexFunc(r.lists, func(l *openList) bool { return l.Name == column.List })]
+		list := r.lists[slices.IndexFunc(r.lists, func(l *openList) bool { return l.path == column.List })]
 		line := list.LineOf(r.ctx, column.Position, bad.Cell)
 		if line > 0 {
-			located := fault.New(fault.ErrValue, "line %d, column %q: %v", line, list.Columns[column.Position].Name, bad)
-			return fault.InFile(located, list.Name)
+			located := fault.New(fault.ErrValue, "line %d, column %q: %v", line, list.Columns()[column.Position].Name, bad)
+			return fault.InFile(located, list.path)
 		}
 	}
 	return fault.InFile(fault.New(fault.ErrValue, "%v", bad), bad.Columns[0].List)

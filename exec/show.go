@@ -89,7 +89,9 @@ func (r *execution) listColumns(name *parse.Table) (*sheet, error) {
 	columns, err := r.columnsOf(name)
 	err = r.checkLists(err)
 	for _, list := range r.lists {
-		r.noteTitles(list)
+		for _, note := range list.TitleNotes() {
+			r.Warn(note)
+		}
 	}
 	result := newSheet(textColumn("Column"), textColumn("Type"), textColumn("Extra"))
 	for _, column := range columns {

@@ -3,6 +3,10 @@
 package builtin
 
 import (
+	"github.com/minisql/minisql/internal/format"
+	"github.com/minisql/minisql/internal/format/keylist"
+	"github.com/minisql/minisql/internal/format/orc"
+	"github.com/minisql/minisql/internal/format/parquet"
 	"github.com/minisql/minisql/internal/storage"
 	"github.com/minisql/minisql/internal/storage/local"
 	"github.com/minisql/minisql/internal/storage/s3"
@@ -11,4 +15,8 @@ import (
 func init() {
 	storage.Register(local.Driver)
 	storage.Register(s3.Driver)
+
+	format.Register(orc.Format{})
+	format.Register(parquet.Format{})
+	format.Register(keylist.Format{})
 }

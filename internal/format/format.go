@@ -1,144 +1,103 @@
-// Package format says what a columnar file offers, whatever its format. Packages orc and parquet implement it.
+// Package format is the seam for file formats. It says what a file offers, and finds the format that reads it.
 //
-// A file has a tail, which is read once, and stripes of rows. A stripe is cut into row groups of one length.
-// Statistics may be known for each of the three, and a column can be read from any row on.
+// A Columnar format holds the files of tables. Such a file has a tail, which is read once, and stripes of rows.
+// A stripe is cut into row groups of one length. Statistics may be known for each of the three, and a column can be
+// read from any row on. A Textual format holds key lists, which are read as streams.
 package format
 
 import (
-	"github.com/minisql/minisql/internal/base/fault"
-	"github.com/minisql/minisql/internal/data/prune"
-	"github.com/minisql/minisql/internal/data/types"
-	"github.com/minisql/minisql/internal/data/vector"
-	"github.com/minisql/minisql/internal/storage"
+	"context"
+	"path"
+	"slices"
+	"strings"
 )
 
-// File is the bytes of a file. It may also be a storage.Prefetcher.
-type File interface {
-	// ReadAt fills p from the given offset, or fails.
-	ReadAt(p []byte, offset int64) error
+// Format is what all formats have. Each is a Columnar or a Textual as well.
+type Format interface {
+	// Name is the one that SQL has for the format.
+	Name() string
+	// Extensions are the usual ends of its files' names, in lower case and with the dot.
+	Extensions() []string
 }
 
-// Column is a node of a file's type tree.
-type Column struct {
-	ID       int // position in a pre-order walk; the root is 0
-	Type     *types.Type
-	Parent   *Column
-	Children []*Column
-	// Encrypted is set if the column, or a column in it, is stored encrypted.
-	// A reader without the key would see masked values in its place.
-	Encrypted bool
-	// Micros is set for a timestamp or an interval that Spark has stored as a bigint of microseconds.
-	Micros bool
-	// Unsigned is set for an integer that is stored without a sign. Type is wide enough for all its values.
-	Unsigned bool
-	// Reading names a rule by which the values are read, where there has been more than one for such a column.
-	// An index's keys hold only under the rule that they were made by.
-	Reading string
-	// Unreadable, if set, says which type of the column, or of one in it, we do not read.
-	Unreadable error
-	// FieldID is the number by which Iceberg knows the column, if HasFieldID.
-	FieldID    int
-	HasFieldID bool
-	// Origin is set in a column that a table presents in another shape than the file has. It is the file's column.
-	// Among the Children of such a one, a field that the file lacks is nil.
-	Origin *Column
-	// IsUUID says that the bytes of Origin are presented as the text of a UUID.
-	IsUUID bool
-	// Default, in a column that the file lacks and a table makes up, has its value as the only row.
-	Default *vector.Vector
+// Columnar is a format of data files. They are told by their content, since Hive's have no extension.
+type Columnar interface {
+	Format
+	// Noun is how a message calls one file, as in "an ORC file".
+	Noun() string
+	// Magics are the bytes with which a file may begin, at most MagicSize each.
+	Magics() []string
+	// IsEnd reports whether the last MagicSize bytes of a file are those that a writer puts last.
+	IsEnd(last []byte) bool
+	// ReadTail reads the tail of a file of the given size.
+	ReadTail(file File, size int64) (*Tail, error)
+	// SchemaPrefix begins each EncodedSchema of the format. Indexes store those. One format may have none.
+	SchemaPrefix() string
+	// ParseSchema makes a schema from its Encoded form.
+	ParseSchema(encoded string) (*Schema, error)
 }
 
-// Refusal returns why a column, which may be nil, cannot be read under the given name, or nil.
-func (c *Column) Refusal(name string) error {
-	switch {
-	case c == nil:
-		return nil
-	case c.Encrypted:
-		return fault.New(fault.ErrUnsupported, "the column %q is encrypted, which is not supported", name)
-	case c.Unreadable != nil:
-		return fault.New(fault.ErrUnsupported, "the column %q cannot be read: %v", name, c.Unreadable)
-	default:
-		return nil
+// Textual is a format of key lists. They are told by their extensions.
+type Textual interface {
+	Format
+	// OpenList reads a list through once. name is its path, or what else a message should call it.
+	OpenList(ctx context.Context, name string, content Content) (List, error)
+}
+
+// MagicSize is how many bytes at either end of a file tell its format.
+const MagicSize = 4
+
+var (
+	columnar []Columnar
+	textual  []Textual
+)
+
+// Register adds a format. It must not run beside any other call.
+func Register(f Format) {
+	if c, isColumnar := f.(Columnar); isColumnar {
+		columnar = append(columnar, c)
+	}
+	if t, isTextual := f.(Textual); isTextual {
+		textual = append(textual, t)
 	}
 }
 
-// Schema is a file's type tree.
-type Schema struct {
-	Root *Column
-	// Encoded is the part of the tail from which the schema can be made again.
-	Encoded string
-}
-
-// StripeInfo says where a stripe is and how many rows it has.
-type StripeInfo struct {
-	storage.Range
-	Rows int64
-}
-
-// Groups returns the number of row groups in a stripe. With a stride of 0, the stripe is one.
-func Groups(rows, stride int64) int {
-	if stride == 0 {
-		return int(min(rows, 1))
+// TableFormats returns the names of the formats that a table's files may have.
+func TableFormats() (names []string) {
+	for _, f := range columnar {
+		names = append(names, f.Name())
 	}
-	return int((rows + stride - 1) / stride)
+	return names
 }
 
-// GroupRows returns the first row of a row group, and the row after its last.
-func GroupRows(rows, stride int64, group int) (from, to int64) {
-	if stride == 0 {
-		return 0, rows
+// TextualFor returns the format of the lists with such a path, or nil.
+func TextualFor(name string) Textual {
+	for _, f := range textual {
+		if hasExtension(f, name) {
+			return f
+		}
 	}
-	from = int64(group) * stride
-	return from, min(from+stride, rows)
+	return nil
 }
 
-// Tail is the parsed end of a file. It is safe for concurrent use.
-type Tail struct {
-	// EncodedSchema is that of the file's Schema. Files of one table mostly share it.
-	EncodedSchema string
-	Stripes       []StripeInfo
-	// Stride is the number of rows in a row group, or 0 if a stripe cannot be entered in its middle.
-	Stride int64
-	Contents
+// HasKnownExtension reports whether a name ends as those of some format's files do.
+func HasKnownExtension(name string) bool {
+	return TextualFor(name) != nil || slices.ContainsFunc(columnar, func(f Columnar) bool { return hasExtension(f, name) })
 }
 
-// Contents is the part of a tail that each format keeps in its own way.
-type Contents interface {
-	// Size returns about how many bytes the tail takes.
-	Size() int
-	// FileBounds returns what the statistics say of a column in the whole file.
-	FileBounds(c *Column) prune.Bounds
-	// StripeBounds is the same for one stripe.
-	StripeBounds(stripe int, c *Column) prune.Bounds
-	// Distrust says why the bounds of a column in a stripe leave out what its statistics may have.
-	Distrust(stripe int, c *Column) Distrust
-	// OpenStripe returns a reader of a stripe. It may take the buffers of done, which is nil or a reader of any format that is no longer used.
-	OpenStripe(source File, number int, done Stripe) (Stripe, error)
+func hasExtension(f Format, name string) bool {
+	return slices.Contains(f.Extensions(), strings.ToLower(path.Ext(name)))
 }
 
-// Distrust has the reasons, for people to read, for which a column's range and its count of NULLs are not used. "" is none.
-type Distrust struct{ Range, Nulls string }
-
-// Stripe reads one stripe. It is for one goroutine, but each of its column readers may be read by another.
-type Stripe interface {
-	// GroupBounds returns what the statistics say of a column in one row group.
-	GroupBounds(group int, c *Column) (prune.Bounds, error)
-	// HasFilters reports whether the file can rule values of a column out without reading its rows, as with sound Bloom filters.
-	HasFilters(c *Column) bool
-	// GroupsLacking returns those of some row groups, which ascend, that hold none of the values by the filters
-	// of a column that has them. The values are of c's type, and neither NULL nor NaN.
-	GroupsLacking(c *Column, values []types.Value, groups []int) ([]int, error)
-	// Reader returns a reader for c, which is the root or lies below structs only. Its batches count towards room.
-	Reader(c *Column, room *Room) (ColumnReader, error)
-	// Announce tells a source for which reads are requests what the readers will need for some row groups.
-	Announce(readers []ColumnReader, groups []int) error
+// OfSchema returns the format that has encoded a schema.
+func OfSchema(encoded string) (found Columnar) {
+	for _, f := range columnar {
+		if strings.HasPrefix(encoded, f.SchemaPrefix()) && (found == nil || found.SchemaPrefix() == "") {
+			found = f
+		}
+	}
+	return found
 }
 
-// ColumnReader reads one column of a stripe. It reads nothing until rows are asked for.
-type ColumnReader interface {
-	// Read makes v hold n rows from the given one on. If rows is not nil, v gets only those of them,
-	// which count from first and ascend. Going back is allowed, but slow.
-	Read(v *vector.Vector, first int64, n int, rows []int32) error
-	// Approach does what it can to make a later read from the given row quick.
-	Approach(row int64) error
-}
+// ParseSchema makes a schema of any format from its Encoded form.
+func ParseSchema(encoded string) (*Schema, error) { return OfSchema(encoded).ParseSchema(encoded) }

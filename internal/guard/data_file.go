@@ -1,11 +1,11 @@
 package guard
 
 import (
-	"bytes"
 	"io"
 	"os"
 	"slices"
 
+	"github.com/minisql/minisql/internal/format"
 	"github.com/minisql/minisql/internal/format/parquet"
 )
 
@@ -32,10 +32,10 @@ func isDataFile(path string) bool {
 
 // looksLikeData looks at both ends of a file, since a CSV file may start with "ORC" too.
 func looksLikeData(file io.ReaderAt, size int64) bool {
-	start, _ := io.ReadAll(io.NewSectionReader(file, 0, int64(parquet.MagicSize)))
+	start, _ := io.ReadAll(io.NewSectionReader(file, 0, format.MagicSize))
 	// Text ends in a newline.
 	end, _ := io.ReadAll(io.NewSectionReader(file, size-1, 1))
-	return (bytes.HasPrefix(start, []byte("ORC")) || parquet.IsMagic(start)) && string(end) != "\n"
+	return format.IsDataStart(start) && string(end) != "\n"
 }
 
 // startsLikeMetadata knows Avro and Puffin, in which tables keep manifests and deletes, and the files of an index folder.

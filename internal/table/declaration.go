@@ -11,6 +11,7 @@ import (
 	"github.com/minisql/minisql/hindex"
 	"github.com/minisql/minisql/internal/base/fault"
 	"github.com/minisql/minisql/internal/data/types"
+	"github.com/minisql/minisql/internal/format"
 	"github.com/minisql/minisql/internal/sql/parse"
 	"github.com/minisql/minisql/internal/storage"
 )
@@ -31,8 +32,9 @@ func Declare(s *parse.CreateTable, current, warehouse string) (stored hindex.Dec
 	full.Name = parse.Path{{Text: "hive"}, {Text: stored.Schema}, {Text: stored.Name}}
 	if s.Format != nil {
 		full.Format = &parse.Name{Text: strings.ToUpper(s.Format.Text)}
-		if full.Format.Text != "ORC" && full.Format.Text != "PARQUET" {
-			return stored, l, fault.At(s.Format.Span, fault.ErrUnsupported, "the format '%s' is not supported; the formats are ORC and PARQUET", fault.Shorten(s.Format.Text))
+		if known := format.TableFormats(); !slices.Contains(known, full.Format.Text) {
+			return stored, l, fault.At(s.Format.Span, fault.ErrUnsupported, "the format '%s' is not supported; the formats are %s",
+				fault.Shorten(s.Format.Text), strings.Join(known, " and "))
 		}
 	}
 	stored.Statement = full.String()

@@ -8,6 +8,7 @@ import (
 
 	"github.com/minisql/minisql/internal/base/fault"
 	"github.com/minisql/minisql/internal/base/lazy"
+	"github.com/minisql/minisql/internal/format"
 )
 
 // sampleRows are those in which the separator and the header are looked for.
@@ -16,7 +17,7 @@ const sampleRows = 100
 // Head is the first rows of a list, as each separator that it may have splits them.
 type Head struct {
 	name    string
-	content Content
+	content format.Content
 	samples []sample
 }
 
@@ -33,7 +34,7 @@ var usualSeparators = map[string]string{".csv": ",", ".tsv": "\t"}
 var separatorLine = lazy.Regexp(`^\s*"?(?i:sep)=([\t,;|])"?[\t,; ]*$`)
 
 // ReadHead reads the start of a list. One whose name ends in neither .csv nor .tsv has one value a line.
-func ReadHead(ctx context.Context, name string, content Content) (*Head, error) {
+func ReadHead(ctx context.Context, name string, content format.Content) (*Head, error) {
 	h := &Head{name: name, content: content}
 	if h.usualSeparator() == noSeparator {
 		return h, nil

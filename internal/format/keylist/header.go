@@ -20,8 +20,8 @@ const (
 	Certain Certainty = iota
 	// Likely is a word above numbers or addresses.
 	Likely
-	// Doubtful is words above words.
-	Doubtful
+	// Ambiguous is words above words.
+	Ambiguous
 	// Unknown is rows of one cell right above words, so that not even the names of the columns would show what is lost.
 	Unknown
 )
@@ -34,19 +34,19 @@ type layout struct {
 	hasHeader bool
 }
 
-// Guess returns the list as it is read if a statement names none of its cells.
-func (h *Head) Guess() *List {
+// Infer returns the list as it is read if a statement names none of its cells.
+func (h *Head) Infer() *List {
 	if h.samples == nil {
 		return h.list(layout{sample: sample{firstLine: 1}})
 	}
-	return h.best(guessLayout)
+	return h.best(inferLayout)
 }
 
-func guessLayout(s sample) *layout {
+func inferLayout(s sample) *layout {
 	if len(s.rows) == 0 {
 		return &layout{sample: s}
 	}
-	l := &layout{sample: s, titles: countTitles(s.rows), hasHeader: true, Certainty: Doubtful}
+	l := &layout{sample: s, titles: countTitles(s.rows), hasHeader: true, Certainty: Ambiguous}
 	switch titles, header := s.rows[:l.titles], s.rows[l.titles]; {
 	case !mayBeHeader(header):
 		l.hasHeader, l.Certainty = false, Certain
@@ -109,7 +109,7 @@ func (l *List) IsNamedBy(names []string) bool {
 	return slices.ContainsFunc(names, l.Header.spells)
 }
 
-// Ambiguity returns the error for a statement that would have to rely on the guess.
+// Ambiguity returns the error for a statement that would have to rely on the inferred header.
 func (l *List) Ambiguity() error {
 	first, role := *l.Header, "the header"
 	if len(l.Titles) > 0 {

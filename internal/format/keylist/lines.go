@@ -13,6 +13,7 @@ import (
 	"golang.org/x/text/transform"
 
 	"github.com/minisql/minisql/internal/base/fault"
+	"github.com/minisql/minisql/internal/format"
 )
 
 // maxRowSize also stops a quote that is never closed from taking in the whole file.
@@ -31,7 +32,7 @@ type lineReader struct {
 	ending string
 }
 
-func openLines(ctx context.Context, content Content) (*lineReader, error) {
+func openLines(ctx context.Context, content format.Content) (*lineReader, error) {
 	source, err := content(ctx)
 	if err != nil {
 		return nil, err

@@ -1,6 +1,6 @@
 // Package keylist reads the lists that people keep keys in, .csv, .tsv and .txt, as tables of text.
 //
-// A list is streamed, and more than once. ReadHead takes its first rows, among which the statement's names or a guess find
+// A list is streamed, and more than once. ReadHead takes its first rows, among which the statement's names or the rows' own look find
 // the header. Check reads all of it, so that a flaw is an error whichever rows a query goes on to need. Read then gives the cells.
 package keylist
 
@@ -10,17 +10,14 @@ import (
 	"errors"
 	"io"
 	"path"
-	"slices"
 	"strings"
 
 	"github.com/minisql/minisql/internal/base/fault"
 	"github.com/minisql/minisql/internal/base/tuning"
 	"github.com/minisql/minisql/internal/data/types"
 	"github.com/minisql/minisql/internal/data/vector"
+	"github.com/minisql/minisql/internal/format"
 )
-
-// Content gives the same bytes, from their start, each time that it is called.
-type Content func(ctx context.Context) (io.ReadCloser, error)
 
 const mostColumns = 16_384
 
@@ -35,13 +32,8 @@ type List struct {
 	Titles []Row
 	Header *Row
 
-	content Content
+	content format.Content
 	layout
-}
-
-// IsListName reports whether a path ends like that of a list.
-func IsListName(name string) bool {
-	return slices.Contains([]string{".csv", ".tsv", ".txt"}, extensionOf(name))
 }
 
 func extensionOf(name string) string { return strings.ToLower(path.Ext(name)) }

@@ -16,19 +16,20 @@ import (
 	"github.com/minisql/minisql/internal/base/tuning"
 	"github.com/minisql/minisql/internal/data/types"
 	"github.com/minisql/minisql/internal/data/vector"
+	"github.com/minisql/minisql/internal/format"
 )
 
-func contentOf(text string) Content {
+func contentOf(text string) format.Content {
 	return func(context.Context) (io.ReadCloser, error) { return io.NopCloser(strings.NewReader(text)), nil }
 }
 
 // table returns the titles in brackets, the names and then each row, with ~ for NULL.
-func table(ctx context.Context, name string, content Content, named ...string) (string, error) {
+func table(ctx context.Context, name string, content format.Content, named ...string) (string, error) {
 	head, err := ReadHead(ctx, name, content)
 	if err != nil {
 		return "", err
 	}
-	l := head.Guess()
+	l := head.Infer()
 	if named != nil {
 		l = head.Naming(named)
 	}
@@ -107,7 +108,7 @@ func TestListsAsPeopleSaveThem(t *testing.T) {
 		byBytes := func(context.Context) (io.ReadCloser, error) {
 			return io.NopCloser(iotest.OneByteReader(strings.NewReader(c.text))), nil
 		}
-		for _, content := range []Content{contentOf(c.text), byBytes} {
+		for _, content := range []format.Content{contentOf(c.text), byBytes} {
 			if got, err := table(t.Context(), c.name, content); got != c.want || err != nil {
 				t.Errorf("%s %q\n got %q, %v\nwant %q", c.name, c.text, got, err, c.want)
 			}
@@ -159,7 +160,7 @@ func TestFailedReadIsNoEnd(t *testing.T) {
 
 func TestStreamOutlivesACancelledWait(t *testing.T) {
 	source, sink := io.Pipe()
-	content := Stream(source, memory.NewPool(1<<20).NewAccount().Reserve("the list"))
+	content := format.StreamContent(source, memory.NewPool(1<<20).NewAccount().Reserve("the list"))
 	cancelled, cancel := context.WithCancel(t.Context())
 	cancel()
 	if _, err := table(cancelled, "-", content); !errors.Is(err, context.Canceled) {

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/minisql/minisql/internal/base/fault"
+	"github.com/minisql/minisql/internal/format"
 )
 
 // noSeparator is the separator of a list with one value a line.
@@ -34,7 +35,7 @@ type recordReader struct {
 }
 
 // openRecords starts at a line, counted from 1.
-func openRecords(ctx context.Context, content Content, separator string, firstLine int) (*recordReader, error) {
+func openRecords(ctx context.Context, content format.Content, separator string, firstLine int) (*recordReader, error) {
 	lines, err := openLines(ctx, content)
 	if err != nil {
 		return nil, err

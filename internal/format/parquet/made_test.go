@@ -178,7 +178,7 @@ type madeFile struct {
 
 func makeFile(rows int64, column []spec.SchemaElement, pages ...madePage) *madeFile {
 	f := new(madeFile)
-	metadata := spec.ColumnMetaData{Type: column[len(column)-1].Type.V, DataPageOffset: int64(MagicSize)}
+	metadata := spec.ColumnMetaData{Type: column[len(column)-1].Type.V, DataPageOffset: int64(magicSize)}
 	for _, p := range pages {
 		f.pages = append(append(f.pages, encodeThrift(&p.PageHeader)...), p.body...)
 		metadata.NumValues += int64(p.DataPageHeader.V.NumValues)

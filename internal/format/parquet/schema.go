@@ -3,7 +3,6 @@ package parquet
 import (
 	"encoding/binary"
 	"slices"
-	"strings"
 
 	"github.com/parquet-go/parquet-go/encoding/thrift"
 	spec "github.com/parquet-go/parquet-go/format"
@@ -58,9 +57,6 @@ func encodeSchema(elements []byte, groups []rowGroup) string {
 	return string(append(encoded, elements...))
 }
 
-// IsSchema reports whether an encoded schema is that of a Parquet file.
-func IsSchema(encoded string) bool { return strings.HasPrefix(encoded, magic) }
-
 // ParseSchema makes a schema from its Encoded form.
 func ParseSchema(encoded string) (*format.Schema, error) {
 	s, err := parseSchema(encoded)
@@ -71,7 +67,7 @@ func ParseSchema(encoded string) (*format.Schema, error) {
 }
 
 func parseSchema(encoded string) (*schema, error) {
-	data := []byte(encoded[MagicSize:])
+	data := []byte(encoded[magicSize:])
 	if len(data) < 4 || int64(binary.LittleEndian.Uint32(data)) > int64(len(data)/4-1) {
 		return nil, corrupt("its schema is cut short")
 	}

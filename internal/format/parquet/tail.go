@@ -13,13 +13,9 @@ import (
 const (
 	magic          = "PAR1"
 	encryptedMagic = "PARE"
-	// MagicSize is how many bytes IsMagic takes.
-	MagicSize   = len(magic)
-	trailerSize = int64(4 + MagicSize)
+	magicSize      = len(magic)
+	trailerSize    = int64(4 + magicSize)
 )
-
-// IsMagic reports whether the first or the last bytes of a file are Parquet's.
-func IsMagic(data []byte) bool { return string(data) == magic || string(data) == encryptedMagic }
 
 // tail implements format.Contents.
 type tail struct {
@@ -69,7 +65,7 @@ func ReadTail(source format.File, size int64) (*format.Tail, error) {
 
 func readFooter(source format.File, size int64) ([]byte, error) {
 	var trailer [trailerSize]byte
-	before := size - trailerSize - int64(MagicSize)
+	before := size - trailerSize - int64(magicSize)
 	if before > 0 {
 		if err := source.ReadAt(trailer[:], size-trailerSize); err != nil {
 			return nil, err
@@ -121,7 +117,7 @@ func (t *tail) addStripe(group rowGroup) error {
 
 // holds reports whether r is a part of the file between the magic and the footer.
 func (t *tail) holds(r storage.Range) bool {
-	return r.Offset >= int64(MagicSize) && r.Length > 0 && r.Length <= t.footerStart-r.Offset
+	return r.Offset >= int64(magicSize) && r.Length > 0 && r.Length <= t.footerStart-r.Offset
 }
 
 func (t *tail) checkedSchema(encoded string) (*schema, error) {

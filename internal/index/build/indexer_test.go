@@ -12,6 +12,7 @@ import (
 	"github.com/minisql/minisql/hindex"
 	"github.com/minisql/minisql/internal/base/stats"
 	"github.com/minisql/minisql/internal/base/tuning"
+	_ "github.com/minisql/minisql/internal/builtin"
 	"github.com/minisql/minisql/internal/data/types"
 	"github.com/minisql/minisql/internal/format/orc/orctest"
 	"github.com/minisql/minisql/internal/scan"

@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/minisql/minisql/catalog"
+	_ "github.com/minisql/minisql/internal/builtin"
 	"github.com/minisql/minisql/internal/data/types"
 	"github.com/minisql/minisql/internal/data/vector"
 	"github.com/minisql/minisql/internal/format/orc/orctest"

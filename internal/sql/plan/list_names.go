@@ -7,25 +7,14 @@ import (
 
 	"github.com/minisql/minisql/internal/base/fault"
 	"github.com/minisql/minisql/internal/data/types"
+	"github.com/minisql/minisql/internal/format"
 	"github.com/minisql/minisql/internal/sql/expr"
 	"github.com/minisql/minisql/internal/sql/parse"
 )
 
-// ListUse is what a statement does with the names of a key list's columns. That tells which row is the header.
-type ListUse struct {
-	// Named are the list's columns that the statement names.
-	Named []string
-	// Missed are the names that were looked for among its columns in vain, in order.
-	Missed []string
-	// HidesNames says that it is read for something other than a result that shows all its names.
-	HidesNames bool
-	// MatchesName says that an IN compares it with a column of the same name.
-	MatchesName bool
-}
-
 // listColumn is a column of a key list in a plan.
 type listColumn struct {
-	use      *ListUse
+	use      *format.ListUse
 	name     string
 	position int
 }

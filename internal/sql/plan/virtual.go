@@ -6,6 +6,7 @@ import (
 
 	"github.com/minisql/minisql/internal/base/fault"
 	"github.com/minisql/minisql/internal/data/types"
+	"github.com/minisql/minisql/internal/format"
 	"github.com/minisql/minisql/internal/sql/expr"
 	"github.com/minisql/minisql/internal/sql/parse"
 )
@@ -18,7 +19,7 @@ type VirtualTable struct {
 	Rows   int
 	IsList bool
 	// Use is filled in as a statement is bound, if the table is a list.
-	Use ListUse
+	Use format.ListUse
 }
 
 // Virtual gives all the columns of a VirtualTable. It applies no filter.

@@ -10,7 +10,6 @@ import (
 	"github.com/minisql/minisql/internal/data/types"
 	"github.com/minisql/minisql/internal/data/vector"
 	"github.com/minisql/minisql/internal/format"
-	"github.com/minisql/minisql/internal/format/datafile"
 	"github.com/minisql/minisql/internal/storage"
 )
 
@@ -75,14 +74,14 @@ type deleteLoader struct {
 }
 
 func (l *deleteLoader) readFile(file storage.File, size int64, e *entry) error {
-	tail, err := datafile.ReadTail(file, size)
+	tail, err := format.ReadTail(file, size)
 	if err != nil {
 		return err
 	}
 	if err := e.checkRows(tail); err != nil || e.Rows == 0 {
 		return err
 	}
-	schema, err := datafile.ParseSchema(tail.EncodedSchema)
+	schema, err := format.ParseSchema(tail.EncodedSchema)
 	if err != nil {
 		return err
 	}

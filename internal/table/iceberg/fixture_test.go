@@ -18,10 +18,10 @@ import (
 	"github.com/twmb/avro/ocf"
 
 	"github.com/minisql/minisql/internal/base/fault"
+	_ "github.com/minisql/minisql/internal/builtin"
 	"github.com/minisql/minisql/internal/data/types"
 	"github.com/minisql/minisql/internal/data/vector"
 	"github.com/minisql/minisql/internal/format"
-	"github.com/minisql/minisql/internal/format/datafile"
 	"github.com/minisql/minisql/internal/storage"
 )
 
@@ -245,12 +245,12 @@ func (m *madeTable) openFile(t *Table, f *DataFile) (*openedFile, error) {
 	if err != nil {
 		return nil, err
 	}
-	tail, err := datafile.ReadTail(file, size)
+	tail, err := format.ReadTail(file, size)
 	if err != nil {
 		return nil, err
 	}
 	tail, err = f.Project(tail)
-	return &openedFile{file, tail, f.Stored(must(datafile.ParseSchema(tail.EncodedSchema)))}, err
+	return &openedFile{file, tail, f.Stored(must(format.ParseSchema(tail.EncodedSchema)))}, err
 }
 
 // find returns the column behind a name such as s.a.

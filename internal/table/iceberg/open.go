@@ -5,7 +5,7 @@ import (
 	"errors"
 
 	"github.com/minisql/minisql/internal/base/fault"
-	"github.com/minisql/minisql/internal/format/datafile"
+	"github.com/minisql/minisql/internal/format"
 	"github.com/minisql/minisql/internal/storage"
 )
 
@@ -51,7 +51,7 @@ func (e *entry) openIfSized(ctx context.Context, store storage.Store, path strin
 	if err != nil {
 		return nil, err
 	}
-	if _, err := datafile.ReadEnd(file, size); err != nil {
+	if _, err := format.ReadEnd(file, size); err != nil {
 		file.Close()
 		return nil, err
 	}

@@ -1,8 +1,11 @@
-package datafile
+package format_test
 
 import (
 	"strings"
 	"testing"
+
+	_ "github.com/minisql/minisql/internal/builtin"
+	"github.com/minisql/minisql/internal/format"
 )
 
 func TestUnfinishedFiles(t *testing.T) {
@@ -11,7 +14,7 @@ func TestUnfinishedFiles(t *testing.T) {
 		"PAR": true, "PAR1": true, "PAR1 rows PAR": true, "PAR1 rows PAR1": false, "PARE rows PARE": false,
 		"no": false, "a note that is no data file": false,
 	} {
-		if got := IsUnfinished(strings.NewReader(content), int64(len(content))); got != want {
+		if got := format.IsUnfinished(strings.NewReader(content), int64(len(content))); got != want {
 			t.Errorf("%q: %v", content, got)
 		}
 	}

@@ -1,4 +1,4 @@
-package keylist
+package format
 
 import (
 	"bufio"
@@ -14,8 +14,11 @@ import (
 	"github.com/minisql/minisql/internal/storage"
 )
 
-// File returns the content of one version of a file. Reading it fails with fault.ErrChanged once there is another.
-func File(store storage.Store, path string, version storage.Identity) Content {
+// Content gives the same bytes, from their start, each time that it is called.
+type Content func(ctx context.Context) (io.ReadCloser, error)
+
+// ContentOf returns the content of one version of a file. Reading it fails with fault.ErrChanged once there is another.
+func ContentOf(store storage.Store, path string, version storage.Identity) Content {
 	chunk := int64(64 << 10)
 	if storage.TraitsOf(path).HighLatency {
 		chunk = 4 << 20
@@ -57,8 +60,8 @@ func (f openFile) Close() error {
 	return nil
 }
 
-// Stream returns the content of a reader, which it reads to its end on the first call, and then holds.
-func Stream(source io.Reader, held *memory.Reservation) Content {
+// StreamContent returns the content of a reader, which it reads to its end on the first call, and then holds.
+func StreamContent(source io.Reader, held *memory.Reservation) Content {
 	var data []byte
 	var err error
 	done := make(chan struct{})
