@@ -1,7 +1,7 @@
 package expr
 
 import (
-	"math/big"
+	"fmt"
 
 	"github.com/minisql/minisql/internal/data/types"
 	"github.com/minisql/minisql/internal/data/vector"
@@ -28,6 +28,11 @@ func (e *Expr) NewAccumulator() Accumulator { return e.accumulate() }
 // CountsDistinct reports whether the aggregate e is count(DISTINCT).
 func (e *Expr) CountsDistinct() bool { return e.Distinct && e.Name == "count" }
 
+// NeedsRowsInOrder reports whether the aggregate e must take all rows in one stream, and not merge parts.
+func (e *Expr) NeedsRowsInOrder() bool {
+	return e.Distinct && !e.CountsDistinct() || e.has(NeedsRowsInOrder)
+}
+
 // OfNoRows returns the value that the aggregate e has without rows, which is a NULL or else not nested.
 func (e *Expr) OfNoRows() *Expr {
 	a, result := e.NewAccumulator(), vector.New(e.Type)
@@ -36,156 +41,49 @@ func (e *Expr) OfNoRows() *Expr {
 	return Constant(e.Type, result.Value(0), e.Span)
 }
 
-func (c *call) aggregates(t *types.Type, accumulate func() Accumulator) (*Expr, error) {
-	return &Expr{Op: OpAggregate, Name: c.name, Args: c.args, Span: c.span, Type: t, accumulate: accumulate}, nil
+// Aggregates makes the expression of an aggregate with results of type t.
+func (c *Call) Aggregates(t *types.Type, accumulate func() Accumulator) (*Expr, error) {
+	return &Expr{Op: OpAggregate, Name: c.Name, Args: c.Args, Span: c.Span, Type: t, accumulate: accumulate, properties: c.properties()}, nil
 }
 
-// grown returns s with zeros added up to length n.
-func grown[T any](s []T, n int) []T { return append(s, make([]T, n-len(s))...) }
+// SortKey is an entry of the ORDER BY in an aggregate.
+type SortKey struct {
+	Value *Expr
+	vector.Order
+}
 
-func bindCount(c *call) (*Expr, error) {
-	if !c.takes(1, anything) {
-		return nil, c.mismatch()
+const packing = "pack"
+
+// KeepsAllRows tells Pack that no field is required.
+const KeepsAllRows = -1
+
+// Tuple returns one expression whose Args are the given ones, and stay so when its columns are replaced.
+func Tuple(parts ...*Expr) *Expr {
+	var later []SortKey
+	for _, part := range parts[1:] {
+		later = append(later, SortKey{Value: part})
 	}
-	return c.aggregates(bigint, func() Accumulator { return new(counter) })
+	return Pack(parts[0], later, KeepsAllRows)
 }
 
-func bindCountIf(c *call) (*Expr, error) {
-	if !c.takes(0, aBoolean) {
-		return nil, c.mismatch()
+// Pack returns a struct of a value and its sort keys. It is NULL where the field at the required position is.
+func Pack(value *Expr, keys []SortKey, required int) *Expr {
+	e := &Expr{Op: OpCall, Name: packing, Args: []*Expr{value}, Span: value.Span, seesNulls: true}
+	e.Type = &types.Type{Kind: types.Struct, Fields: []types.Field{{Type: value.Type}}}
+	for _, key := range keys {
+		e.Args = append(e.Args, key.Value)
+		// The name makes aggregates that differ only in a direction unequal.
+		e.Type.Fields = append(e.Type.Fields, types.Field{Name: fmt.Sprint(key.Order), Type: key.Value.Type})
 	}
-	c.args[0] = onlyWhere(c.args[0], Constant(boolean, types.Value{Int: 1}, c.span))
-	return bindCount(c)
-}
-
-type counter struct{ counts []int64 }
-
-func (a *counter) Grow(n int) { a.counts = grown(a.counts, n) }
-
-func (a *counter) Size() int { return 8 * cap(a.counts) }
-
-func (a *counter) Add(groups []int32, v *vector.Vector) {
-	switch counts := a.counts; {
-	case v != nil && len(v.Nulls) > 0:
-		for i, group := range groups {
-			counts[group] += types.Bool(!v.Nulls[i])
+	e.kernel = func(out *vector.Vector, args []*vector.Vector) error {
+		out.Extend(args[0].Len)
+		for i, arg := range args {
+			out.Children[i].AppendRange(arg, 0, arg.Len)
 		}
-	case len(counts) == 1:
-		counts[0] += int64(len(groups))
-	default:
-		for _, group := range groups {
-			counts[group]++
+		if required != KeepsAllRows {
+			out.Nulls = append(out.Nulls, args[required].Nulls...)
 		}
+		return nil
 	}
-}
-
-func (a *counter) Merge(groups []int32, other Accumulator, first int) {
-	for i, n := range other.(*counter).counts[first:][:len(groups)] {
-		a.counts[groups[i]] += n
-	}
-}
-
-func (a *counter) Result(out *vector.Vector, group int) error {
-	out.AppendInt(a.counts[group])
-	return nil
-}
-
-// bindSum binds sum and avg.
-func bindSum(c *call) (*Expr, error) {
-	if !c.takes(0, aNumber) {
-		return nil, c.mismatch()
-	}
-	t, mean := c.args[0].Type, c.name == "avg"
-	switch {
-	case t.IsInteger() && mean:
-		t = double
-	case t.IsInteger():
-		t = bigint
-	case t.Kind == types.Decimal && !mean:
-		t = types.DecimalOf(types.MaxPrecision, t.Scale)
-	}
-	return c.aggregates(t, func() Accumulator { return &summer{mean: mean} })
-}
-
-// summer adds exact numbers in 128 bits and more, so that whether a sum overflows does not depend on its order.
-type summer struct {
-	mean bool
-	sums []sum
-}
-
-type sum struct {
-	exact   types.Int128
-	carries int64 // multiples of 2^128 that exact has wrapped by
-	float   float64
-	count   int64
-}
-
-func (s *sum) add(x types.Int128) {
-	var fits bool
-	if s.exact, fits = s.exact.Add(x); !fits {
-		s.carries += x.Hi>>63 | 1
-	}
-}
-
-func (a *summer) Grow(n int) { a.sums = grown(a.sums, n) }
-
-func (a *summer) Size() int { return 40 * cap(a.sums) }
-
-func (a *summer) Add(groups []int32, v *vector.Vector) {
-	layout, nulls := v.Type.Layout(), v.Nulls
-	for i, group := range groups {
-		if len(nulls) > 0 && nulls[i] {
-			continue
-		}
-		s := &a.sums[group]
-		s.count++
-		switch layout {
-		case types.Wides:
-			s.add(v.Wides[i])
-		case types.Floats:
-			s.float += v.Floats[i]
-		default:
-			s.add(types.Wide(v.Ints[i]))
-		}
-	}
-}
-
-func (a *summer) Merge(groups []int32, other Accumulator, first int) {
-	for i, part := range other.(*summer).sums[first:][:len(groups)] {
-		s := &a.sums[groups[i]]
-		s.add(part.exact)
-		s.carries, s.float, s.count = s.carries+part.carries, s.float+part.float, s.count+part.count
-	}
-}
-
-func (a *summer) Result(out *vector.Vector, group int) error {
-	s, divisor := a.sums[group], int64(1)
-	if a.mean {
-		divisor = s.count
-	}
-	switch n, small := s.exact.Int64(); {
-	case s.count == 0:
-		out.AppendNull()
-	case out.Type.IsFloat():
-		out.AppendFloat((s.float + types.DecimalToFloat(s.exact, 0, double)) / float64(divisor))
-	case out.Type.Kind == types.BigInt && small:
-		out.AppendInt(n)
-	case out.Type.Kind == types.BigInt:
-		return overflow(out.Type)
-	default:
-		result, fits := s.exact, true
-		if a.mean {
-			result = result.DivRound(types.Wide(divisor))
-		}
-		if s.carries != 0 {
-			total := big.NewInt(s.carries)
-			total.Lsh(total, 128).Add(total, s.exact.Big())
-			result, fits = types.FromBig(types.BigDivRound(total, big.NewInt(divisor)))
-		}
-		if !fits || !result.HasDigits(types.MaxPrecision) {
-			return overflow(out.Type)
-		}
-		out.AppendWide(result)
-	}
-	return nil
+	return e
 }

@@ -8,8 +8,8 @@ import (
 	"github.com/minisql/minisql/internal/data/vector"
 )
 
-func bindArithmetic(c *call) (*Expr, error) {
-	for _, arg := range c.args {
+func bindArithmetic(c *Call) (*Expr, error) {
+	for _, arg := range c.Args {
 		if arg.Type.IsTime() || arg.Type.IsInterval() {
 			return bindTimeArithmetic(c)
 		}
@@ -19,22 +19,22 @@ func bindArithmetic(c *call) (*Expr, error) {
 	case err != nil:
 		return nil, err
 	case t.Kind == types.Unknown:
-		return nullOf(types.Of(types.Integer), c.span), nil
+		return nullOf(types.Of(types.Integer), c.Span), nil
 	case !t.IsNumber():
-		return nil, c.mismatch()
+		return nil, c.Mismatch()
 	case t.Kind == types.Decimal:
 		return bindDecimalArithmetic(c, t)
 	}
-	c.args[0], c.args[1] = promote(c.args[0], t), promote(c.args[1], t)
+	c.Args[0], c.Args[1] = Promote(c.Args[0], t), Promote(c.Args[1], t)
 	if t.IsFloat() {
-		return c.returns(t, floatArithmetic(c.name[0]))
+		return c.Returns(t, floatArithmetic(c.Name[0]))
 	}
-	return c.returns(t, integerArithmetic(c.name[0]))
+	return c.Returns(t, integerArithmetic(c.Name[0]))
 }
 
-func floatArithmetic(op byte) kernel {
+func floatArithmetic(op byte) Kernel {
 	return func(out *vector.Vector, args []*vector.Vector) error {
-		extendLike(out, args)
+		ExtendLike(out, args)
 		for i, a := range args[0].Floats {
 			switch b := args[1].Floats[i]; op {
 			case '+':
@@ -57,9 +57,9 @@ func floatArithmetic(op byte) kernel {
 	}
 }
 
-func integerArithmetic(op byte) kernel {
+func integerArithmetic(op byte) Kernel {
 	return func(out *vector.Vector, args []*vector.Vector) error {
-		extendLike(out, args)
+		ExtendLike(out, args)
 		for i, a := range args[0].Ints {
 			b := args[1].Ints[i]
 			result, ok := integerOperation(op, a, b)
@@ -93,21 +93,21 @@ func integerOperation(op byte, a, b int64) (int64, bool) {
 	}
 }
 
-// bindSign binds unary minus, unary plus and abs.
-func bindSign(c *call) (*Expr, error) {
-	signed := parameter{func(t *types.Type) bool { return t.IsNumber() || t.IsInterval() }, bigint}
-	if !c.takes(0, signed) {
-		return nil, c.mismatch()
+// BindSign binds unary minus, unary plus and abs.
+func BindSign(c *Call) (*Expr, error) {
+	signed := Parameter{func(t *types.Type) bool { return t.IsNumber() || t.IsInterval() }, bigint}
+	if !c.Takes(0, signed) {
+		return nil, c.Mismatch()
 	}
-	if c.name == "unary plus" {
-		return c.args[0], nil
+	if c.Name == "unary plus" {
+		return c.Args[0], nil
 	}
-	always := c.name == "negate"
-	return c.returns(c.args[0].Type, perRow(func(out *vector.Vector, args []*vector.Vector, i int) error {
+	always := c.Name == "negate"
+	return c.Returns(c.Args[0].Type, PerRow(func(out *vector.Vector, args []*vector.Vector, i int) error {
 		v := args[0].Value(i)
 		if always || v.Int < 0 || v.Wide.Hi < 0 || math.Signbit(v.Float) {
 			if v.Int == math.MinInt64 || !out.Type.Holds(-v.Int) {
-				return overflow(out.Type)
+				return Overflow(out.Type)
 			}
 			v = types.Value{Int: -v.Int, Float: -v.Float, Wide: v.Wide.Neg()}
 		}

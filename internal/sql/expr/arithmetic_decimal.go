@@ -8,15 +8,15 @@ import (
 	"github.com/minisql/minisql/internal/data/vector"
 )
 
-func bindDecimalArithmetic(c *call, common *types.Type) (*Expr, error) {
-	for i, arg := range c.args {
+func bindDecimalArithmetic(c *Call, common *types.Type) (*Expr, error) {
+	for i, arg := range c.Args {
 		if arg.Type.Kind == types.Unknown {
-			c.args[i] = promote(arg, common)
+			c.Args[i] = Promote(arg, common)
 		} else {
-			c.args[i] = promote(arg, arg.Type.AsDecimal())
+			c.Args[i] = Promote(arg, arg.Type.AsDecimal())
 		}
 	}
-	op, a, b := c.name[0], c.args[0].Type, c.args[1].Type
+	op, a, b := c.Name[0], c.Args[0].Type, c.Args[1].Type
 	// Each operand is scaled up by its shift, so that the operation gives the result's scale.
 	scale := max(a.Scale, b.Scale)
 	aShift, bShift := scale-a.Scale, scale-b.Scale
@@ -30,9 +30,9 @@ func bindDecimalArithmetic(c *call, common *types.Type) (*Expr, error) {
 		precision = min(a.Precision-a.Scale, b.Precision-b.Scale) + scale
 	}
 	if scale > types.MaxPrecision {
-		return nil, fault.At(c.span, fault.ErrValue, "decimal overflow: the product would have a scale of %d", scale)
+		return nil, fault.At(c.Span, fault.ErrValue, "decimal overflow: the product would have a scale of %d", scale)
 	}
-	anySize := perRow(func(out *vector.Vector, args []*vector.Vector, i int) error {
+	anySize := PerRow(func(out *vector.Vector, args []*vector.Vector, i int) error {
 		x, y := args[0].Wides[i], args[1].Wides[i]
 		if y == (types.Int128{}) && (op == '/' || op == '%') {
 			return errDivisionByZero
@@ -42,18 +42,18 @@ func bindDecimalArithmetic(c *call, common *types.Type) (*Expr, error) {
 			result, fits = bigOperation(op, shifted(x, aShift), shifted(y, bShift))
 		}
 		if !fits || !result.HasDigits(types.MaxPrecision) {
-			return overflow(out.Type)
+			return Overflow(out.Type)
 		}
 		out.AppendWide(result)
 		return nil
 	})
 	const mostShortShift = 18
 	hasShortWay := op != '/' && op != '%' && max(aShift, bShift) <= mostShortShift
-	return c.returns(types.DecimalOf(precision, scale), func(out *vector.Vector, args []*vector.Vector) error {
+	return c.Returns(types.DecimalOf(precision, scale), func(out *vector.Vector, args []*vector.Vector) error {
 		if !hasShortWay || !areShort(args[0].Wides) || !areShort(args[1].Wides) {
 			return anySize(out, args)
 		}
-		extendLike(out, args)
+		ExtendLike(out, args)
 		shortOperation(op, out.Wides, args[0].Wides, aShift, args[1].Wides, bShift)
 		return nil
 	})

@@ -1,31 +1,13 @@
 package expr
 
 import (
-	"fmt"
-
 	"github.com/minisql/minisql/internal/base/fault"
 	"github.com/minisql/minisql/internal/data/types"
-	"github.com/minisql/minisql/internal/data/vector"
 )
 
-// The names of the operators that planning looks for, in syntax as well.
-const (
-	AndName    = "and"
-	OrName     = "or"
-	InName     = "in"
-	Not        = "not"
-	Equal      = "="
-	IsNull     = "is null"
-	IsDistinct = "is distinct from"
-)
-
-// Known is Call for arguments that are known to fit, as when planning puts together what was bound before.
+// Known is Operator for arguments that are known to fit, as when planning puts together what was bound before.
 func Known(name string, args ...*Expr) *Expr {
-	var span fault.Span
-	if len(args) > 0 {
-		span = args[0].Span
-	}
-	return sure(Operator(name, span, args...))
+	return sure(Operator(name, args[0].Span, args...))
 }
 
 // KnownCase is the same for Case.
@@ -64,7 +46,7 @@ func Comparable(sought, member *Expr, span fault.Span) (_, _ *Expr, err error) {
 	if sought.Type.Layout() == types.Nested {
 		return nil, nil, fault.At(span, fault.ErrUnsupported, "IN is not supported for values of type %s", sought.Type.Kind)
 	}
-	c := &call{name: InName, args: []*Expr{sought, member}, span: span}
+	c := &Call{Name: InName, Args: []*Expr{sought, member}, Span: span}
 	common, misfit, err := c.tryUnify()
 	if misfit >= 0 {
 		err = fault.At(span, fault.ErrInvalid, "cannot look for %s among values of type %s", sought.Type, member.Type)
@@ -73,12 +55,12 @@ func Comparable(sought, member *Expr, span fault.Span) (_, _ *Expr, err error) {
 		return nil, nil, err
 	}
 	c.checkTexts()
-	return promoteToCompare(c.args[0], common), promoteToCompare(c.args[1], common), nil
+	return promoteToCompare(c.Args[0], common), promoteToCompare(c.Args[1], common), nil
 }
 
 // Unify converts values, in place, to their common type and returns it. what names them in an error.
 func Unify(values []*Expr, what string) (*types.Type, error) {
-	c := &call{args: values}
+	c := &Call{Args: values}
 	common, misfit, err := c.tryUnify()
 	if misfit >= 0 {
 		err = fault.At(values[misfit].Span, fault.ErrInvalid, "%s cannot combine %s with %s", what, common, values[misfit].Type)
@@ -87,25 +69,7 @@ func Unify(values []*Expr, what string) (*types.Type, error) {
 		return nil, err
 	}
 	for i, value := range values {
-		values[i] = promote(value, common)
+		values[i] = Promote(value, common)
 	}
 	return common, nil
-}
-
-var errSeveralRows = fault.New(fault.ErrValue, "the subquery stands for one value, but has more than one row")
-
-// OnlyValue returns the value of a scalar subquery with the given rows.
-func OnlyValue(rows *vector.Vector, span fault.Span) (*Expr, error) {
-	switch {
-	case rows.Len > 1:
-		return nil, fault.Place(errSeveralRows, span)
-	case rows.Len == 0:
-		return nullOf(rows.Type, span), nil
-	case rows.Type.Layout() != types.Nested:
-		return Constant(rows.Type, rows.Value(0), span), nil
-	}
-	c := &call{name: "subquery", args: []*Expr{Null(span)}, span: span}
-	e, err := c.seeingNulls(rows.Type, repeating(rows))
-	e.Value.Text = fmt.Sprintf("%p", rows) // so that it equals no other subquery
-	return e, err
 }

@@ -9,145 +9,95 @@ import (
 	"github.com/minisql/minisql/internal/data/vector"
 )
 
-// call is a function or an operator with its arguments, before their types are checked.
-type call struct {
-	name string
-	args []*Expr
-	span fault.Span
+// This file is what an operator or a function of the library is bound with.
 
-	orderBy []SortKey // of an aggregate
+// Call is a function or an operator with its arguments, before their types are checked.
+type Call struct {
+	Name string
+	Args []*Expr
+	Span fault.Span
+
+	OrderBy  []SortKey   // of an aggregate
+	Function *Definition // nil for an operator
 }
 
-// Operator returns a function or an operator applied to arguments.
-func Operator(name string, span fault.Span, args ...*Expr) (*Expr, error) {
-	c := &call{name: name, args: slices.Clone(args), span: span}
-	if bind := operator(name); bind != nil {
-		return bind(c)
-	}
-	if err := CheckName(name, span); err != nil {
-		return nil, err
-	}
-	return functions()[name].bind(c)
-}
+// Binder checks the arguments of a call, which it may convert in place, and makes its expression.
+type Binder func(*Call) (*Expr, error)
 
-// CheckName fails unless name is that of a function or an operator.
-func CheckName(name string, span fault.Span) error {
-	if operator(name) != nil || functions()[name].bind != nil {
-		return nil
-	}
-	if isTrinos(name) {
-		return fault.At(span, fault.ErrUnsupported, "the function %s is not supported", name)
-	}
-	return fault.At(span, fault.ErrNotFound, "unknown function %q%s", name, fault.Suggest(name, FunctionNames()))
-}
-
-const atTimeZone = "at time zone"
-
-func operator(name string) func(*call) (*Expr, error) {
-	switch name {
-	case "and", "or":
-		return bindLogic
-	case "not":
-		return bindNot
-	case "=", "<>", "<", "<=", ">", ">=":
-		return bindComparison
-	case "is null":
-		return bindIsNull
-	case "is distinct from":
-		return bindIsDistinct
-	case "between":
-		return bindBetween
-	case "like":
-		return bindLike
-	case "+", "-", "*", "/", "%":
-		return bindArithmetic
-	case "negate", "unary plus":
-		return bindSign
-	case "||":
-		return bindConcat
-	case "[]":
-		return bindSubscript
-	case arrayName:
-		return bindArray
-	case atTimeZone:
-		return bindAtTimeZone
-	default:
-		return nil
-	}
-}
-
-// mismatch is the error for arguments that the function or operator does not take.
-func (c *call) mismatch() error {
-	names := make([]string, len(c.args))
-	for i, arg := range c.args {
+// Mismatch is the error for arguments that the function or operator does not take.
+func (c *Call) Mismatch() error {
+	names := make([]string, len(c.Args))
+	for i, arg := range c.Args {
 		names[i] = arg.Type.String()
 	}
 	given := fault.Shorten(strings.Join(names, ", "))
-	if f, known := functions()[c.name]; known {
-		return fault.At(c.span, fault.ErrInvalid, "cannot apply %s to (%s); it takes %s(%s)", c.name, given, c.name, f.Arguments)
+	if c.Function != nil {
+		return fault.At(c.Span, fault.ErrInvalid, "cannot apply %s to (%s); it takes %s(%s)", c.Name, given, c.Name, c.Function.Arguments)
 	}
-	return fault.At(c.span, fault.ErrInvalid, "cannot apply %s to (%s)", strings.ToUpper(c.name), given)
+	return fault.At(c.Span, fault.ErrInvalid, "cannot apply %s to (%s)", strings.ToUpper(c.Name), given)
 }
 
-// parameter describes what an argument may be, and the type that a bare NULL gets there.
-type parameter struct {
-	accepts func(*types.Type) bool
-	null    *types.Type
+// Parameter describes what an argument may be, and the type that a bare NULL gets there.
+type Parameter struct {
+	Accepts func(*types.Type) bool
+	Null    *types.Type
 }
 
+// The parameters that operators and functions share.
 var (
-	aBoolean = parameter{func(t *types.Type) bool { return t.Kind == types.Boolean }, boolean}
-	aText    = parameter{(*types.Type).IsText, varchar}
-	aNumber  = parameter{(*types.Type).IsNumber, bigint}
-	aWhole   = parameter{(*types.Type).IsInteger, bigint}
-	aTime    = parameter{(*types.Type).IsTime, types.Of(types.Date)}
-	anything = parameter{func(*types.Type) bool { return true }, types.Of(types.Unknown)}
+	ABoolean    = Parameter{func(t *types.Type) bool { return t.Kind == types.Boolean }, boolean}
+	AText       = Parameter{(*types.Type).IsText, varchar}
+	AnInteger   = Parameter{(*types.Type).IsInteger, bigint}
+	ATime       = Parameter{(*types.Type).IsTime, types.Of(types.Date)}
+	AnArray     = Parameter{func(t *types.Type) bool { return t.Kind == types.List }, types.ListOf(types.Of(types.Unknown))}
+	ACollection = Parameter{func(t *types.Type) bool { return t.Kind == types.List || t.Kind == types.Map }, AnArray.Null}
+	Anything    = Parameter{func(*types.Type) bool { return true }, types.Of(types.Unknown)}
 )
 
-// takes reports whether the arguments fit the parameters, of which the last optional ones may be left out.
-func (c *call) takes(optional int, parameters ...parameter) bool {
-	if len(c.args) > len(parameters) || len(c.args) < len(parameters)-optional {
+// Takes reports whether the arguments fit the parameters, of which the last optional ones may be left out.
+func (c *Call) Takes(optional int, parameters ...Parameter) bool {
+	if len(c.Args) > len(parameters) || len(c.Args) < len(parameters)-optional {
 		return false
 	}
-	for i, arg := range c.args {
+	for i, arg := range c.Args {
 		if arg.Type.Kind == types.Unknown {
-			c.args[i] = promote(arg, parameters[i].null)
+			c.Args[i] = Promote(arg, parameters[i].Null)
 			continue
 		}
 		fitted := keyAs(arg, parameters[i])
-		if !parameters[i].accepts(fitted.Type) {
+		if !parameters[i].Accepts(fitted.Type) {
 			return false
 		}
-		c.args[i] = fitted
+		c.Args[i] = fitted
 	}
 	return true
 }
 
-// takesAll is takes for any number of arguments of one sort.
-func (c *call) takesAll(p parameter) bool {
-	return c.takes(0, slices.Repeat([]parameter{p}, len(c.args))...)
+// TakesAll is Takes for any number of arguments of one sort.
+func (c *Call) TakesAll(p Parameter) bool {
+	return c.Takes(0, slices.Repeat([]Parameter{p}, len(c.Args))...)
 }
 
-// returns makes the expression that applies a kernel to the arguments.
-func (c *call) returns(t *types.Type, k kernel) (*Expr, error) {
-	return c.passesOn(t.WithoutKey(), k)
+// Returns makes the expression that applies a kernel to the arguments.
+func (c *Call) Returns(t *types.Type, k Kernel) (*Expr, error) {
+	return c.PassesOn(t.WithoutKey(), k)
 }
 
-// passesOn is returns for a kernel that changes no value, so that a partition key stays one.
-func (c *call) passesOn(t *types.Type, k kernel) (*Expr, error) {
-	return fold(&Expr{Op: OpCall, Name: c.name, Args: c.args, Span: c.span, Type: t, kernel: k}), nil
+// PassesOn is Returns for a kernel that changes no value, so that a partition key stays one.
+func (c *Call) PassesOn(t *types.Type, k Kernel) (*Expr, error) {
+	return fold(&Expr{Op: OpCall, Name: c.Name, Args: c.Args, Span: c.Span, Type: t, kernel: k, properties: c.properties()}), nil
 }
 
-// seeingNulls is passesOn for a kernel that may give a value where an argument is NULL.
-func (c *call) seeingNulls(t *types.Type, k kernel) (*Expr, error) {
-	return fold(&Expr{Op: OpCall, Name: c.name, Args: c.args, Span: c.span, Type: t, kernel: k, seesNulls: true}), nil
+// SeeingNulls is PassesOn for a kernel that may give a value where an argument is NULL.
+func (c *Call) SeeingNulls(t *types.Type, k Kernel) (*Expr, error) {
+	return fold(&Expr{Op: OpCall, Name: c.Name, Args: c.Args, Span: c.Span, Type: t, kernel: k, seesNulls: true, properties: c.properties()}), nil
 }
 
-// rowFunc appends to out the result for row i of args.
-type rowFunc func(out *vector.Vector, args []*vector.Vector, i int) error
+// RowFunc appends to out the result for row i of args.
+type RowFunc func(out *vector.Vector, args []*vector.Vector, i int) error
 
-// perRow makes a kernel that gives NULL where an argument is NULL, and calls f for the other rows.
-func perRow(f rowFunc) kernel {
+// PerRow makes a kernel that gives NULL where an argument is NULL, and calls f for the other rows.
+func PerRow(f RowFunc) Kernel {
 	return func(out *vector.Vector, args []*vector.Vector) error {
 		nullable := slices.ContainsFunc(args, func(v *vector.Vector) bool { return len(v.Nulls) > 0 })
 		for i := range args[0].Len {
@@ -170,8 +120,8 @@ func anyNull(args []*vector.Vector, i int) bool {
 	return false
 }
 
-// extendLike gives out a row for each row of args, NULL where any of them is, for a kernel to fill in one loop.
-func extendLike(out *vector.Vector, args []*vector.Vector) {
+// ExtendLike gives out a row for each row of args, NULL where any of them is, for a kernel to fill in one loop.
+func ExtendLike(out *vector.Vector, args []*vector.Vector) {
 	out.Extend(args[0].Len)
 	for _, v := range args {
 		if len(v.Nulls) > 0 {
@@ -183,16 +133,7 @@ func extendLike(out *vector.Vector, args []*vector.Vector) {
 	}
 }
 
-// simple binds a function with a fixed result type.
-func simple(result *types.Type, f rowFunc, optional int, parameters ...parameter) func(*call) (*Expr, error) {
-	return func(c *call) (*Expr, error) {
-		if !c.takes(optional, parameters...) {
-			return nil, c.mismatch()
-		}
-		return c.returns(result, perRow(f))
-	}
-}
-
-func overflow(t *types.Type) error { return fault.New(fault.ErrValue, "%s overflow", t) }
+// Overflow is the error for a result that its type cannot hold.
+func Overflow(t *types.Type) error { return fault.New(fault.ErrValue, "%s overflow", t) }
 
 var errDivisionByZero = fault.New(fault.ErrValue, "division by zero")

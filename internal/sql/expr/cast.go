@@ -10,6 +10,7 @@ import (
 	"github.com/minisql/minisql/internal/base/fault"
 	"github.com/minisql/minisql/internal/data/types"
 	"github.com/minisql/minisql/internal/data/vector"
+	"github.com/minisql/minisql/internal/sql/chars"
 )
 
 // Cast returns CAST(e AS to) or, with try, TRY_CAST.
@@ -44,7 +45,7 @@ func converted(e *Expr, to *types.Type, convert conversion, try bool, span fault
 		out.AppendValue(value)
 		return nil
 	}
-	return fold(&Expr{Op: OpCall, Name: name, Args: []*Expr{e}, Span: span, Type: to, kernel: perRow(convertRow)})
+	return fold(&Expr{Op: OpCall, Name: name, Args: []*Expr{e}, Span: span, Type: to, kernel: PerRow(convertRow)})
 }
 
 type conversion func(v types.Value, from, to *types.Type) (types.Value, error)
@@ -71,7 +72,7 @@ func converter(from, to *types.Type) conversion {
 
 func cutText(v types.Value, _, to *types.Type) (types.Value, error) {
 	if to.Length > 0 {
-		v.Text = v.Text[:charOffset([]byte(v.Text), int64(to.Length))]
+		v.Text = v.Text[:chars.Offset([]byte(v.Text), int64(to.Length))]
 	}
 	if to.Kind == types.Char {
 		v.Text = strings.TrimRight(v.Text, " ")
@@ -84,16 +85,20 @@ func fromText(v types.Value, from, to *types.Type) (types.Value, error) {
 	return parsed, inFolder(err, v, from)
 }
 
-func toText(v types.Value, from, to *types.Type) (types.Value, error) {
-	var text []byte
+// CastToText returns what a cast to varchar makes of a value that is not text.
+func CastToText(v types.Value, from *types.Type) []byte {
 	switch {
 	case from.IsFloat() && !math.IsNaN(v.Float) && !math.IsInf(v.Float, 0):
-		text = scientific(v.Float, from.FloatBits())
+		return scientific(v.Float, from.FloatBits())
 	case from.Instant:
-		text = types.AppendWithZone(nil, v.Wide)
+		return types.AppendWithZone(nil, v.Wide)
 	default:
-		text = types.AppendText(nil, from, v)
+		return types.AppendText(nil, from, v)
 	}
+}
+
+func toText(v types.Value, from, to *types.Type) (types.Value, error) {
+	text := CastToText(v, from)
 	if to.Length > 0 && utf8.RuneCount(text) > to.Length {
 		return v, outOfRange(v, from, to)
 	}

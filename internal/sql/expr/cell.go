@@ -6,10 +6,10 @@ import (
 )
 
 // cellAs returns the cells of a key list as the number or the time that a parameter wants, or else e itself.
-func cellAs(e *Expr, p parameter) *Expr {
+func cellAs(e *Expr, p Parameter) *Expr {
 	key := e.Type.Key
 	for _, wanted := range []*types.Type{key.Number, bigint, double, key.Time, types.Of(types.Timestamp)} {
-		if p.accepts(wanted) {
+		if p.Accepts(wanted) {
 			return readCell(e, wanted, wanted)
 		}
 	}
@@ -39,9 +39,9 @@ func checkTextCell(v types.Value, from, _ *types.Type) (types.Value, error) {
 }
 
 // checkTexts applies checkedText to the arguments.
-func (c *call) checkTexts() {
-	for i, arg := range c.args {
-		c.args[i] = checkedText(arg)
+func (c *Call) checkTexts() {
+	for i, arg := range c.Args {
+		c.Args[i] = checkedText(arg)
 	}
 }
 

@@ -11,10 +11,10 @@ import (
 // promotion names a conversion to a wider type that the context implies.
 const promotion = "promote"
 
-// promote converts e to a type that types.Common gave for its own.
-func promote(e *Expr, to *types.Type) *Expr { return promoteWith(e, to, false) }
+// Promote converts e to a type that types.Common gave for its own.
+func Promote(e *Expr, to *types.Type) *Expr { return promoteWith(e, to, false) }
 
-// promoteToCompare is promote, except that a decimal too large for the type becomes the largest
+// promoteToCompare is Promote, except that a decimal too large for the type becomes the largest
 // there is. Only one side of a comparison is scaled up, so the result is still right.
 func promoteToCompare(e *Expr, to *types.Type) *Expr { return promoteWith(e, to, true) }
 
@@ -42,7 +42,7 @@ func widen(out, in *vector.Vector, saturate bool) error {
 		for i := range in.Len {
 			value, fits := promoteValue(in.Value(i), from, to)
 			if !saturate && (!fits || to.Kind == types.Decimal && !value.Wide.HasDigits(types.MaxPrecision)) {
-				return overflow(to)
+				return Overflow(to)
 			}
 			out.AppendValue(value)
 		}
@@ -119,25 +119,25 @@ func adapt(e *Expr, beside *types.Type) (*Expr, error) {
 }
 
 // unify adapts the arguments to each other and returns their common type.
-func (c *call) unify() (*types.Type, error) {
+func (c *Call) unify() (*types.Type, error) {
 	common, misfit, err := c.tryUnify()
 	if misfit >= 0 {
-		return nil, c.mismatch()
+		return nil, c.Mismatch()
 	}
 	return common, err
 }
 
 // tryUnify is unify, but returns the first argument that does not fit, or -1, with the common type of those before it.
-func (c *call) tryUnify() (common *types.Type, misfit int, err error) {
-	beside := Null(c.span)
-	for _, arg := range c.args {
+func (c *Call) tryUnify() (common *types.Type, misfit int, err error) {
+	beside := Null(c.Span)
+	for _, arg := range c.Args {
 		if arg.Type.Kind != types.Unknown && arg.Type.Kind != types.Varchar {
 			beside = arg
 			break
 		}
 	}
 	common = types.Of(types.Unknown)
-	for i, arg := range c.args {
+	for i, arg := range c.Args {
 		adapted, err := adaptTo(arg, beside)
 		if err != nil {
 			return nil, -1, err
@@ -146,7 +146,7 @@ func (c *call) tryUnify() (common *types.Type, misfit int, err error) {
 		if wider == nil {
 			return common, i, nil
 		}
-		c.args[i], common = adapted, wider
+		c.Args[i], common = adapted, wider
 	}
 	if !common.IsCell() {
 		c.checkTexts()
@@ -154,11 +154,11 @@ func (c *call) tryUnify() (common *types.Type, misfit int, err error) {
 	return common, -1, nil
 }
 
-// promoteAll converts the arguments to their common type and returns it.
-func (c *call) promoteAll() (*types.Type, error) {
+// PromoteAll converts the arguments to their common type and returns it.
+func (c *Call) PromoteAll() (*types.Type, error) {
 	common, err := c.unify()
-	for i := 0; err == nil && i < len(c.args); i++ {
-		c.args[i] = promote(c.args[i], common)
+	for i := 0; err == nil && i < len(c.Args); i++ {
+		c.Args[i] = Promote(c.Args[i], common)
 	}
 	return common, err
 }

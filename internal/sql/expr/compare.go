@@ -17,43 +17,43 @@ func outcomesOf(comparison string) outcomes {
 
 var mirrored = map[string]string{"=": "=", "<>": "<>", "<": ">", "<=": ">=", ">": "<", ">=": "<="}
 
-func (c *call) comparableType() (*types.Type, error) {
+func (c *Call) comparableType() (*types.Type, error) {
 	t, err := c.unify()
 	c.checkTexts()
 	if err == nil && t.Layout() == types.Nested {
-		err = fault.At(c.span, fault.ErrUnsupported, "comparing values of type %s is not supported", t.Kind)
+		err = fault.At(c.Span, fault.ErrUnsupported, "comparing values of type %s is not supported", t.Kind)
 	}
 	return t, err
 }
 
 func isNaN(t *types.Type, v types.Value) bool { return t.IsFloat() && math.IsNaN(v.Float) }
 
-func bindComparison(c *call) (*Expr, error) {
+func bindComparison(c *Call) (*Expr, error) {
 	c.compareStartAsText()
 	t, err := c.comparableType()
 	if err != nil {
 		return nil, err
 	}
-	if c.args[0].Op == OpConstant {
-		c.name, c.args[0], c.args[1] = mirrored[c.name], c.args[1], c.args[0]
+	if c.Args[0].Op == OpConstant {
+		c.Name, c.Args[0], c.Args[1] = mirrored[c.Name], c.Args[1], c.Args[0]
 	}
-	operand, other := c.args[0], c.args[1]
+	operand, other := c.Args[0], c.Args[1]
 	if other.Op == OpConstant && other.Value.Null {
-		return nullOf(boolean, c.span), nil
+		return nullOf(boolean, c.Span), nil
 	}
 	if other.Op == OpConstant && !isNaN(other.Type, other.Value) {
 		// A constant that the operand's own type can hold spares converting every row.
 		value, match := narrowed(other.Type, other.Value, operand.Type)
 		switch {
 		case match == types.MatchOne:
-			return test(c.name, operand, c.span, value), nil
-		case match == types.MatchNone && c.name == "=":
-			return test("in", operand, c.span), nil
+			return test(c.Name, operand, c.Span, value), nil
+		case match == types.MatchNone && c.Name == "=":
+			return test("in", operand, c.Span), nil
 		}
-		return test(c.name, promoteToCompare(operand, t), c.span, promoteToCompare(other, t).Value), nil
+		return test(c.Name, promoteToCompare(operand, t), c.Span, promoteToCompare(other, t).Value), nil
 	}
-	c.args[0], c.args[1] = promoteToCompare(operand, t), promoteToCompare(other, t)
-	return c.returns(boolean, compareKernel(outcomesOf(c.name)))
+	c.Args[0], c.Args[1] = promoteToCompare(operand, t), promoteToCompare(other, t)
+	return c.Returns(boolean, compareKernel(outcomesOf(c.Name)))
 }
 
 // narrowed converts a constant to the type of an exact or time operand, for which that loses nothing.
@@ -64,9 +64,9 @@ func narrowed(t *types.Type, v types.Value, operand *types.Type) (types.Value, t
 	return v, types.MatchUnknown
 }
 
-func compareKernel(passes outcomes) kernel {
+func compareKernel(passes outcomes) Kernel {
 	return func(out *vector.Vector, args []*vector.Vector) error {
-		extendLike(out, args)
+		ExtendLike(out, args)
 		a, b := args[0], args[1]
 		if a.Type.Layout() == types.Ints {
 			for i, x := range a.Ints {
@@ -87,8 +87,8 @@ func compareKernel(passes outcomes) kernel {
 	}
 }
 
-func bindIsNull(c *call) (*Expr, error) {
-	return c.seeingNulls(boolean, func(out *vector.Vector, args []*vector.Vector) error {
+func bindIsNull(c *Call) (*Expr, error) {
+	return c.SeeingNulls(boolean, func(out *vector.Vector, args []*vector.Vector) error {
 		out.Extend(args[0].Len)
 		for i := range out.Ints {
 			out.Ints[i] = types.Bool(args[0].IsNull(i))
@@ -97,15 +97,15 @@ func bindIsNull(c *call) (*Expr, error) {
 	})
 }
 
-func bindIsDistinct(c *call) (*Expr, error) {
+func bindIsDistinct(c *Call) (*Expr, error) {
 	c.compareStartAsText()
 	t, err := c.unify()
 	if err != nil {
 		return nil, err
 	}
 	c.checkTexts()
-	c.args[0], c.args[1] = promoteToCompare(c.args[0], t), promoteToCompare(c.args[1], t)
-	return c.seeingNulls(boolean, func(out *vector.Vector, args []*vector.Vector) error {
+	c.Args[0], c.Args[1] = promoteToCompare(c.Args[0], t), promoteToCompare(c.Args[1], t)
+	return c.SeeingNulls(boolean, func(out *vector.Vector, args []*vector.Vector) error {
 		out.Extend(args[0].Len)
 		for i := range out.Ints {
 			out.Ints[i] = types.Bool(vector.Compare(args[0], i, args[1], i) != 0)
@@ -131,10 +131,15 @@ func Comparisons(value *Expr, others []*Expr, span fault.Span, names ...string) 
 	return tests, nil
 }
 
-func bindBetween(c *call) (*Expr, error) {
-	ends, err := Comparisons(c.args[0], c.args[1:], c.span, ">=", "<=")
+func bindBetween(c *Call) (*Expr, error) {
+	ends, err := Comparisons(c.Args[0], c.Args[1:], c.Span, ">=", "<=")
 	if err != nil {
 		return nil, err
 	}
-	return Operator("and", c.span, ends...)
+	return Operator("and", c.Span, ends...)
+}
+
+// RowsEqual reports whether = is true of row i of a and row j of b.
+func RowsEqual(a *vector.Vector, i int, b *vector.Vector, j int) bool {
+	return !a.IsNull(i) && vector.Compare(a, i, b, j) == 0 && (!a.Type.IsFloat() || !math.IsNaN(a.Floats[i]))
 }

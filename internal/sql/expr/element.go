@@ -39,16 +39,17 @@ func (e *Expr) reachesPast(lambdas int64) bool {
 // OfSomeElement returns the body of a lambda that is true or, with bodyNegated, false of some element
 // of Args[0] wherever e is true or, if negated, false. It returns nil if e says no such thing.
 func (e *Expr) OfSomeElement(negated bool) (body *Expr, bodyNegated bool) {
-	speaksOfSome := e.Name == AnyMatch && !negated || (e.Name == noneMatch || e.Name == allMatch) && negated
+	speaksOfSome := e.Name == AnyMatch && !negated || (e.Name == NoneMatch || e.Name == AllMatch) && negated
 	if e.Op != OpEach || !speaksOfSome {
 		return nil, false
 	}
-	return e.Args[1].Args[0], e.Name == allMatch
+	return e.Args[1].Args[0], e.Name == AllMatch
 }
 
 // AnyElement returns any_match(array, x -> condition).
 func AnyElement(array, condition *Expr) *Expr {
-	return Known(AnyMatch, array, Lambda("x", condition, condition.Span))
+	lambda := Lambda("x", condition, condition.Span)
+	return sure(BindLambdaCall(&Call{Name: AnyMatch, Args: []*Expr{array, lambda}, Span: array.Span}))
 }
 
 const someElement = "some element"

@@ -1,4 +1,5 @@
 // Package expr builds typed expressions by Trino's rules and evaluates them on vectors.
+// It has the operators and the casts. The functions are in package function, which binds them through Call.
 package expr
 
 import (
@@ -48,16 +49,17 @@ type Expr struct {
 	HasNull  bool          // whether the list of an "in" also had a NULL
 	Distinct bool          // of an aggregate
 
-	kernel     kernel
+	properties Properties
 	seesNulls  bool // the kernel may give a value where an argument is NULL
+	kernel     Kernel
 	match      matcher
 	needles    func() *prune.Predicate // of the test of a PatternSet
 	accumulate func() Accumulator
 	window     WindowFunction
 }
 
-// kernel appends a row to out for each row of args.
-type kernel func(out *vector.Vector, args []*vector.Vector) error
+// Kernel appends a row to out for each row of args.
+type Kernel func(out *vector.Vector, args []*vector.Vector) error
 
 // matcher fills the start of hits, which has room for all, with the rows of v that pass, and
 // returns how many. It treats a NULL as the arbitrary value in its place.
@@ -68,6 +70,7 @@ var (
 	bigint  = types.Of(types.BigInt)
 	double  = types.Of(types.Double)
 	varchar = types.Of(types.Varchar)
+	instant = &types.Type{Kind: types.Timestamp, Instant: true}
 )
 
 // Column returns a reference to a column of the batch.
@@ -182,7 +185,7 @@ func (e *Expr) String() string {
 	const longest = 8
 	var parts []string
 	shown := e.Args[:min(len(e.Args), longest)]
-	if _, _, isConstant := e.ConstantElements(); isConstant && e.Name == arrayName {
+	if _, _, isConstant := e.ConstantElements(); isConstant && e.Name == ArrayName {
 		shown = nil
 	}
 	for _, arg := range shown {
@@ -207,7 +210,7 @@ func (e *Expr) String() string {
 // IsOperator reports whether e needs brackets as an operand.
 func (e *Expr) IsOperator() bool {
 	switch e.Name {
-	case "and", "or", atTimeZone, "in", "like", "is null", "is distinct from", "+", "-", "*", "/", "%", "=", "<>", "<", "<=", ">", ">=":
+	case "and", "or", AtTimeZone, "in", "like", "is null", "is distinct from", "+", "-", "*", "/", "%", "=", "<>", "<", "<=", ">", ">=":
 		return e.Op != OpColumn && e.Op != OpVariable && e.Op != OpLambda
 	default:
 		return false
@@ -222,7 +225,7 @@ func (e *Expr) join(parts []string) string {
 		return e.Name + " -> " + parts[0]
 	case e.Name == packing:
 		return strings.Join(parts, ", ")
-	case e.Name == arrayName:
+	case e.Name == ArrayName:
 		return "ARRAY[" + strings.Join(parts, ", ") + "]"
 	case e.Op == OpConstant:
 		return fault.Shorten(types.Literal(e.Type, e.Value))

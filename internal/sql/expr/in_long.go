@@ -65,9 +65,9 @@ func widened(t *types.Type, ends []types.Value, value types.Value) []types.Value
 	return ends
 }
 
-func matching(match matcher) kernel {
+func matching(match matcher) Kernel {
 	return func(out *vector.Vector, args []*vector.Vector) error {
-		extendLike(out, args)
+		ExtendLike(out, args)
 		clear(out.Ints)
 		hits := make([]int32, out.Len)
 		for _, hit := range hits[:match(args[0], hits)] {

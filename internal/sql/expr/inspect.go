@@ -39,7 +39,7 @@ func (e *Expr) Size() (size int) {
 func (e *Expr) IsCall(name string) bool { return e.Op == OpCall && e.Name == name }
 
 // ChangesOnlyZone reports whether e is its first argument in another time zone, and so equals it.
-func (e *Expr) ChangesOnlyZone() bool { return e.IsCall(atTimeZone) || e.IsCall("at_timezone") }
+func (e *Expr) ChangesOnlyZone() bool { return e.IsCall(AtTimeZone) || e.IsCall("at_timezone") }
 
 // FieldName returns the name of the field, if e is one of a struct.
 func (e *Expr) FieldName() (name string, isField bool) {
@@ -51,32 +51,26 @@ func (e *Expr) FieldName() (name string, isField bool) {
 
 func (e *Expr) isComparison() bool { return e.Op == OpCall && mirrored[e.Name] != "" }
 
-// totalCalls are the calls, besides comparisons and fields, that have a result for every value.
-var totalCalls = []string{
-	Not, IsNull, IsDistinct, InLongList, promotion, "try_cast", "lower", "upper", "trim", "ltrim", "rtrim", "length", "substr", "substring",
-	"strpos", "starts_with", "cardinality", "contains", "map_keys", "map_values", "to_utf8", "md5", "sha1", "sha256",
-}
+// totalOperators are those, besides comparisons and fields, that have a result for every value.
+var totalOperators = []string{Not, IsNull, IsDistinct, InLongList, promotion, "try_cast"}
 
 // CannotFail reports whether no value makes e an error.
 func (e *Expr) CannotFail() bool {
 	_, isField := e.FieldName()
-	hasCheckedPath := e.IsCall("json_extract_scalar") && e.Args[1].Op == OpConstant
-	if e.Op == OpCall && !isField && !e.isComparison() && !hasCheckedPath && !slices.Contains(totalCalls, e.Name) {
+	isTotalFunction := e.has(NeverFails) || e.has(FailsOnlyForPattern) && e.Args[1].Op == OpConstant
+	if e.Op == OpCall && !isField && !e.isComparison() && !isTotalFunction && !slices.Contains(totalOperators, e.Name) {
 		return false
 	}
 	return e.Op == OpTry || !slices.ContainsFunc(e.Args, func(arg *Expr) bool { return !arg.CannotFail() })
 }
 
-// nullPassing are the calls, besides comparisons and fields, that are sure to give NULL for a NULL.
-var nullPassing = []string{
-	Not, InLongList, promotion, "cast", "try_cast", "+", "-", "*", "/", "%", "negate", "||", "like", "concat",
-	"lower", "upper", "trim", "substr", "strpos", "starts_with", "json_extract_scalar",
-}
+// nullPassingOperators are those, besides comparisons and fields, that are sure to give NULL for a NULL.
+var nullPassingOperators = []string{Not, InLongList, promotion, "cast", "try_cast", "+", "-", "*", "/", "%", "negate", "like", "concat"}
 
 // PassesNulls reports whether e is sure to be NULL where any of its arguments is.
 func (e *Expr) PassesNulls() bool {
 	_, isField := e.FieldName()
-	return e.Op == OpTest || isField || e.isComparison() || e.Op == OpCall && slices.Contains(nullPassing, e.Name)
+	return e.Op == OpTest || isField || e.isComparison() || e.has(PassesNulls) || e.Op == OpCall && slices.Contains(nullPassingOperators, e.Name)
 }
 
 // IsNullWith reports whether e is sure to be NULL where the columns that isNull picks are.
@@ -117,4 +111,11 @@ func (e *Expr) Substitute(value func(column *Expr) *Expr) *Expr {
 	default:
 		return fold(&changed)
 	}
+}
+
+// HasPlaceholder reports whether a part of e stands for a value that only its surroundings give.
+func (e *Expr) HasPlaceholder() bool {
+	return e.Any(func(part *Expr) bool {
+		return part.Op == OpVariable || part.Op == OpAggregate || part.Op == OpWindow || part.Op == OpDeferred
+	})
 }

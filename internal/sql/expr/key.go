@@ -5,19 +5,19 @@ import (
 	"github.com/minisql/minisql/internal/data/types"
 )
 
-// The type of a partition key is only a guess from its folders' names. So an integer or date key
+// The type of a partition key is only inferred from its folders' names. So an integer or date key
 // becomes its text where text is wanted, and a varchar key is read as the type beside it.
 
 // keyAs returns a partition key as the text or the condition that a parameter wants, or else e itself.
-func keyAs(e *Expr, p parameter) *Expr {
+func keyAs(e *Expr, p Parameter) *Expr {
 	switch {
-	case hasRoundedCell(e.Type) && p.accepts(varchar) && !p.accepts(bigint):
+	case hasRoundedCell(e.Type) && p.Accepts(varchar) && !p.Accepts(bigint):
 		return checkedText(e)
-	case e.Type.Key == nil || p.accepts(e.Type):
+	case e.Type.Key == nil || p.Accepts(e.Type):
 		return e
-	case p.accepts(varchar):
+	case p.Accepts(varchar):
 		return keyText(e)
-	case p.accepts(boolean) && e.Type.IsTextKey():
+	case p.Accepts(boolean) && e.Type.IsTextKey():
 		return readKey(e, boolean)
 	case e.Type.IsCell():
 		return cellAs(e, p)
@@ -74,11 +74,11 @@ func startsKey(t *types.Type, v types.Value, key *types.Type) bool {
 }
 
 // compareStartAsText makes a comparison such as dt >= '202402' one of texts.
-func (c *call) compareStartAsText() {
-	for i, arg := range c.args {
-		other := c.args[1-i]
+func (c *Call) compareStartAsText() {
+	for i, arg := range c.Args {
+		other := c.Args[1-i]
 		if other.Op == OpConstant && startsKey(other.Type, other.Value, arg.Type) {
-			c.args[i] = keyText(arg)
+			c.Args[i] = keyText(arg)
 		}
 	}
 }

@@ -11,16 +11,11 @@ import (
 // The functions of an array and a lambda.
 const (
 	AnyMatch  = "any_match"
-	allMatch  = "all_match"
-	noneMatch = "none_match"
-	filter    = "filter"
+	AllMatch  = "all_match"
+	NoneMatch = "none_match"
+	Filter    = "filter"
 	Transform = "transform"
 )
-
-// TakesLambda reports whether name is that of such a function.
-func TakesLambda(name string) bool {
-	return name == AnyMatch || name == allMatch || name == noneMatch || name == filter || name == Transform
-}
 
 // ElementType returns the type of the parameter of the lambda that a function applies to an array.
 func ElementType(array *Expr, function string) (*types.Type, error) {
@@ -44,20 +39,21 @@ func Variable(distance int, name string, t *types.Type, span fault.Span) *Expr {
 	return &Expr{Op: OpVariable, Name: name, Type: t, Value: types.Value{Int: int64(distance)}, Span: span}
 }
 
-func bindLambdaCall(c *call) (*Expr, error) {
-	if !c.takes(0, aList, anything) {
-		return nil, c.mismatch()
+// BindLambdaCall binds one of the functions of an array and a lambda.
+func BindLambdaCall(c *Call) (*Expr, error) {
+	if !c.Takes(0, AnArray, Anything) {
+		return nil, c.Mismatch()
 	}
-	array, lambda := c.args[0], c.args[1].Operand()
-	e := &Expr{Op: OpEach, Name: c.name, Type: boolean, Args: []*Expr{array, lambda}, Span: c.span}
-	if c.name == Transform {
+	array, lambda := c.Args[0], c.Args[1].Operand()
+	e := &Expr{Op: OpEach, Name: c.Name, Type: boolean, Args: []*Expr{array, lambda}, Span: c.Span}
+	if c.Name == Transform {
 		e.Type = types.ListOf(lambda.Type)
 		return e, nil
 	}
-	if c.name == filter {
+	if c.Name == Filter {
 		e.Type = array.Type
 	}
-	body, err := Condition(lambda.Args[0], "the lambda of "+c.name)
+	body, err := Condition(lambda.Args[0], "the lambda of "+c.Name)
 	if err != nil {
 		return nil, err
 	}
@@ -170,7 +166,7 @@ func (ev *Evaluator) evalEach(out *vector.Vector, e *Expr, b *vector.Batch, rows
 	defer func() { ev.lambdaDepth-- }()
 	walk := &elementWalk{Evaluator: ev, body: e.Args[1].Args[0], arrays: arrays, outer: b, rows: ev.copyOf(b, rows)}
 	if e.Type.Kind == types.List {
-		return fault.Place(walk.collect(out, e.Name == filter), e.Span)
+		return fault.Place(walk.collect(out, e.Name == Filter), e.Span)
 	}
 	return walk.match(out, e.Name)
 }
@@ -192,7 +188,7 @@ func (w *elementWalk) collect(out *vector.Vector, filtering bool) error {
 				elements.AppendRow(w.arrays.Children[0], int(run.elements[i]))
 			}
 		}
-		return checkRoom(out, -w.arrays.Size())
+		return CheckRoom(out, -w.arrays.Size())
 	})
 	for out.Len < w.arrays.Len {
 		out.EndRow()
@@ -203,7 +199,7 @@ func (w *elementWalk) collect(out *vector.Vector, filtering bool) error {
 
 // match gives any_match, all_match or none_match: NULL if no element decides and the body is NULL for one.
 func (w *elementWalk) match(out *vector.Vector, name string) error {
-	decisive, decided := types.Bool(name != allMatch), types.Bool(name == AnyMatch)
+	decisive, decided := types.Bool(name != AllMatch), types.Bool(name == AnyMatch)
 	out.Fill(boolean, types.Value{Int: 1 - decided}, w.arrays.Len)
 	nulls := out.NullFlags()
 	copy(nulls, w.arrays.Nulls)

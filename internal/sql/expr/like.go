@@ -144,9 +144,9 @@ func eachRowWith(needle, data []byte, offsets []int, visit func(row int)) {
 	}
 }
 
-func bindLike(c *call) (*Expr, error) {
-	if !c.takes(1, aText, aText, aText) {
-		return nil, c.mismatch()
+func bindLike(c *Call) (*Expr, error) {
+	if !c.Takes(1, AText, AText, AText) {
+		return nil, c.Mismatch()
 	}
 	return c.returnsPatternTest(func(parts [][]byte) (textPattern, error) {
 		return compileLike(parts[0], parts[len(parts)-1], len(parts) == 2)
@@ -159,22 +159,25 @@ type textPattern interface {
 }
 
 // returnsPatternTest tests the first argument against the pattern that the others make up.
-func (c *call) returnsPatternTest(compile func(parts [][]byte) (textPattern, error)) (*Expr, error) {
+func (c *Call) returnsPatternTest(compile func(parts [][]byte) (textPattern, error)) (*Expr, error) {
 	var values []types.Value
 	var parts [][]byte
-	for _, arg := range c.args[1:] {
+	for _, arg := range c.Args[1:] {
 		if arg.Op == OpConstant && !arg.Value.Null {
 			values, parts = append(values, arg.Value), append(parts, []byte(arg.Value.Text))
 		}
 	}
-	if len(parts) == len(c.args)-1 {
+	if len(parts) == len(c.Args)-1 {
 		pattern, err := compile(parts)
 		if err != nil {
-			return nil, fault.Place(err, c.args[1].Span)
+			return nil, fault.Place(err, c.Args[1].Span)
 		}
-		return fold(&Expr{Op: OpTest, Name: c.name, Type: boolean, Args: c.args[:1], Span: c.span, Values: values, match: pattern.matcher()}), nil
+		return fold(&Expr{
+			Op: OpTest, Name: c.Name, Type: boolean, Args: c.Args[:1], Span: c.Span,
+			Values: values, match: pattern.matcher(), properties: c.properties(),
+		}), nil
 	}
-	return c.returns(boolean, perRow(func(out *vector.Vector, args []*vector.Vector, i int) error {
+	return c.Returns(boolean, PerRow(func(out *vector.Vector, args []*vector.Vector, i int) error {
 		var parts [][]byte
 		for _, arg := range args[1:] {
 			parts = append(parts, arg.Bytes(i))

@@ -1,8 +1,6 @@
 package expr
 
 import (
-	"math"
-
 	"github.com/minisql/minisql/internal/base/fault"
 	"github.com/minisql/minisql/internal/data/types"
 	"github.com/minisql/minisql/internal/data/vector"
@@ -10,22 +8,22 @@ import (
 
 // Condition checks that e is a boolean, in the place that clause names.
 func Condition(e *Expr, clause string) (*Expr, error) {
-	e = keyAs(e, aBoolean)
+	e = keyAs(e, ABoolean)
 	if e.Type.Kind != types.Boolean && e.Type.Kind != types.Unknown {
 		return nil, fault.At(e.Span, fault.ErrInvalid, "%s needs a boolean, not %s", clause, e.Type)
 	}
-	return promote(e, boolean), nil
+	return Promote(e, boolean), nil
 }
 
-func bindLogic(c *call) (*Expr, error) {
-	e := &Expr{Op: OpAnd, Name: c.name, Type: boolean, Span: c.span}
+func bindLogic(c *Call) (*Expr, error) {
+	e := &Expr{Op: OpAnd, Name: c.Name, Type: boolean, Span: c.Span}
 	keyword := "AND"
-	if c.name == "or" {
+	if c.Name == "or" {
 		e.Op, keyword = OpOr, "OR"
 	}
 	decisive := types.Value{Int: types.Bool(e.Op == OpOr)}
 	var settled *Expr
-	for _, arg := range c.args {
+	for _, arg := range c.Args {
 		term, err := Condition(arg, keyword)
 		switch {
 		case err != nil:
@@ -48,12 +46,12 @@ func bindLogic(c *call) (*Expr, error) {
 	}
 }
 
-func bindNot(c *call) (*Expr, error) {
-	if !c.takes(0, aBoolean) {
-		return nil, c.mismatch()
+func bindNot(c *Call) (*Expr, error) {
+	if !c.Takes(0, ABoolean) {
+		return nil, c.Mismatch()
 	}
-	return c.returns(boolean, func(out *vector.Vector, args []*vector.Vector) error {
-		extendLike(out, args)
+	return c.Returns(boolean, func(out *vector.Vector, args []*vector.Vector) error {
+		ExtendLike(out, args)
 		for i, value := range args[0].Ints {
 			out.Ints[i] = types.Bool(value == 0)
 		}
@@ -63,18 +61,18 @@ func bindNot(c *call) (*Expr, error) {
 
 // Case returns CASE WHEN args[0] THEN args[1] ... ELSE args[len(args)-1] END.
 func Case(args []*Expr, span fault.Span) (*Expr, error) {
-	results := &call{name: "case", span: span}
+	results := &Call{Name: "case", Span: span}
 	isResult := func(i int) bool { return i%2 == 1 || i == len(args)-1 }
 	for i, arg := range args {
 		if isResult(i) {
-			results.args = append(results.args, arg)
+			results.Args = append(results.Args, arg)
 		}
 	}
-	t, err := results.promoteAll()
+	t, err := results.PromoteAll()
 	e := &Expr{Op: OpCase, Name: "case", Type: t, Span: span, Args: make([]*Expr, len(args))}
 	for i := 0; err == nil && i < len(args); i++ {
 		if isResult(i) {
-			e.Args[i] = results.args[i/2]
+			e.Args[i] = results.Args[i/2]
 		} else {
 			e.Args[i], err = Condition(args[i], "WHEN")
 		}
@@ -85,38 +83,33 @@ func Case(args []*Expr, span fault.Span) (*Expr, error) {
 	return fold(e), nil
 }
 
-func bindIf(c *call) (*Expr, error) {
-	if !c.takes(1, aBoolean, anything, anything) {
-		return nil, c.mismatch()
+// BindCoalesce binds coalesce, which evaluates an argument only where those before it are NULL.
+func BindCoalesce(c *Call) (*Expr, error) {
+	if len(c.Args) < 2 {
+		return nil, c.Mismatch()
 	}
-	return Case(append(c.args, nullOf(types.Of(types.Unknown), c.span))[:3], c.span)
-}
-
-func bindCoalesce(c *call) (*Expr, error) {
-	if len(c.args) < 2 {
-		return nil, c.mismatch()
-	}
-	t, err := c.promoteAll()
+	t, err := c.PromoteAll()
 	if err != nil {
 		return nil, err
 	}
-	return fold(&Expr{Op: OpCoalesce, Name: c.name, Type: t, Args: c.args, Span: c.span}), nil
+	return fold(&Expr{Op: OpCoalesce, Name: c.Name, Type: t, Args: c.Args, Span: c.Span}), nil
 }
 
-func bindNullIf(c *call) (*Expr, error) {
-	if len(c.args) != 2 {
-		return nil, c.mismatch()
+// BindNullIf binds nullif, which compares as = does.
+func BindNullIf(c *Call) (*Expr, error) {
+	if len(c.Args) != 2 {
+		return nil, c.Mismatch()
 	}
 	common, err := c.comparableType()
 	if err != nil {
 		return nil, err
 	}
-	c.args[1] = promoteToCompare(c.args[1], common)
-	return c.seeingNulls(c.args[0].Type, func(out *vector.Vector, args []*vector.Vector) error {
+	c.Args[1] = promoteToCompare(c.Args[1], common)
+	return c.SeeingNulls(c.Args[0].Type, func(out *vector.Vector, args []*vector.Vector) error {
 		compared := vector.New(common)
 		err := widen(compared, args[0], true)
 		for i := 0; err == nil && i < compared.Len; i++ {
-			if equal(compared, i, args[1], i) {
+			if RowsEqual(compared, i, args[1], i) {
 				out.AppendNull()
 			} else {
 				out.AppendRow(args[0], i)
@@ -126,38 +119,14 @@ func bindNullIf(c *call) (*Expr, error) {
 	})
 }
 
-func bindTry(c *call) (*Expr, error) {
-	if len(c.args) != 1 {
-		return nil, c.mismatch()
+// BindTry binds try, which catches the errors of its argument.
+func BindTry(c *Call) (*Expr, error) {
+	if len(c.Args) != 1 {
+		return nil, c.Mismatch()
 	}
-	e := &Expr{Op: OpTry, Name: c.name, Type: c.args[0].Type, Args: c.args, Span: c.span}
-	if len(ColumnsOf(e)) == 0 && !e.Any(isOpen) {
+	e := &Expr{Op: OpTry, Name: c.Name, Type: c.Args[0].Type, Args: c.Args, Span: c.Span}
+	if len(ColumnsOf(e)) == 0 && !e.HasPlaceholder() {
 		return evaluated(e), nil
 	}
 	return e, nil
-}
-
-// isOpen reports whether e stands for a value that only its surroundings give.
-func isOpen(e *Expr) bool {
-	return e.Op == OpVariable || e.Op == OpAggregate || e.Op == OpWindow || e.Op == OpDeferred
-}
-
-func bindTypeOf(c *call) (*Expr, error) {
-	if len(c.args) != 1 {
-		return nil, c.mismatch()
-	}
-	name := Constant(varchar, types.Value{Text: c.args[0].Type.String()}, c.span)
-	if !c.args[0].Any(isOpen) {
-		return name, nil
-	}
-	// An aggregate must stay, since it makes its query one of groups.
-	return c.seeingNulls(varchar, func(out *vector.Vector, args []*vector.Vector) error {
-		out.Fill(varchar, name.Value, args[0].Len)
-		return nil
-	})
-}
-
-// equal reports whether a = b is true.
-func equal(a *vector.Vector, i int, b *vector.Vector, j int) bool {
-	return !a.IsNull(i) && vector.Compare(a, i, b, j) == 0 && (!a.Type.IsFloat() || !math.IsNaN(a.Floats[i]))
 }

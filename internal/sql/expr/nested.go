@@ -8,11 +8,6 @@ import (
 	"github.com/minisql/minisql/internal/data/vector"
 )
 
-var (
-	aList       = parameter{func(t *types.Type) bool { return t.Kind == types.List }, types.ListOf(types.Of(types.Unknown))}
-	aCollection = parameter{func(t *types.Type) bool { return t.Kind == types.List || t.Kind == types.Map }, aList.null}
-)
-
 // FieldOf returns the position of a struct's field.
 func FieldOf(t *types.Type, name string, span fault.Span) (int, error) {
 	if t.Kind != types.Struct {
@@ -37,27 +32,27 @@ func Field(e *Expr, name string, span fault.Span) (*Expr, error) {
 // FieldAt returns the field at a position in the struct e.
 func FieldAt(e *Expr, at int, span fault.Span) *Expr {
 	field := e.Type.Fields[at]
-	c := &call{name: "." + field.Name, args: []*Expr{e}, span: span}
-	return sure(c.returns(field.Type, func(out *vector.Vector, args []*vector.Vector) error {
+	c := &Call{Name: "." + field.Name, Args: []*Expr{e}, Span: span}
+	return sure(c.Returns(field.Type, func(out *vector.Vector, args []*vector.Vector) error {
 		out.AppendRange(args[0].Children[at], 0, args[0].Len)
 		return nil
 	}))
 }
 
-func bindArray(c *call) (*Expr, error) {
-	element, err := c.promoteAll()
+func bindArray(c *Call) (*Expr, error) {
+	element, err := c.PromoteAll()
 	if err != nil {
 		return nil, err
 	}
-	if !slices.ContainsFunc(c.args, func(arg *Expr) bool { return arg.Op != OpConstant }) {
-		return constantArray(element, c.args, c.span), nil
+	if !slices.ContainsFunc(c.Args, func(arg *Expr) bool { return arg.Op != OpConstant }) {
+		return constantArray(element, c.Args, c.Span), nil
 	}
-	return c.seeingNulls(types.ListOf(element), func(out *vector.Vector, args []*vector.Vector) error {
+	return c.SeeingNulls(types.ListOf(element), func(out *vector.Vector, args []*vector.Vector) error {
 		for i := range args[0].Len {
 			for _, arg := range args {
 				out.Children[0].AppendRow(arg, i)
 			}
-			if err := checkRoom(out, 0); err != nil && out.Len > 0 {
+			if err := CheckRoom(out, 0); err != nil && out.Len > 0 {
 				return err
 			}
 			out.EndRow()
@@ -66,11 +61,9 @@ func bindArray(c *call) (*Expr, error) {
 	})
 }
 
-const arrayName = "array"
-
 // constantArray has its elements in Values, since a constant cannot be nested.
 func constantArray(element *types.Type, constants []*Expr, span fault.Span) *Expr {
-	e := &Expr{Op: OpCall, Name: arrayName, Type: types.ListOf(element), Args: []*Expr{nullOf(element, span)}, Span: span}
+	e := &Expr{Op: OpCall, Name: ArrayName, Type: types.ListOf(element), Args: []*Expr{nullOf(element, span)}, Span: span}
 	e.Values = make([]types.Value, len(constants))
 	array := vector.New(e.Type)
 	for i, constant := range constants {
@@ -85,14 +78,14 @@ func constantArray(element *types.Type, constants []*Expr, span fault.Span) *Exp
 // ConstantElements returns the elements of an ARRAY of constants, and their type.
 func (e *Expr) ConstantElements() (_ *types.Type, _ []types.Value, isConstant bool) {
 	array := e.Operand()
-	if !array.IsCall(arrayName) || array.Values == nil {
+	if !array.IsCall(ArrayName) || array.Values == nil {
 		return nil, nil, false
 	}
 	return array.Type.Fields[0].Type, array.Values, true
 }
 
 // repeating makes a kernel that gives the one row of v. Its argument only tells it how often.
-func repeating(v *vector.Vector) kernel {
+func repeating(v *vector.Vector) Kernel {
 	return func(out *vector.Vector, args []*vector.Vector) error {
 		if err := checkRepeats(v.Size(), args[0].Len); err != nil {
 			return err
@@ -104,32 +97,27 @@ func repeating(v *vector.Vector) kernel {
 	}
 }
 
-func cardinality(out *vector.Vector, args []*vector.Vector, i int) error {
-	out.AppendInt(int64(args[0].Offsets[i+1] - args[0].Offsets[i]))
-	return nil
-}
-
-// returnsSearch makes an expression that looks for the second argument among the elements or keys
+// ReturnsSearch makes an expression that looks for the second argument among the elements or keys
 // of the first. result is given the position found, or -1.
-func (c *call) returnsSearch(t *types.Type, result func(out *vector.Vector, args []*vector.Vector, i, found int) error) (*Expr, error) {
-	element := Column(0, "", c.args[0].Type.Fields[0].Type, c.span)
-	pair := &call{name: c.name, args: []*Expr{element, c.args[1]}, span: c.span}
+func (c *Call) ReturnsSearch(t *types.Type, result func(out *vector.Vector, args []*vector.Vector, i, found int) error) (*Expr, error) {
+	element := Column(0, "", c.Args[0].Type.Fields[0].Type, c.Span)
+	pair := &Call{Name: c.Name, Args: []*Expr{element, c.Args[1]}, Span: c.Span, Function: c.Function}
 	common, err := pair.comparableType()
 	if err != nil {
 		return nil, err
 	}
-	if pair.args[0] != element {
-		return nil, c.mismatch() // partition keys in an array are not read as another type
+	if pair.Args[0] != element {
+		return nil, c.Mismatch() // partition keys in an array are not read as another type
 	}
-	c.args[1] = promoteToCompare(pair.args[1], common)
-	return c.returns(t, func(out *vector.Vector, args []*vector.Vector) error {
+	c.Args[1] = promoteToCompare(pair.Args[1], common)
+	return c.Returns(t, func(out *vector.Vector, args []*vector.Vector) error {
 		elements := vector.New(common)
 		if err := widen(elements, args[0].Children[0], true); err != nil {
 			return err
 		}
-		return perRow(func(out *vector.Vector, args []*vector.Vector, i int) error {
+		return PerRow(func(out *vector.Vector, args []*vector.Vector, i int) error {
 			for at := args[0].Offsets[i]; at < args[0].Offsets[i+1]; at++ {
-				if equal(elements, at, args[1], i) {
+				if RowsEqual(elements, at, args[1], i) {
 					return result(out, args, i, at)
 				}
 			}
@@ -138,29 +126,16 @@ func (c *call) returnsSearch(t *types.Type, result func(out *vector.Vector, args
 	})
 }
 
-func bindContains(c *call) (*Expr, error) {
-	if !c.takes(0, aList, anything) {
-		return nil, c.mismatch()
+// BindSubscript binds x[i], for which a missing element is an error, and element_at, for which it is NULL.
+func BindSubscript(c *Call) (*Expr, error) {
+	lenient := c.Name != "[]"
+	if c.Takes(0, AnArray, AnInteger) {
+		return c.Returns(c.Args[0].Type.Fields[0].Type, PerRow(listElement(lenient)))
 	}
-	if t, values, _ := c.args[0].ConstantElements(); len(values) > 0 {
-		return In(c.args[1], MembersAt(len(values), func(i int) Member { return Member{t, values[i], c.span} }), nil, c.span)
+	if !c.Takes(0, ACollection, Anything) || c.Args[0].Type.Kind != types.Map {
+		return nil, c.Mismatch()
 	}
-	return c.returnsSearch(boolean, func(out *vector.Vector, args []*vector.Vector, i, found int) error {
-		out.AppendValue(types.Value{Null: found < 0 && hasNullElement(args[0], i), Int: types.Bool(found >= 0)})
-		return nil
-	})
-}
-
-// bindSubscript binds x[i], for which a missing element is an error, and element_at, for which it is NULL.
-func bindSubscript(c *call) (*Expr, error) {
-	lenient := c.name == "element_at"
-	if c.takes(0, aList, aWhole) {
-		return c.returns(c.args[0].Type.Fields[0].Type, perRow(listElement(lenient)))
-	}
-	if !c.takes(0, aCollection, anything) || c.args[0].Type.Kind != types.Map {
-		return nil, c.mismatch()
-	}
-	return c.returnsSearch(c.args[0].Type.Fields[1].Type, func(out *vector.Vector, args []*vector.Vector, i, found int) error {
+	return c.ReturnsSearch(c.Args[0].Type.Fields[1].Type, func(out *vector.Vector, args []*vector.Vector, i, found int) error {
 		switch {
 		case found >= 0:
 			out.AppendRow(args[0].Children[1], found)
@@ -174,14 +149,15 @@ func bindSubscript(c *call) (*Expr, error) {
 	})
 }
 
-var errSubscriptZero = fault.New(fault.ErrValue, "array subscripts start at 1")
+// ErrSubscriptZero is the error for position 0 in an array.
+var ErrSubscriptZero = fault.New(fault.ErrValue, "array subscripts start at 1")
 
-func listElement(lenient bool) rowFunc {
+func listElement(lenient bool) RowFunc {
 	return func(out *vector.Vector, args []*vector.Vector, i int) error {
 		start, position := args[0].Offsets[i], args[1].Ints[i]
 		size := int64(args[0].Offsets[i+1] - start)
 		if position == 0 {
-			return errSubscriptZero
+			return ErrSubscriptZero
 		}
 		if position < 0 && lenient {
 			position += size + 1

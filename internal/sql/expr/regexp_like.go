@@ -8,17 +8,39 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/minisql/minisql/internal/base/fault"
+	"github.com/minisql/minisql/internal/base/memory"
 	"github.com/minisql/minisql/internal/data/prune"
 	"github.com/minisql/minisql/internal/data/vector"
+	"github.com/minisql/minisql/internal/sql/chars"
 	"github.com/minisql/minisql/internal/sql/regex"
 )
 
-func bindRegexpLike(c *call) (*Expr, error) {
-	if !c.takes(0, aText, aText) {
-		return nil, c.mismatch()
+// compiledRegexps spares a column of patterns the work of compiling one for each row.
+var compiledRegexps = sync.OnceValue(func() *memory.Cache[string, *regex.Regexp] {
+	return memory.NewCache[string, *regex.Regexp](8 << 20)
+})
+
+// CompileRegexp compiles a pattern, or finds it among those that were compiled lately.
+func CompileRegexp(pattern string) (*regex.Regexp, error) {
+	if compiled, found := compiledRegexps().Get(pattern); found {
+		return compiled, nil
+	}
+	compiled, err := regex.Compile(pattern)
+	if err != nil {
+		return nil, fault.New(fault.ErrValue, "in the regular expression, %v", err)
+	}
+	compiledRegexps().Put(pattern, compiled, len(pattern)+compiled.Size())
+	return compiled, nil
+}
+
+// BindRegexpLike binds regexp_like, which with a constant pattern is a test that an index can serve.
+func BindRegexpLike(c *Call) (*Expr, error) {
+	if !c.Takes(0, AText, AText) {
+		return nil, c.Mismatch()
 	}
 	return c.returnsPatternTest(func(parts [][]byte) (textPattern, error) {
-		compiled, err := compileRegexp(string(parts[0]))
+		compiled, err := CompileRegexp(string(parts[0]))
 		return regexpPattern{compiled, parts[0]}, err
 	})
 }
@@ -131,7 +153,7 @@ func (s *literalSieve) longestPiece(literal string) string {
 	})
 	piece := []byte(slices.MaxFunc(append(pieces, ""), byLength))
 	if s.ignoresCase {
-		lowerCase.changeASCII(piece, piece, 0)
+		chars.Lower.ConvertASCII(piece, piece)
 	}
 	return string(piece)
 }
@@ -148,7 +170,7 @@ func (s *literalSieve) candidates(v *vector.Vector, rows []int32, folded *[]byte
 	data := v.Data
 	if s.ignoresCase {
 		*folded = vector.Resize(*folded, len(data))
-		lowerCase.changeASCII(*folded, data, 0)
+		chars.Lower.ConvertASCII(*folded, data)
 		data = *folded
 	}
 	clear(rows)

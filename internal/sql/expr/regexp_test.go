@@ -6,7 +6,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/minisql/minisql/internal/base/fault"
 	"github.com/minisql/minisql/internal/data/prune"
 	"github.com/minisql/minisql/internal/data/types"
 	"github.com/minisql/minisql/internal/data/vector"
@@ -93,24 +92,6 @@ func TestNeedlesOfRepeatsAndLigatures(t *testing.T) {
 			if holdsNeedles(text, needles) {
 				t.Errorf("the needles of %s do not rule out %q", c.pattern, text)
 			}
-		}
-	}
-}
-
-// An index that was built with Go's regexp or math has a footing without a revision, and so is not trusted.
-func TestFootingHasTheRevisionOfChangedFunctions(t *testing.T) {
-	text, number := Column(0, "x", varchar, fault.Span{}), Column(1, "n", double, fault.Span{})
-	pattern := Constant(varchar, types.Value{Text: "a$"}, fault.Span{})
-	calls := []*Expr{Known("power", number, number), Known("pow", number, number)}
-	for _, name := range []string{"exp", "ln", "log10", "round"} {
-		calls = append(calls, Known(name, number))
-	}
-	for _, name := range []string{"regexp_like", "regexp_extract", "regexp_extract_all", "regexp_replace", "regexp_split"} {
-		calls = append(calls, Known(name, text, pattern))
-	}
-	for _, call := range calls {
-		if footing := call.Versions(); !strings.Contains(footing, call.Name+" ") {
-			t.Errorf("%s rests on %q", call, footing)
 		}
 	}
 }

@@ -10,7 +10,7 @@ import (
 // The bounds on what a function adds to its arguments, so that no short statement takes all memory.
 const (
 	roomInBatch = 16 << 20
-	roomInValue = 64 << 20
+	RoomInValue = 64 << 20
 )
 
 // valuesAtOnce bounds the values, over all rows, that the arguments of a call have at one time.
@@ -19,19 +19,21 @@ const valuesAtOnce = 1 << 19
 var (
 	errManyValues    = errors.New("the values made for a batch of rows are too large")
 	errBatchTooLarge = fault.New(fault.ErrLimit, "%w", errManyValues)
-	errValueTooLarge = fault.New(fault.ErrLimit, "the value would grow past the limit of %d MiB", roomInValue>>20)
 )
+
+// ErrValueTooLarge is the error for a value that outgrows RoomInValue.
+var ErrValueTooLarge = fault.New(fault.ErrLimit, "the value would grow past the limit of %d MiB", RoomInValue>>20)
 
 // NeedsFewerRows reports whether an evaluation that failed may succeed on a part of its batch.
 func NeedsFewerRows(err error) bool { return errors.Is(err, errManyValues) }
 
-// checkRoom fails unless out, which has the results of the rows before this one, may grow by some bytes.
-func checkRoom(out *vector.Vector, growth int) error {
+// CheckRoom fails unless out, which has the results of the rows before this one, may grow by some bytes.
+func CheckRoom(out *vector.Vector, growth int) error {
 	switch size := out.Size() + growth; {
 	case out.Len > 0 && size > roomInBatch:
 		return errBatchTooLarge
-	case size > roomInValue:
-		return errValueTooLarge
+	case size > RoomInValue:
+		return ErrValueTooLarge
 	default:
 		return nil
 	}
@@ -41,6 +43,19 @@ func checkRoom(out *vector.Vector, growth int) error {
 func checkRepeats(size, rows int) error {
 	if rows > 1 && size*rows > roomInBatch {
 		return errBatchTooLarge
+	}
+	return nil
+}
+
+// maxTextSize keeps functions that multiply text from taking all memory with one batch.
+const maxTextSize = 1 << 30
+
+var errTextTooLong = fault.New(fault.ErrLimit, "the texts made for a batch of rows are over the limit of %d MiB", maxTextSize>>20)
+
+// CheckTextSize fails once the texts in out have outgrown any batch.
+func CheckTextSize(out *vector.Vector) error {
+	if len(out.Data) > maxTextSize {
+		return errTextTooLong
 	}
 	return nil
 }

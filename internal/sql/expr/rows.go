@@ -37,7 +37,7 @@ func UnifyRows(parts []Rows, width int) ([]ValuesColumn, error) {
 	}
 	for _, part := range parts {
 		for i, value := range part.Exprs {
-			part.Exprs[i] = promote(value, columns[i].Type)
+			part.Exprs[i] = Promote(value, columns[i].Type)
 		}
 	}
 	return columns, nil
@@ -96,7 +96,7 @@ func (c ValuesColumn) Append(out *vector.Vector, m Member) error {
 		var fits bool
 		m.Value, fits = promoteValue(m.Value, m.Type, c.Type)
 		if !fits || c.Type.Kind == types.Decimal && !m.Value.Wide.HasDigits(types.MaxPrecision) {
-			return fault.Place(overflow(c.Type), m.Span)
+			return fault.Place(Overflow(c.Type), m.Span)
 		}
 	}
 	out.AppendValue(m.Value)

@@ -1,7 +1,6 @@
 package expr
 
 import (
-	"bytes"
 	"math/rand/v2"
 	"strings"
 	"testing"
@@ -29,61 +28,6 @@ func randomTexts(random *rand.Rand, rows int) *vector.Vector {
 		v.AppendBytes([]byte(randomJoin(random, 8, pieces...)))
 	}
 	return v
-}
-
-func TestCaseChangesAsEachCharacterAlone(t *testing.T) {
-	random := rand.New(rand.NewPCG(1, 2))
-	for turn := range 2000 {
-		l := []letterCase{lowerCase, upperCase}[turn%2]
-		v, out := randomTexts(random, random.IntN(12)), vector.New(varchar)
-		v.AppendNull()
-		if err := l.kernel(out, []*vector.Vector{v}); err != nil || out.Len != v.Len || !out.IsNull(v.Len-1) {
-			t.Fatalf("%d rows of %d, with the NULLs %v: %v", out.Len, v.Len, out.Nulls, err)
-		}
-		for row := range v.Len {
-			want := ""
-			for _, char := range strings.Split(string(v.Bytes(row)), "") {
-				if utf8.ValidString(char) {
-					char = strings.Map(l.change, char)
-				}
-				want += char
-			}
-			if string(out.Bytes(row)) != want {
-				t.Fatalf("%q became %q, not %q", v.Bytes(row), out.Bytes(row), want)
-			}
-		}
-	}
-}
-
-func TestChangeASCIITakesEveryByteAtEveryPlace(t *testing.T) {
-	const length = 75 // two blocks, a word and three bytes
-	for _, l := range []letterCase{lowerCase, upperCase} {
-		for value := range 256 {
-			for place := range length {
-				text := bytes.Repeat([]byte("aZ@"), length/3)
-				text[place] = byte(value)
-				want := make([]byte, length)
-				for i, b := range text {
-					want[i] = b
-					if b < utf8.RuneSelf {
-						want[i] = byte(l.change(rune(b)))
-					}
-				}
-				got := make([]byte, length)
-				if n := l.changeASCII(got, text, 0); n != length || !bytes.Equal(got, want) {
-					t.Fatalf("%q became %q", text, got[:n])
-				}
-				least, most := length, length
-				if value >= utf8.RuneSelf {
-					least, most = place-7, place
-				}
-				clear(got)
-				if n := l.changeASCII(got, text, highBits); n < least || n > most || !bytes.Equal(got[:n], want[:n]) {
-					t.Fatalf("up to its first wide character, %q became %q", text, got[:n])
-				}
-			}
-		}
-	}
 }
 
 func TestOnlyKAndSHaveTwinsOutsideASCII(t *testing.T) {
