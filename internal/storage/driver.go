@@ -23,6 +23,7 @@ type Traits struct {
 	// ConditionalWrites says that Lock keeps no rival out, and that Swap alone decides between writers.
 	ConditionalWrites bool
 	// PagedListings says that a listing may be put together from several answers, and so be of no one instant.
+	// A View then lists even a single folder again, unless the store sets Paging.OnePage.
 	PagedListings bool
 }
 

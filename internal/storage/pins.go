@@ -17,17 +17,17 @@ const (
 	// A statement pins the newest of the files that changed lately. One that is
 	// being repeated, because a file changed under it, pins the newest however old they are.
 	newestFiles = 64
-	// mostPins leaves room for the files that change while a table is being listed.
-	mostPins = 256
+	// maxPins leaves room for the files that change while a table is being listed.
+	maxPins = 256
 	// A handle is no help against a rewrite in place, so a small file at risk of one is copied.
 	largestCopy = 1 << 20
-	mostCopied  = 16 << 20
+	maxCopied   = 16 << 20
 )
 
 // pinnedHandles counts the pins of all statements, which may take an eighth of the process's handles.
 var pinnedHandles atomic.Int64
 
-var mostPinnedHandles = sync.OnceValue(func() int64 {
+var maxPinnedHandles = sync.OnceValue(func() int64 {
 	var limit unix.Rlimit
 	if err := unix.Getrlimit(unix.RLIMIT_NOFILE, &limit); err != nil {
 		return 0
@@ -93,7 +93,7 @@ func (p *pins) take(path string, rewrittenInPlace bool) *pin {
 	held := new(pin)
 	ours := p.count.Add(1)
 	all := pinnedHandles.Add(1)
-	if ours > mostPins || all > mostPinnedHandles() || !held.open(path) {
+	if ours > maxPins || all > maxPinnedHandles() || !held.open(path) {
 		p.drop(held)
 		return nil
 	}
@@ -121,7 +121,7 @@ func (p *pins) copyContent(held *pin) {
 	const tries = 3
 	for range tries {
 		size, wait := held.identity.Size, held.identity.Unsettled()
-		if size > largestCopy || p.copied.Load()+size > mostCopied || wait > fineTick {
+		if size > largestCopy || p.copied.Load()+size > maxCopied || wait > fineTick {
 			return
 		}
 		time.Sleep(wait)

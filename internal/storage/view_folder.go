@@ -22,8 +22,8 @@ type viewFolder struct {
 	hidesChanges bool
 
 	entries []Entry
-	// If the folder was recalled instead of read, only some of its entries were examined.
-	recalled bool
+	// If the listing is a stored one, only some of its entries were examined.
+	isStored bool
 	examined []Entry
 	// members is made from entries when something has to be looked up or changed.
 	members map[string]*member
@@ -36,16 +36,6 @@ type member struct {
 	Entry
 	lastRead int // the last reading of the folder that had this name
 }
-
-type hotFile struct {
-	identity Identity
-	pin      *pin
-	followed bool // it has had its chance of a pin
-	// unfinished says that this version is half written, and changed that there has been another.
-	unfinished, changed bool
-}
-
-func (h *hotFile) hasRows() bool { return h.identity.Size > 0 && !h.unfinished }
 
 func (f *viewFolder) listing() []Entry {
 	if f.edited {
@@ -75,15 +65,6 @@ func (f *viewFolder) put(entry Entry) {
 	f.edited = true
 }
 
-func (f *viewFolder) heat(name string, identity Identity) {
-	if f.hot == nil {
-		f.hot = map[string]*hotFile{}
-	}
-	if f.hot[name] == nil {
-		f.hot[name] = &hotFile{identity: identity}
-	}
-}
-
 func (v *View) remove(f *viewFolder, name string) {
 	f.indexMembers()
 	delete(f.members, name)
@@ -96,38 +77,38 @@ func (v *View) remove(f *viewFolder, name string) {
 }
 
 // checkNames reads a folder again if its times have moved. above are the new folders that led to it.
-func (v *View) checkNames(ctx context.Context, f *viewFolder, above []Entry) (findings, error) {
+func (v *View) checkNames(ctx context.Context, f *viewFolder, above []Entry) (changes, error) {
 	now := time.Now()
 	self, err := StatMounted(f.path)
 	looksSame := err == nil && self.Identity == f.identity && f.trusted
 	if looksSame && !f.hidesChanges {
-		return findings{}, nil
+		return changes{}, nil
 	}
 	var names []string
 	if err == nil {
 		names, err = posix.NamesIn(f.path)
 	}
 	if looksSame && err == nil && v.hasNames(f, names) {
-		return findings{}, nil
+		return changes{}, nil
 	}
 	wasGone := f.gone
 	f.gone = IsMissing(err)
 	switch {
 	case f.gone && f.path == v.root:
-		return findings{}, fault.InFile(fault.New(fault.ErrChanged, "the folder was moved or deleted while it was being listed"), f.path)
+		return changes{}, fault.InFile(fault.New(fault.ErrChanged, "the folder was moved or deleted while it was being listed"), f.path)
 	case f.gone && wasGone:
-		return findings{}, nil
+		return changes{}, nil
 	case f.gone:
 		self = Entry{} // it counts as empty, and is read again if it comes back
 	case err != nil:
-		return findings{}, err
+		return changes{}, err
 	}
 	f.identity = self.Identity
 	f.trusted = self.settledBy(now)
 	f.indexMembers()
 	f.reads++
 
-	found := findings{moved: true, lost: f.gone}
+	found := changes{moved: true, lost: f.gone}
 	present := 0
 	var added []string
 	for _, name := range names {
@@ -148,7 +129,7 @@ func (v *View) checkNames(ctx context.Context, f *viewFolder, above []Entry) (fi
 		}
 	}
 	for _, name := range added {
-		more, err := v.admit(ctx, f, name, append(slices.Clip(above), self))
+		more, err := v.addName(ctx, f, name, append(slices.Clip(above), self))
 		if err != nil {
 			return found, err
 		}
@@ -167,28 +148,28 @@ func (v *View) hasNames(f *viewFolder, read []string) bool {
 	return slices.EqualFunc(read, f.entries, func(name string, entry Entry) bool { return name == entry.Name })
 }
 
-// admit takes in a new name. A new folder is read at once, with all below it, since rows may have moved there.
-func (v *View) admit(ctx context.Context, f *viewFolder, name string, above []Entry) (findings, error) {
+// addName takes in a new name. A new folder is read at once, with all below it, since rows may have moved there.
+func (v *View) addName(ctx context.Context, f *viewFolder, name string, above []Entry) (changes, error) {
 	path := Join(f.path, name)
 	entry, exists, err := statName(unix.AT_FDCWD, path)
 	if err != nil {
-		return findings{}, posix.PathError(err, path)
+		return changes{}, posix.PathError(err, path)
 	}
 	if !exists {
 		f.trusted = false
-		return findings{lost: true}, nil
+		return changes{lost: true}, nil
 	}
 	entry.Name = name
 	f.put(entry)
 	if !entry.Dir {
-		f.heat(name, entry.Identity)
-		return findings{}, nil
+		f.markHot(name, entry.Identity)
+		return changes{}, nil
 	}
 	if slices.ContainsFunc(above, entry.SameFolder) {
-		return findings{}, nil // a loop of links, which the caller reports
+		return changes{}, nil // a loop of links, which the caller reports
 	}
 	if v.folder(path) != nil {
-		return findings{lost: true}, nil // it has come back, and the next pass reads it
+		return changes{lost: true}, nil // it has come back, and the next pass reads it
 	}
 	below := &viewFolder{path: path, hidesChanges: v.hidesChanges(path, entry.Device)}
 	found, err := v.checkNames(ctx, below, above)
@@ -200,89 +181,5 @@ func (v *View) admit(ctx context.Context, f *viewFolder, name string, above []En
 	v.mutex.Lock()
 	defer v.mutex.Unlock()
 	v.folders[path] = below
-	return found, nil
-}
-
-// checkHot pins the hot files of a folder and, unless keepVersions, follows them to their new versions.
-func (v *View) checkHot(f *viewFolder, keepVersions bool) (found findings) {
-	for name, file := range f.hot {
-		path, before, hadRows := Join(f.path, name), file.identity, file.hasRows()
-		now, exists, _ := statName(unix.AT_FDCWD, path)
-		if !exists || now.Dir {
-			// The next reading of the folder finds what has the name now, or the error.
-			v.remove(f, name)
-			found.add(findings{moved: true, lost: true})
-			continue
-		}
-		differs := !sameRows(now.Identity, before)
-		switch {
-		case differs && keepVersions && hadRows:
-			found.add(findings{moved: true, replaced: path})
-		case differs:
-			inPlace := now.Inode == before.Inode && hadRows
-			v.follow(path, file, now.Identity, inPlace)
-		case !file.followed:
-			v.follow(path, file, before, false)
-			// Rows may have left it during the walk, for a file that had been listed.
-			found.add(findings{moved: !before.settledBy(v.started) || file.unfinished})
-		}
-		if sameRows(file.identity, before) {
-			continue
-		}
-		f.put(Entry{Name: name, Identity: file.identity})
-		file.changed = true
-		found.moved = found.moved || hadRows || file.hasRows()
-		if hadRows {
-			found.add(findings{replaced: path})
-		}
-	}
-	return found
-}
-
-// follow moves a hot file on to the version seen, or to a later one that it finds as it pins it.
-func (v *View) follow(path string, file *hotFile, seen Identity, rewrittenInPlace bool) {
-	v.pins.drop(file.pin)
-	*file = hotFile{identity: seen, followed: true}
-	if seen.Size == 0 {
-		return // it may be a named pipe, and opening that would wait for a writer
-	}
-	file.pin = v.pins.take(path, rewrittenInPlace)
-	if file.pin != nil {
-		file.identity = file.pin.identity
-	}
-	file.unfinished = v.isHalfWritten(path, file)
-}
-
-func sameRows(a, b Identity) bool { return a == b || a.Size == 0 && b.Size == 0 }
-
-// checkCold looks at the other files of a folder. Any that has changed becomes hot.
-func (v *View) checkCold(ctx context.Context, f *viewFolder, threads int) (found findings, err error) {
-	skip := func(name string) bool { return f.hot[name] != nil || v.skip(name) }
-	current, err := ListMounted(ctx, f.path, ListOptions{Skip: skip, Threads: threads})
-	if err != nil && !IsMissing(err) {
-		return found, err
-	}
-	check := func(held *Entry) {
-		if f.hot[held.Name] != nil {
-			return
-		}
-		at, exists := slices.BinarySearchFunc(current, *held, ByName)
-		switch {
-		case held.Dir && exists && !current[at].Dir:
-			found.lost = true
-			v.remove(f, held.Name)
-		case !held.Dir && (!exists || !sameRows(current[at].Identity, held.Identity)):
-			found.lost = true
-			f.heat(held.Name, held.Identity)
-		}
-	}
-	if f.members == nil {
-		for i := range f.entries {
-			check(&f.entries[i])
-		}
-	}
-	for _, m := range f.members {
-		check(&m.Entry)
-	}
 	return found, nil
 }

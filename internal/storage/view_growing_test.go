@@ -84,7 +84,7 @@ func TestHalfWrittenFileIsWatched(t *testing.T) {
 			v.LeaveOutGrowing(lacksFullStop)
 			_, err := v.List(ctx, p.dir, Entry{}, ListOptions{})
 			must(t, err)
-			v.heatNewest()
+			v.markNewestHot()
 			must(t, v.passUntilSettled(ctx))
 
 			written := make(chan struct{})

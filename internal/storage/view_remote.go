@@ -8,17 +8,17 @@ import (
 	"github.com/minisql/minisql/internal/base/work"
 )
 
-// An object store has no folder times. One answer is taken as a snapshot, but between two a compaction
+// A store that is not Mounted has no folder times. One answer is taken as a snapshot, but between two a compaction
 // can put its new file where the listing has been, and delete the old ones where it has yet to come.
 // Neither leaves a trace in what was listed, so the view lists everything again. It ends with
 //
 //   - a listing that the next one equals, or
 //   - if files keep coming, a listing that has all of the one before it, and of which the next has all.
 
-// mostRemotePasses bounds the listings after the first.
-const mostRemotePasses = 6
+// maxRemotePasses bounds the listings after the first.
+const maxRemotePasses = 6
 
-// remoteFolder is a folder of a View on an object store.
+// remoteFolder is a folder of a View on such a store.
 type remoteFolder struct {
 	path    string
 	options ListOptions
@@ -68,7 +68,7 @@ func (v *View) settleRemote(ctx context.Context) (corrected bool, err error) {
 		return false, nil
 	}
 	lostNothing := false
-	for range mostRemotePasses {
+	for range maxRemotePasses {
 		listings := make([]remoteListing, len(folders))
 		err := work.Each(ctx, len(folders), RemoteParallelism, func(i int) (err error) {
 			listings[i], err = v.readRemote(ctx, folders[i])
@@ -77,7 +77,7 @@ func (v *View) settleRemote(ctx context.Context) (corrected bool, err error) {
 		if err != nil {
 			return false, err
 		}
-		var found findings
+		var found changes
 		for i, f := range folders {
 			found.add(compareListings(f.entries, listings[i].entries))
 		}
@@ -93,13 +93,13 @@ func (v *View) settleRemote(ctx context.Context) (corrected bool, err error) {
 }
 
 // compareListings also compares the listings that came along with them.
-func compareListings(before, now []Entry) findings {
-	found := findings{moved: len(before) != len(now)}
+func compareListings(before, now []Entry) changes {
+	found := changes{moved: len(before) != len(now)}
 	for _, held := range before {
 		entry := EntryNamed(now, held.Name, held.Dir)
 		switch {
 		case entry == nil || !entry.Same(held.Identity):
-			return findings{moved: true, lost: true}
+			return changes{moved: true, lost: true}
 		case held.Dir:
 			found.add(compareListings(held.Children, entry.Children))
 		}

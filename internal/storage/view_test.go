@@ -61,14 +61,14 @@ func TestViewOfAFolderThatNeverRests(t *testing.T) {
 func TestPinsAreBoundedAndReleased(t *testing.T) {
 	ctx, release := WithPins(t.Context(), false)
 	v, _ := busyView(ctx, t, func(p place, reading int) {
-		for i := 0; reading == 0 && i < mostPins+10; i++ {
+		for i := 0; reading == 0 && i < maxPins+10; i++ {
 			must(t, os.WriteFile(p.path(fmt.Sprint("new", i)), []byte("rows"), 0o666))
 		}
 	})
 	_, err := v.Settle(ctx)
 	must(t, err)
 	v.Close()
-	if got, want := pinnedHandles.Load(), min(mostPins, mostPinnedHandles()); got != want {
+	if got, want := pinnedHandles.Load(), min(maxPins, maxPinnedHandles()); got != want {
 		t.Errorf("%d files are pinned, want %d", got, want)
 	}
 	release()

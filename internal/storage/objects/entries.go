@@ -38,8 +38,8 @@ func (f folder) refuseNameless(ctx context.Context, keys []storage.Entry, flat b
 
 func isNamelessData(key storage.Entry) bool { return key.Size > 0 && strings.HasPrefix(key.Name, "/") }
 
-// nest turns sorted keys into the entries of a folder. With flat, they are all the keys below it.
-func nest(keys []storage.Entry, skip func(string) bool, flat bool) []storage.Entry {
+// entriesOf turns sorted keys into the entries of a folder. With flat, they are all the keys below it.
+func entriesOf(keys []storage.Entry, skip func(string) bool, flat bool) []storage.Entry {
 	entries := []storage.Entry{}
 	for len(keys) > 0 {
 		entry, n := keys[0], 1
@@ -52,7 +52,7 @@ func nest(keys []storage.Entry, skip func(string) bool, flat bool) []storage.Ent
 			entry = storage.Entry{Name: name, Dir: true}
 			// A folder with such a key is left to a listing of its own, so that only those who need it are refused.
 			if flat && !slices.ContainsFunc(keys[:n], isNamelessData) {
-				entry.Children = nest(keys[:n], skip, flat)
+				entry.Children = entriesOf(keys[:n], skip, flat)
 			}
 		}
 		// Consoles mark a folder with an object of its own name and a slash, and Hadoop with this suffix.

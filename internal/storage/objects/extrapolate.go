@@ -7,12 +7,12 @@ import (
 )
 
 const (
-	// pageFill is the share of a page that a span is cut for. The rest allows for error, which costs a round.
+	// pageFill is the share of a page that a range is split for. The rest allows for error, which costs a round.
 	pageFill = 0.8
-	// grainsPerPage is how finely a forecast copies a run of names.
-	grainsPerPage = 16
-	// mostLevels bounds the levels of groups in a name.
-	mostLevels = 8
+	// stepsPerPage is how finely an extrapolation copies a run of names.
+	stepsPerPage = 16
+	// maxLevels bounds the levels of groups in a name.
+	maxLevels = 8
 )
 
 // weightedName stands for the keys from it up to the next one.
@@ -24,82 +24,83 @@ type weightedName struct {
 // groupLevel is the groups that a separator makes of the names that start with parent.
 type groupLevel struct{ parent, separator string }
 
-// outline is one page of the groups of a level, from a listing with the separator as its delimiter.
-type outline struct {
+// groupListing is one page of the groups of a level, from a listing with the separator as its delimiter.
+type groupListing struct {
 	groupLevel
 	after    string // below parent
 	groups   []string
 	complete bool // no group comes after these
 }
 
-// forecast guesses the names that follow a sorted sample, on the rule that a group looks like the one before it.
+// extrapolation predicts the names that follow a sorted sample, on the rule that a group looks like the one before it.
 //
 // A group is a folder, or the files whose names agree up to an underscore, as those of one query of
-// Trino do. The forecast works outwards from the last name: the rest of its group, the later groups
-// of the same parent, those of the parent's parent, and so on. An outline names the groups of a
-// level. Where there is none, and within the innermost group, it counts on from the last name.
-type forecast struct {
-	pageSize int
-	upTo     string // "" if there is no end
-	outlines map[groupLevel]*outline
-	// names starts as the sample, and grows by the guesses.
+// Trino do. The extrapolation works outwards from the last name: the rest of its group, the later groups
+// of the same parent, those of the parent's parent, and so on. A group listing names the groups of a
+// level. Where there is none, and within the innermost group, it counts up from the last name.
+type extrapolation struct {
+	pageSize      int
+	upTo          string // "" if there is no end
+	groupListings map[groupLevel]*groupListing
+	// names starts as the sample, and grows by the predicted ones.
 	names []weightedName
-	// room is how many more keys are worth guessing.
+	// room is how many more keys are worth predicting.
 	room float64
 }
 
-// cuts returns up to most names that are about a page apart, and the outlines that would make the next forecast better.
-func (f *forecast) cuts(most int) (cuts []string, lacking []*outline) {
-	sample, last := f.names, f.lastName()
-	step := pageFill * float64(f.pageSize)
-	f.room = step * float64(most+1)
-	ends := f.groupEnds()
+// splits returns at most so many names that are about a page apart,
+// and the group listings that would make the next extrapolation better.
+func (e *extrapolation) splits(most int) (splits []string, missing []*groupListing) {
+	sample, last := e.names, e.lastName()
+	step := pageFill * float64(e.pageSize)
+	e.room = step * float64(most+1)
+	ends := e.groupEnds()
 	innermost := ends[len(ends)-1]
-	f.countOn(innermost, f.likelyRest(sample, last[:innermost]))
-	for depth := len(ends) - 1; depth > 0 && !strings.HasPrefix(f.upTo, last[:ends[depth]]); depth-- {
+	e.countUp(innermost, e.likelyRest(sample, last[:innermost]))
+	for depth := len(ends) - 1; depth > 0 && !strings.HasPrefix(e.upTo, last[:ends[depth]]); depth-- {
 		parent, group := last[:ends[depth-1]], last[:ends[depth]]
 		level := groupLevel{parent, group[len(group)-1:]}
-		o := f.outlines[level]
-		if o == nil || !o.tellsOf(group) {
-			lacking = append(lacking, &outline{groupLevel: level, after: group[len(parent) : len(group)-1]})
+		g := e.groupListings[level]
+		if g == nil || !g.covers(group) {
+			missing = append(missing, &groupListing{groupLevel: level, after: group[len(parent) : len(group)-1]})
 		}
-		if o != nil && o.parent+o.after < group {
-			f.addGroups(o.groups, group)
-			if o.complete {
+		if g != nil && g.parent+g.after < group {
+			e.addGroups(g.groups, group)
+			if g.complete {
 				continue
 			}
 		}
 		// One group gives no hint of how the next is named.
 		if siblings := withPrefix(sample, parent); !strings.HasPrefix(siblings[0].name, group) {
-			f.countOn(len(parent), f.likelyRest(sample, parent)-keysIn(f.names[len(sample):]))
+			e.countUp(len(parent), e.likelyRest(sample, parent)-keysIn(e.names[len(sample):]))
 		}
 	}
-	sinceCut := 0.0
-	for _, guess := range f.names[len(sample):] {
-		if sinceCut > 0 && sinceCut+guess.keys/2 > step {
-			cuts = append(cuts, guess.name)
-			sinceCut = 0
+	sinceSplit := 0.0
+	for _, predicted := range e.names[len(sample):] {
+		if sinceSplit > 0 && sinceSplit+predicted.keys/2 > step {
+			splits = append(splits, predicted.name)
+			sinceSplit = 0
 		}
-		sinceCut += guess.keys
+		sinceSplit += predicted.keys
 	}
-	slices.Reverse(lacking)
-	return cuts, lacking
+	slices.Reverse(missing)
+	return splits, missing
 }
 
-// tellsOf reports whether an outline is likely to have most of the groups that the next round can list.
-func (o *outline) tellsOf(group string) bool {
-	return o.parent+o.after < group && (o.complete || len(o.groups) == 0 || group < o.groups[len(o.groups)/2])
+// covers reports whether a group listing is likely to have most of the groups that the next round can list.
+func (g *groupListing) covers(group string) bool {
+	return g.parent+g.after < group && (g.complete || len(g.groups) == 0 || group < g.groups[len(g.groups)/2])
 }
 
-func (f *forecast) lastName() string { return f.names[len(f.names)-1].name }
+func (e *extrapolation) lastName() string { return e.names[len(e.names)-1].name }
 
 // groupEnds returns the lengths of the groups that the last name is in, from 0 for all names. Groups of one key do not count.
-func (f *forecast) groupEnds() []int {
-	last := f.lastName()
-	page := f.names[max(0, len(f.names)-f.pageSize):]
+func (e *extrapolation) groupEnds() []int {
+	last := e.lastName()
+	page := e.names[max(0, len(e.names)-e.pageSize):]
 	fileName := strings.LastIndexByte(last, '/') + 1
 	ends := []int{0}
-	for at := 1; at < len(last) && len(ends) <= mostLevels; at++ {
+	for at := 1; at < len(last) && len(ends) <= maxLevels; at++ {
 		if last[at] != '/' && (last[at] != '_' || at < fileName) {
 			continue
 		}
@@ -147,10 +148,10 @@ func keysIn(names []weightedName) (keys float64) {
 }
 
 // groupsBefore returns the group that comes before the last one, and the mean size of it and those just before it.
-func (f *forecast) groupsBefore(all []weightedName, group string) (previous []weightedName, meanKeys float64) {
+func (e *extrapolation) groupsBefore(all []weightedName, group string) (previous []weightedName, meanKeys float64) {
 	rest := all[:len(all)-len(withPrefix(all, group))]
 	groups, keys := 0.0, 0.0
-	for len(rest) > 0 && keys < 2*float64(f.pageSize) {
+	for len(rest) > 0 && keys < 2*float64(e.pageSize) {
 		names := lastGroup(rest, group)
 		rest = rest[:len(rest)-len(names)]
 		if previous == nil {
@@ -162,24 +163,24 @@ func (f *forecast) groupsBefore(all []weightedName, group string) (previous []we
 	return previous, keys / max(1, groups)
 }
 
-// likelyRest returns how many more keys to guess in the last group of the sample.
-func (f *forecast) likelyRest(sample []weightedName, group string) float64 {
+// likelyRest returns how many more keys to expect in the last group of the sample.
+func (e *extrapolation) likelyRest(sample []weightedName, group string) float64 {
 	keys := keysIn(withPrefix(sample, group))
 	if group != "" {
-		if _, usual := f.groupsBefore(sample, group); keys <= usual {
+		if _, usual := e.groupsBefore(sample, group); keys <= usual {
 			return usual - keys
 		}
 	}
-	return min(5*keys, 2*keys+3*float64(f.pageSize))
+	return min(5*keys, 2*keys+3*float64(e.pageSize))
 }
 
-// addGroups adds the groups of an outline that follow the given one.
-func (f *forecast) addGroups(groups []string, group string) {
-	current := withPrefix(f.names, group)
-	previous, meanKeys := f.groupsBefore(f.names, group)
-	model := f.modelOf(current, len(group), keysIn(current))
+// addGroups adds the groups of a group listing that follow the given one.
+func (e *extrapolation) addGroups(groups []string, group string) {
+	current := withPrefix(e.names, group)
+	previous, meanKeys := e.groupsBefore(e.names, group)
+	model := e.modelOf(current, len(group), keysIn(current))
 	if previous != nil {
-		model = f.modelOf(previous, len(groupLike(previous[0].name, group)), meanKeys)
+		model = e.modelOf(previous, len(groupLike(previous[0].name, group)), meanKeys)
 		// If each group has names of its own, only a page of it will show them.
 		shared := commonPrefix(previous[0].name, previous[len(previous)-1].name)
 		if !strings.HasPrefix(current[0].name[len(group):], shared[len(groupLike(previous[0].name, group)):]) {
@@ -188,17 +189,17 @@ func (f *forecast) addGroups(groups []string, group string) {
 	}
 	for _, next := range groups {
 		if next > group {
-			f.addCopy(next, model)
+			e.addCopy(next, model)
 		}
 	}
 }
 
 // modelOf returns a coarse copy of names without their first bytes, which stands for the given number of keys.
-func (f *forecast) modelOf(names []weightedName, skipped int, keys float64) []weightedName {
+func (e *extrapolation) modelOf(names []weightedName, skipped int, keys float64) []weightedName {
 	scale := keys / keysIn(names)
 	model := []weightedName{{}}
 	for _, n := range names {
-		if model[len(model)-1].keys*grainsPerPage >= float64(f.pageSize) {
+		if model[len(model)-1].keys*stepsPerPage >= float64(e.pageSize) {
 			model = append(model, weightedName{name: n.name[skipped:]})
 		}
 		model[len(model)-1].keys += scale * n.keys
@@ -207,15 +208,15 @@ func (f *forecast) modelOf(names []weightedName, skipped int, keys float64) []we
 }
 
 // addCopy adds the names of a model below a prefix, as far as they lie ahead and there is room.
-func (f *forecast) addCopy(prefix string, model []weightedName) {
+func (e *extrapolation) addCopy(prefix string, model []weightedName) {
 	for _, n := range model {
 		name := prefix + n.name
-		if f.room <= 0 || f.upTo != "" && name >= f.upTo {
+		if e.room <= 0 || e.upTo != "" && name >= e.upTo {
 			return
 		}
-		if name > f.lastName() {
-			f.names = append(f.names, weightedName{name, n.keys})
-			f.room -= n.keys
+		if name > e.lastName() {
+			e.names = append(e.names, weightedName{name, n.keys})
+			e.room -= n.keys
 		}
 	}
 }

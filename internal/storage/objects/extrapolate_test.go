@@ -49,13 +49,13 @@ func TestUsualTablesAreListedInFewRounds(t *testing.T) {
 		t.Run(c.name, func(t *testing.T) {
 			bucket := newListedBucket(c.files(20000), 1000)
 			m := newMock(t, bucket.answer)
-			l := m.lister.newSpanListing("t/", "", allPages)
-			must(t, l.advance(m.ctx, l.spans[0]))
+			l := m.lister.newRangeListing("t/", "", allPages)
+			must(t, l.advance(m.ctx, l.ranges[0]))
 			rounds := 1
 			for ; !l.isDone(); rounds++ {
 				must(t, l.round(m.ctx))
 			}
-			if rounds > c.rounds || !l.spansMeet() {
+			if rounds > c.rounds || !l.rangesMeet() {
 				t.Errorf("took %d rounds, want %d", rounds, c.rounds)
 			}
 		})

@@ -16,7 +16,7 @@ import (
 const (
 	smallObject = 512 << 10 // fetched whole, once
 	// A read that was not announced reads ahead, twice as far each time that it goes on from the last.
-	leastReadAhead, mostReadAhead = 64 << 10, 1 << 20
+	minReadAhead, maxReadAhead = 64 << 10, 1 << 20
 )
 
 // Fetch makes one request for a part of an object. It returns less than r if the object ends sooner,
@@ -50,7 +50,7 @@ func (f *rangedFile) ReadAt(p []byte, offset int64) error {
 	for len(p) > 0 {
 		data := f.held.from(offset)
 		if data == nil && offset >= 0 && offset < f.size {
-			ahead := min(max(2*int64(len(f.held.endingAt(offset))), leastReadAhead), mostReadAhead)
+			ahead := min(max(2*int64(len(f.held.endingAt(offset))), minReadAhead), maxReadAhead)
 			if err := f.load([]storage.Range{{Offset: offset, Length: min(max(int64(len(p)), ahead), maxRequest)}}); err != nil {
 				return err
 			}

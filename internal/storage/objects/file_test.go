@@ -56,7 +56,7 @@ func TestPrefetchSavesRequests(t *testing.T) {
 	file.Release()
 	wantBytes(t, file, part(4*mib-50, 10))
 	file.requests.want(t, 1)
-	for offset := int64(0); offset < 15*leastReadAhead; offset += 4096 {
+	for offset := int64(0); offset < 15*minReadAhead; offset += 4096 {
 		wantBytes(t, file, part(offset, 4096))
 	}
 	file.requests.want(t, 4)

@@ -10,55 +10,58 @@ import (
 	"github.com/minisql/minisql/internal/storage"
 )
 
-// keySpan is the keys above after, up to and including upTo. The last span has no upTo.
-type keySpan struct {
+// keyRange is the keys above after, up to and including upTo. The last range has no upTo.
+type keyRange struct {
 	after, upTo string
 
 	keys  []storage.Entry
 	pages int
 	token string
 	done  bool
-	// beyond is the key that the store listed next, if the span is done and there was one.
+	// beyond is the key that the store listed next, if the range is done and there was one.
 	beyond string
 }
 
-// spanListing lists the keys that have a prefix, in rounds of parallel requests.
+// pageCheck sees each page but the last, and reports whether the listing should go on. Several goroutines may call it at once.
+type pageCheck func(page []storage.Entry) bool
+
+// rangeListing lists the keys that have a prefix, in rounds of parallel requests.
+// With 30 ms a request, that makes a table of 20,000 objects three times as fast to list (bench/s3_listing.py).
 //
-// It starts as one span. After each round, a span that has more pages is cut where a forecast expects
-// them to end, and each new span starts at its cut, by StartAfter. The spans always cover all names,
-// so a bad forecast costs only requests: every request fills a page with new keys, or ends a span, or is an outline.
+// It starts as one range. After each round, a range that has more pages is split where an extrapolation expects
+// them to end, and each new range starts at its split, by Query.After. The ranges always cover all names,
+// so a bad extrapolation costs only requests: every request fills a page with new keys, or ends a range, or is a group listing.
 //
-// Not every store sorts its keys or honours StartAfter. So the spans count only if every page was
-// sorted, and each span begins with the very key that came after the span before it.
-type spanListing struct {
+// Not every store sorts its keys or honours After. So the ranges count only if every page was
+// sorted, and each range begins with the very key that came after the range before it.
+type rangeListing struct {
 	*Lister
 	prefix, delimiter string
-	goOn              func(page []storage.Entry) bool
+	wantsMore         pageCheck
 
-	spans    []*keySpan
-	outlines map[groupLevel]*outline
-	pageSize int
-	guesses  int
+	ranges        []*keyRange
+	groupListings map[groupLevel]*groupListing
+	pageSize      int
+	extraRequests int
 }
 
 var (
 	errListingGivenUp = errors.New("the rest of the listing is not wanted")
-	errSpansUnsound   = errors.New("the spans may not add up to the listing")
+	errRangesUnsound  = errors.New("the ranges may not add up to the listing")
 )
 
-// listKeys returns the keys that have a prefix, without it, and whether goOn let it reach the last page.
-// Several goroutines may call goOn at once.
-func (lister *Lister) listKeys(ctx context.Context, prefix, delimiter string, goOn func(page []storage.Entry) bool) (keys []storage.Entry, complete bool, err error) {
-	l := lister.newSpanListing(prefix, delimiter, goOn)
-	err = l.advance(ctx, l.spans[0])
-	afterFirstPage := *l.spans[0]
+// listKeys returns the keys that have a prefix, without it, and whether wantsMore let it reach the last page.
+func (lister *Lister) listKeys(ctx context.Context, prefix, delimiter string, wantsMore pageCheck) (keys []storage.Entry, complete bool, err error) {
+	l := lister.newRangeListing(prefix, delimiter, wantsMore)
+	err = l.advance(ctx, l.ranges[0])
+	afterFirstPage := *l.ranges[0]
 	for err == nil && !l.isDone() {
 		err = l.round(ctx)
 	}
-	if errors.Is(err, errSpansUnsound) || err == nil && !l.spansMeet() {
-		l.spans, err = []*keySpan{&afterFirstPage}, nil
+	if errors.Is(err, errRangesUnsound) || err == nil && !l.rangesMeet() {
+		l.ranges, err = []*keyRange{&afterFirstPage}, nil
 		for err == nil && !l.isDone() {
-			err = l.advance(ctx, l.spans[0])
+			err = l.advance(ctx, l.ranges[0])
 		}
 	}
 	if errors.Is(err, errListingGivenUp) {
@@ -70,46 +73,49 @@ func (lister *Lister) listKeys(ctx context.Context, prefix, delimiter string, go
 	return l.keys(), true, nil
 }
 
-func (l *spanListing) keys() []storage.Entry {
-	parts := make([][]storage.Entry, len(l.spans))
-	for i, span := range l.spans {
-		parts[i] = span.keys
+func (l *rangeListing) keys() []storage.Entry {
+	parts := make([][]storage.Entry, len(l.ranges))
+	for i, r := range l.ranges {
+		parts[i] = r.keys
 	}
 	return slices.Concat(parts...)
 }
 
-func (lister *Lister) newSpanListing(prefix, delimiter string, goOn func(page []storage.Entry) bool) *spanListing {
-	return &spanListing{Lister: lister, prefix: prefix, delimiter: delimiter, goOn: goOn, spans: []*keySpan{{}}, outlines: map[groupLevel]*outline{}}
+func (lister *Lister) newRangeListing(prefix, delimiter string, wantsMore pageCheck) *rangeListing {
+	return &rangeListing{
+		Lister: lister, prefix: prefix, delimiter: delimiter, wantsMore: wantsMore,
+		ranges: []*keyRange{{}}, groupListings: map[groupLevel]*groupListing{},
+	}
 }
 
-func (l *spanListing) isDone() bool {
-	return !slices.ContainsFunc(l.spans, func(span *keySpan) bool { return !span.done })
+func (l *rangeListing) isDone() bool {
+	return !slices.ContainsFunc(l.ranges, func(r *keyRange) bool { return !r.done })
 }
 
-func (l *spanListing) spansMeet() bool {
-	for i, span := range l.spans[1:] {
-		first := span.beyond
-		if len(span.keys) > 0 {
-			first = span.keys[0].Name
+func (l *rangeListing) rangesMeet() bool {
+	for i, r := range l.ranges[1:] {
+		first := r.beyond
+		if len(r.keys) > 0 {
+			first = r.keys[0].Name
 		}
-		if first != l.spans[i].beyond {
+		if first != l.ranges[i].beyond {
 			return false
 		}
 	}
 	return true
 }
 
-// round cuts the spans that have more pages, and fetches a page of each. The first failure ends the other requests.
-func (l *spanListing) round(ctx context.Context) error {
+// round splits the ranges that have more pages, and fetches a page of each. The first failure ends the other requests.
+func (l *rangeListing) round(ctx context.Context) error {
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
 	var requests []func() error
-	for _, wanted := range l.cutSpans() {
-		requests = append(requests, func() error { return l.fetchOutline(ctx, wanted) })
+	for _, wanted := range l.splitRanges() {
+		requests = append(requests, func() error { return l.listGroups(ctx, wanted) })
 	}
-	for _, span := range l.spans {
-		if !span.done {
-			requests = append(requests, func() error { return l.advance(ctx, span) })
+	for _, r := range l.ranges {
+		if !r.done {
+			requests = append(requests, func() error { return l.advance(ctx, r) })
 		}
 	}
 	err := work.Each(ctx, len(requests), maxPagesInFlight, func(i int) error {
@@ -125,47 +131,47 @@ func (l *spanListing) round(ctx context.Context) error {
 	return err
 }
 
-// advance adds a page to a span.
-func (l *spanListing) advance(ctx context.Context, span *keySpan) error {
-	page, err := l.readPage(ctx, Query{l.prefix, l.delimiter, span.after, span.token})
-	if err != nil && (span.after == "" || !errors.Is(err, ErrBadQuery)) {
+// advance adds a page to a range.
+func (l *rangeListing) advance(ctx context.Context, r *keyRange) error {
+	page, err := l.readPage(ctx, Query{Prefix: l.prefix, Delimiter: l.delimiter, After: r.after, Token: r.token})
+	if err != nil && (r.after == "" || !errors.Is(err, ErrBadQuery)) {
 		return err
 	}
-	if err != nil || !span.leadsTo(page) {
+	if err != nil || !r.leadsTo(page) {
 		l.sequential.Store(true)
-		if len(l.spans) > 1 {
-			return errSpansUnsound
+		if len(l.ranges) > 1 {
+			return errRangesUnsound
 		}
 	}
-	if page.Token != "" && !l.goOn(page.Keys) {
+	if page.Token != "" && !l.wantsMore(page.Keys) {
 		return errListingGivenUp
 	}
-	span.pages++
-	span.token = page.Token
-	span.done = page.Token == ""
-	if end := sort.Search(len(page.Keys), func(i int) bool { return !span.reaches(page.Keys[i].Name) }); end < len(page.Keys) {
-		span.done, span.beyond = true, page.Keys[end].Name
+	r.pages++
+	r.token = page.Token
+	r.done = page.Token == ""
+	if end := sort.Search(len(page.Keys), func(i int) bool { return !r.reaches(page.Keys[i].Name) }); end < len(page.Keys) {
+		r.done, r.beyond = true, page.Keys[end].Name
 		page.Keys = page.Keys[:end]
 	}
-	if len(span.keys) == 0 {
-		span.keys = page.Keys
+	if len(r.keys) == 0 {
+		r.keys = page.Keys
 	} else {
-		span.keys = append(span.keys, page.Keys...)
+		r.keys = append(r.keys, page.Keys...)
 	}
 	return nil
 }
 
-func (s *keySpan) reaches(name string) bool { return s.upTo == "" || name <= s.upTo }
+func (r *keyRange) reaches(name string) bool { return r.upTo == "" || name <= r.upTo }
 
-// last returns the name up to which the span has been listed.
-func (s *keySpan) last() string {
-	if len(s.keys) == 0 {
-		return s.after
+// last returns the name up to which the range has been listed.
+func (r *keyRange) last() string {
+	if len(r.keys) == 0 {
+		return r.after
 	}
-	return s.keys[len(s.keys)-1].Name
+	return r.keys[len(r.keys)-1].Name
 }
 
-// leadsTo reports whether a page goes on in order from where the span has come to.
-func (s *keySpan) leadsTo(page Page) bool {
-	return page.Sorted && (len(page.Keys) == 0 || s.last() == "" || page.Keys[0].Name > s.last())
+// leadsTo reports whether a page goes on in order from where the range has come to.
+func (r *keyRange) leadsTo(page Page) bool {
+	return page.Sorted && (len(page.Keys) == 0 || r.last() == "" || page.Keys[0].Name > r.last())
 }

@@ -35,12 +35,12 @@ func oddNames(n namer) []string {
 	return names[n.IntN(2):]
 }
 
-func TestSpansAddUpToTheListing(t *testing.T) {
+func TestRangesAddUpToTheListing(t *testing.T) {
 	var bucket atomic.Pointer[listedBucket]
-	var cuts atomic.Int64
+	var splits atomic.Int64
 	m := newMock(t, func(_ context.Context, q Query) (Page, error) {
 		if q.After != "" {
-			cuts.Add(1)
+			splits.Add(1)
 		}
 		return bucket.Load().page(q), nil
 	})
@@ -56,18 +56,18 @@ func TestSpansAddUpToTheListing(t *testing.T) {
 		for _, delimiter := range []string{"", "/"} {
 			m.wantKeys(t, b, delimiter)
 			requests, pages := m.requests.Swap(0), len(b.want(delimiter))/pageSize+1
-			if most := freeGuesses + (1+guessesPerPage)*pages; int(requests) > most && !hasShortPages {
+			if most := freeRequests + (1+extraRequestsPerPage)*pages; int(requests) > most && !hasShortPages {
 				t.Errorf("seed %d: %d requests for %d pages", seed, requests, pages)
 			}
 		}
 	}
-	if cuts.Load() < 1000 || m.lister.sequential.Load() {
-		t.Errorf("only %d requests started at a cut", cuts.Load())
+	if splits.Load() < 1000 || m.lister.sequential.Load() {
+		t.Errorf("only %d requests started at a split", splits.Load())
 	}
 }
 
-// The fallback would hide spans that do not meet, and a forecast needs no server.
-func TestCutsDivideTheRestOfASpan(t *testing.T) {
+// The fallback would hide ranges that do not meet, and an extrapolation needs no server.
+func TestSplitsDivideTheRestOfARange(t *testing.T) {
 	for seed := range uint64(1500) {
 		n := newNamer(seed)
 		keys := newListedBucket(oddNames(n), 0).want("")
@@ -75,20 +75,20 @@ func TestCutsDivideTheRestOfASpan(t *testing.T) {
 			continue
 		}
 		known := 1 + n.IntN(len(keys)-1)
-		span := &keySpan{keys: keys[:known], pages: 1 + known/20}
+		r := &keyRange{keys: keys[:known], pages: 1 + known/20}
 		if seed%2 == 0 {
-			span.upTo = keys[known+n.IntN(len(keys)-known)].Name
+			r.upTo = keys[known+n.IntN(len(keys)-known)].Name
 		}
-		l, upTo := new(Lister).newSpanListing("t/", "", allPages), span.upTo
-		l.spans[0] = span
-		l.cutSpans()
-		for i, next := range l.spans[1:] {
-			if next.after != l.spans[i].upTo || next.after <= l.spans[i].last() {
-				t.Fatalf("seed %d: a span starts after %q", seed, next.after)
+		l, upTo := new(Lister).newRangeListing("t/", "", allPages), r.upTo
+		l.ranges[0] = r
+		l.splitRanges()
+		for i, next := range l.ranges[1:] {
+			if next.after != l.ranges[i].upTo || next.after <= l.ranges[i].last() {
+				t.Fatalf("seed %d: a range starts after %q", seed, next.after)
 			}
 		}
-		if last := l.spans[len(l.spans)-1]; last.upTo != upTo || !last.reaches(last.after) {
-			t.Fatalf("seed %d: the last span is from %q to %q", seed, last.after, last.upTo)
+		if last := l.ranges[len(l.ranges)-1]; last.upTo != upTo || !last.reaches(last.after) {
+			t.Fatalf("seed %d: the last range is from %q to %q", seed, last.after, last.upTo)
 		}
 	}
 }
@@ -128,7 +128,7 @@ func TestStoresThatDepartFromTheSpecification(t *testing.T) {
 	}{
 		"unsorted, as a directory bucket": {func(q Query) (Page, error) {
 			if q.After != "" {
-				t.Error("an unsorted listing was cut")
+				t.Error("an unsorted listing was split")
 			}
 			page := bucket.page(q)
 			slices.Reverse(page.Keys)

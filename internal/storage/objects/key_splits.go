@@ -10,34 +10,35 @@ import (
 )
 
 const (
-	// A listing may add freeGuesses requests, and guessesPerPage for each page of keys that it has found.
-	freeGuesses    = 48
-	guessesPerPage = 2
-	// shortestSample is the length of page from which the names to come can be guessed.
+	// A listing may add freeRequests requests, and extraRequestsPerPage for each page of keys that it has found.
+	freeRequests         = 48
+	extraRequestsPerPage = 2
+	// shortestSample is the length of page from which the names to come can be extrapolated.
 	shortestSample = 8
-	// samplePages bounds the keys that a forecast looks back on.
+	// samplePages bounds the keys that an extrapolation looks back on.
 	samplePages = 16
 	longestKey  = 1024
 )
 
-// cutSpans divides what is left of each span into pages, as far as the guesses go. It returns the outlines to fetch.
-func (l *spanListing) cutSpans() (wanted []*outline) {
+// splitRanges divides what is left of each range into pages, as far as the budget of requests goes.
+// It returns the group listings to fetch.
+func (l *rangeListing) splitRanges() (wanted []*groupListing) {
 	found, open := 0, 0
-	for _, span := range l.spans {
-		found += len(span.keys)
-		l.pageSize = max(l.pageSize, len(span.keys)/max(span.pages, 1))
-		if !span.done {
+	for _, r := range l.ranges {
+		found += len(r.keys)
+		l.pageSize = max(l.pageSize, len(r.keys)/max(r.pages, 1))
+		if !r.done {
 			open++
 		}
 	}
 	if l.pageSize < shortestSample || l.sequential.Load() {
 		return nil
 	}
-	allowed := min(freeGuesses+guessesPerPage*(found/l.pageSize)-l.guesses, maxPagesInFlight-open)
-	var spans []*keySpan
-	for i, span := range l.spans {
-		spans = append(spans, span)
-		if span.done || len(span.keys) == 0 {
+	allowed := min(freeRequests+extraRequestsPerPage*(found/l.pageSize)-l.extraRequests, maxPagesInFlight-open)
+	var ranges []*keyRange
+	for i, r := range l.ranges {
+		ranges = append(ranges, r)
+		if r.done || len(r.keys) == 0 {
 			continue
 		}
 		share := allowed
@@ -48,59 +49,59 @@ func (l *spanListing) cutSpans() (wanted []*outline) {
 		if share <= 0 {
 			continue
 		}
-		f := forecast{pageSize: l.pageSize, upTo: span.upTo, outlines: l.outlines, names: l.sampleUpTo(i)}
-		cuts, lacking := f.cuts(share)
-		// Most spans that overflow do so by little, and are done before an outline could help.
-		if l.delimiter != "" || span.upTo != "" && span.pages < 2 {
-			lacking = nil
+		e := extrapolation{pageSize: l.pageSize, upTo: r.upTo, groupListings: l.groupListings, names: l.sampleUpTo(i)}
+		splits, missing := e.splits(share)
+		// Most ranges that overflow do so by little, and are done before a group listing could help.
+		if l.delimiter != "" || r.upTo != "" && r.pages < 2 {
+			missing = nil
 		}
-		lacking = lacking[:min(len(lacking), share/2)]
-		for _, o := range lacking {
-			l.outlines[o.groupLevel] = o
+		missing = missing[:min(len(missing), share/2)]
+		for _, g := range missing {
+			l.groupListings[g.groupLevel] = g
 		}
-		wanted = append(wanted, lacking...)
-		added := l.cut(span, cuts[:min(len(cuts), share-len(lacking))])
-		spans = append(spans, added...)
-		allowed -= len(lacking) + len(added)
-		l.guesses += len(lacking) + len(added)
+		wanted = append(wanted, missing...)
+		added := l.split(r, splits[:min(len(splits), share-len(missing))])
+		ranges = append(ranges, added...)
+		allowed -= len(missing) + len(added)
+		l.extraRequests += len(missing) + len(added)
 	}
-	l.spans = spans
+	l.ranges = ranges
 	return wanted
 }
 
-// sampleUpTo returns the last names of a span, and those before them if none is missing in between.
-func (l *spanListing) sampleUpTo(last int) []weightedName {
-	first, count := last, len(l.spans[last].keys)
-	for first > 0 && l.spans[first-1].done && count < samplePages*l.pageSize {
+// sampleUpTo returns the last names of a range, and those before them if none is missing in between.
+func (l *rangeListing) sampleUpTo(last int) []weightedName {
+	first, count := last, len(l.ranges[last].keys)
+	for first > 0 && l.ranges[first-1].done && count < samplePages*l.pageSize {
 		first--
-		count += len(l.spans[first].keys)
+		count += len(l.ranges[first].keys)
 	}
 	names := make([]weightedName, min(count, samplePages*l.pageSize))
 	at := len(names)
-	for _, span := range slices.Backward(l.spans[first : last+1]) {
-		for i := len(span.keys) - 1; i >= 0 && at > 0; i-- {
+	for _, r := range slices.Backward(l.ranges[first : last+1]) {
+		for i := len(r.keys) - 1; i >= 0 && at > 0; i-- {
 			at--
-			names[at] = weightedName{span.keys[i].Name, 1}
+			names[at] = weightedName{r.keys[i].Name, 1}
 		}
 	}
 	return names
 }
 
-// cut ends a span at the first of the cuts that lie in what is left of it, and returns the spans that take the rest.
-func (l *spanListing) cut(span *keySpan, cuts []string) (added []*keySpan) {
-	for _, cut := range cuts {
+// split ends a range at the first of the splits that lie in what is left of it, and returns the ranges that take the rest.
+func (l *rangeListing) split(r *keyRange, splits []string) (added []*keyRange) {
+	for _, split := range splits {
 		// Stores differ on whether they list a folder when they start at it, or within it.
 		if l.delimiter != "" {
-			cut, _, _ = strings.Cut(cut, l.delimiter)
+			split, _, _ = strings.Cut(split, l.delimiter)
 		}
-		cut = strings.TrimRight(cut, "/")
-		if cut <= span.last() || cut == span.upTo || !span.reaches(cut) || !canStartAfter(l.prefix+cut) {
+		split = strings.TrimRight(split, "/")
+		if split <= r.last() || split == r.upTo || !r.reaches(split) || !canStartAfter(l.prefix+split) {
 			continue
 		}
-		rest := &keySpan{after: cut, upTo: span.upTo}
-		span.upTo = cut
+		rest := &keyRange{after: split, upTo: r.upTo}
+		r.upTo = split
 		added = append(added, rest)
-		span = rest
+		r = rest
 	}
 	return added
 }
@@ -109,12 +110,12 @@ func canStartAfter(key string) bool {
 	return len(key) <= longestKey && utf8.ValidString(key) && !strings.ContainsFunc(key, unicode.IsControl)
 }
 
-// fetchOutline leaves an outline empty if the store cannot make it, since it is only a hint.
-func (l *spanListing) fetchOutline(ctx context.Context, o *outline) error {
-	if !canStartAfter(l.prefix + o.parent + o.after) {
+// listGroups leaves a group listing empty if the store cannot make it, since it is only a hint.
+func (l *rangeListing) listGroups(ctx context.Context, g *groupListing) error {
+	if !canStartAfter(l.prefix + g.parent + g.after) {
 		return nil
 	}
-	page, err := l.readPage(ctx, Query{Prefix: l.prefix + o.parent, Delimiter: o.separator, After: o.after})
+	page, err := l.readPage(ctx, Query{Prefix: l.prefix + g.parent, Delimiter: g.separator, After: g.after})
 	if errors.Is(err, ErrBadQuery) {
 		return nil
 	}
@@ -122,10 +123,10 @@ func (l *spanListing) fetchOutline(ctx context.Context, o *outline) error {
 		return err
 	}
 	for _, key := range page.Keys {
-		if strings.HasSuffix(key.Name, o.separator) {
-			o.groups = append(o.groups, o.parent+key.Name)
+		if strings.HasSuffix(key.Name, g.separator) {
+			g.groups = append(g.groups, g.parent+key.Name)
 		}
 	}
-	o.complete = page.Token == ""
+	g.complete = page.Token == ""
 	return nil
 }

@@ -54,7 +54,7 @@ func (f folder) list(ctx context.Context, options storage.ListOptions) (_ []stor
 			return nil, err
 		}
 	}
-	return nest(keys, options.Skip, flat), nil
+	return entriesOf(keys, options.Skip, flat), nil
 }
 
 // listKeysFirst prefers a flat listing, which brings the folders below along. Unless all of those are

@@ -20,8 +20,8 @@ type bucket struct {
 	lister *objects.Lister
 	// region is nil while the one of the settings serves.
 	region atomic.Pointer[string]
-	// spell is nil until the bucket has proved that it honours conditions on PUT.
-	spell atomic.Pointer[etagSpelling]
+	// ifMatchFormat is nil until the bucket has proved that it honours conditions on PUT.
+	ifMatchFormat atomic.Pointer[etagFormat]
 	// refusesMatch is set once a GET has failed on an If-Match that was true.
 	refusesMatch atomic.Bool
 }
@@ -43,13 +43,13 @@ func (b *bucket) send(ctx context.Context, call request) error {
 			o.Region = *region
 		}
 		used = o.Region
-		o.Retryer = &patientRetryer{RetryerV2: o.Retryer.(aws.RetryerV2)}
+		o.Retryer = &backoffRetryer{RetryerV2: o.Retryer.(aws.RetryerV2)}
 	}
 	err := call(option)
 	if err == nil {
 		return nil
 	}
-	answer, ok := errors.AsType[*refusal](causeOf(err))
+	answer, ok := errors.AsType[*statusError](causeOf(err))
 	if !ok || !answer.mayBeWrongRegion() {
 		return err
 	}
@@ -71,13 +71,13 @@ func (b *bucket) askRegion(ctx context.Context, option func(*s3.Options)) string
 	if err == nil {
 		return aws.ToString(head.BucketRegion)
 	}
-	if answer, ok := errors.AsType[*refusal](causeOf(err)); ok {
+	if answer, ok := errors.AsType[*statusError](causeOf(err)); ok {
 		return answer.region
 	}
 	return ""
 }
 
-func (r *refusal) mayBeWrongRegion() bool {
+func (r *statusError) mayBeWrongRegion() bool {
 	switch r.code {
 	case "AuthorizationHeaderMalformed", "IllegalLocationConstraintException", "BadRequest": // the last is any 400 to a HEAD
 		return true

@@ -4,12 +4,9 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"net"
-	"net/http"
 	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
-	awshttp "github.com/aws/aws-sdk-go-v2/aws/transport/http"
 	"github.com/aws/aws-sdk-go-v2/config"
 	"github.com/aws/aws-sdk-go-v2/credentials/processcreds"
 	"github.com/aws/aws-sdk-go-v2/service/s3"
@@ -17,7 +14,6 @@ import (
 	"github.com/aws/smithy-go/middleware"
 
 	"github.com/minisql/minisql/internal/base/fault"
-	"github.com/minisql/minisql/internal/base/stats"
 	"github.com/minisql/minisql/internal/storage"
 )
 
@@ -42,7 +38,7 @@ func newClient(options storage.Settings) (*s3.Client, error) {
 	settings.HTTPClient = countingClient{settings.HTTPClient}
 	settings.RetryMaxAttempts = cmp.Or(settings.RetryMaxAttempts, defaultAttempts)
 	if !options.Anonymous {
-		settings.Credentials = discreetProvider{settings.Credentials}
+		settings.Credentials = redactingProvider{settings.Credentials}
 	}
 	return s3.NewFromConfig(settings, s3.WithAPIOptions(unsignAcceptEncoding), func(o *s3.Options) {
 		o.UsePathStyle = o.BaseEndpoint != nil
@@ -59,50 +55,11 @@ func unsignAcceptEncoding(stack *middleware.Stack) error {
 	return stack.Finalize.Add(setHeader, middleware.After)
 }
 
-func newHTTPClient(silence time.Duration) *awshttp.BuildableClient {
-	return awshttp.NewBuildableClient().WithTransportOptions(func(t *http.Transport) {
-		t.MaxIdleConnsPerHost = t.MaxIdleConns
-		t.TLSHandshakeTimeout = 0 // the connection watches that too
-		t.DialContext = func(ctx context.Context, network, address string) (net.Conn, error) {
-			conn, err := (&net.Dialer{Timeout: silence}).DialContext(ctx, network, address)
-			if err != nil {
-				return nil, err
-			}
-			return watchedConn{conn, silence}, nil
-		}
-	})
-}
-
-// watchedConn fails once it has been silent for too long. The SDK's own read timeout
-// would also cut off an upload that is making progress.
-type watchedConn struct {
-	net.Conn
-	silence time.Duration
-}
-
-func (c watchedConn) Read(p []byte) (int, error) {
-	_ = c.SetDeadline(time.Now().Add(c.silence)) // fails only if the read will too
-	return c.Conn.Read(p)
-}
-
-func (c watchedConn) Write(p []byte) (int, error) {
-	_ = c.SetDeadline(time.Now().Add(c.silence))
-	return c.Conn.Write(p)
-}
-
-// countingClient lies below the SDK's retries, so it sees every attempt.
-type countingClient struct{ aws.HTTPClient }
-
-func (c countingClient) Do(request *http.Request) (*http.Response, error) {
-	stats.From(request.Context()).Requests.Add(1)
-	return c.HTTPClient.Do(request)
-}
-
-// discreetProvider reduces a failure to its text. Otherwise a missing token file, or a 404 from
+// redactingProvider reduces a failure to its text. Otherwise a missing token file, or a 404 from
 // a credential service, would pass for a missing object.
-type discreetProvider struct{ aws.CredentialsProvider }
+type redactingProvider struct{ aws.CredentialsProvider }
 
-func (p discreetProvider) Retrieve(ctx context.Context) (aws.Credentials, error) {
+func (p redactingProvider) Retrieve(ctx context.Context) (aws.Credentials, error) {
 	credentials, err := p.CredentialsProvider.Retrieve(ctx)
 	if _, ok := errors.AsType[*processcreds.ProviderError](err); ok {
 		// This error can quote what the process printed, which is a secret.

@@ -15,27 +15,27 @@ import (
 	"github.com/minisql/minisql/internal/storage/objects"
 )
 
-// refusal is an answer of the store other than success. The store's own message is left out,
+// statusError is an answer of the store other than success. The store's own message is left out,
 // since it can echo the request's credentials.
-type refusal struct {
+type statusError struct {
 	status       int
 	code, region string
 	unsigned     bool // of the request
 }
 
-func (r *refusal) isMissingKey() bool {
+func (r *statusError) isMissingKey() bool {
 	return r.status == http.StatusNotFound && (r.code == "NoSuchKey" || r.code == "NotFound")
 }
 
-func (r *refusal) isArchived() bool { return r.code == "InvalidObjectState" }
+func (r *statusError) isArchived() bool { return r.code == "InvalidObjectState" }
 
-func (r *refusal) isDenied() bool { return r.status == http.StatusForbidden && !r.isArchived() }
+func (r *statusError) isDenied() bool { return r.status == http.StatusForbidden && !r.isArchived() }
 
-func (r *refusal) isNotImplemented() bool {
+func (r *statusError) isNotImplemented() bool {
 	return r.status == http.StatusNotImplemented || r.code == "NotImplemented"
 }
 
-func (r *refusal) Is(target error) bool {
+func (r *statusError) Is(target error) bool {
 	switch target {
 	case fs.ErrNotExist:
 		return r.isMissingKey()
@@ -48,7 +48,7 @@ func (r *refusal) Is(target error) bool {
 	}
 }
 
-func (r *refusal) Error() string {
+func (r *statusError) Error() string {
 	cause := "the object store refused the request"
 	switch {
 	case r.isMissingKey():
@@ -71,9 +71,9 @@ func (r *refusal) Error() string {
 	return fmt.Sprintf("%s (HTTP %d, %s)", cause, r.status, fault.Shorten(r.code))
 }
 
-// hasStatus reports whether err is a refusal with the given HTTP status.
+// hasStatus reports whether err is a statusError with the given HTTP status.
 func hasStatus(err error, status int) bool {
-	r, ok := errors.AsType[*refusal](err)
+	r, ok := errors.AsType[*statusError](err)
 	return ok && r.status == status
 }
 
@@ -93,7 +93,7 @@ func causeOf(err error) error {
 		return ours
 	}
 	if response, ok := errors.AsType[*smithyhttp.ResponseError](err); ok && response.HTTPStatusCode() >= http.StatusMultipleChoices {
-		r := &refusal{status: response.HTTPStatusCode(), code: "not an answer of S3"}
+		r := &statusError{status: response.HTTPStatusCode(), code: "not an answer of S3"}
 		r.region = response.Response.Header.Get("X-Amz-Bucket-Region")
 		if sent := response.Response.Request; sent != nil {
 			r.unsigned = sent.Header.Get("Authorization") == ""

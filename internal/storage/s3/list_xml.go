@@ -17,7 +17,7 @@ import (
 
 // listedItems are the Contents and CommonPrefixes of a page, under their keys as the store spelled them.
 //
-// The SDK's XML decoder takes longer over twenty pages than the store takes to send them side by side.
+// The SDK's XML decoder would take five times the CPU of a long listing, and make it over three times as slow (bench/s3_listing.py).
 // So the items are read here, and the SDK gets the rest of the answer. This reads only elements
 // without attributes, around plain text. An answer with an item of another form goes to the SDK whole.
 type listedItems struct{ objects, folders []storage.Entry }

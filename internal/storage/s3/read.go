@@ -104,9 +104,9 @@ func (o object) get(ctx context.Context, input *s3.GetObjectInput) ([]byte, *s3.
 
 // readBody replaces what a buffer holds. Its error is one that the SDK retries.
 func readBody(into *bytes.Buffer, body io.Reader, statedLength int64) error {
-	const mostReserved = 80 << 20 // on the store's word alone
+	const maxReserved = 80 << 20 // on the store's word alone
 	into.Reset()
-	into.Grow(int(min(max(0, statedLength), mostReserved)) + bytes.MinRead)
+	into.Grow(int(min(max(0, statedLength), maxReserved)) + bytes.MinRead)
 	if _, err := into.ReadFrom(body); err != nil {
 		return &smithyhttp.RequestSendError{Err: err}
 	}

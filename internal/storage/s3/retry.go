@@ -17,14 +17,14 @@ const (
 	longestPause    = 20 * time.Second
 )
 
-// patientRetryer paces the attempts of one request. The SDK still says which failures are worth another.
-type patientRetryer struct {
+// backoffRetryer paces the attempts of one request. The SDK still says which failures are worth another.
+type backoffRetryer struct {
 	aws.RetryerV2
 	timeouts int
 }
 
 // RetryDelay is at least half of a pause that doubles. The SDK's may be near zero each time, and so outlast no outage.
-func (r *patientRetryer) RetryDelay(attempt int, err error) (time.Duration, error) {
+func (r *backoffRetryer) RetryDelay(attempt int, err error) (time.Duration, error) {
 	if isTimeout(err) {
 		r.timeouts++
 	}
@@ -36,7 +36,7 @@ func (r *patientRetryer) RetryDelay(attempt int, err error) (time.Duration, erro
 }
 
 // GetRetryToken has no quota. The SDK's is shared by all requests, and a few in parallel use it up within a second.
-func (*patientRetryer) GetRetryToken(context.Context, error) (func(error) error, error) {
+func (*backoffRetryer) GetRetryToken(context.Context, error) (func(error) error, error) {
 	return func(error) error { return nil }, nil
 }
 

@@ -92,7 +92,7 @@ func (m *mock) wantAllToFail(t *testing.T, kind error, words string) {
 	for _, err := range []error{listErr, readErr, rangeErr, swapErr, m.WriteFile(m.ctx, testPath, nil), m.Remove(m.ctx, testPath)} {
 		wantError(t, err, fault.ErrStorage, testPath, words)
 		if !errors.Is(err, kind) || errors.Is(err, fs.ErrNotExist) || strings.Contains(err.Error(), testSecret) {
-			t.Errorf("misleading or indiscreet: %v", err)
+			t.Errorf("misleading, or shows a secret: %v", err)
 		}
 	}
 	if _, err := m.Stat(m.ctx, testPath); !errors.Is(err, kind) || errors.Is(err, fs.ErrNotExist) {

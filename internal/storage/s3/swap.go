@@ -2,32 +2,22 @@ package s3
 
 import (
 	"context"
-	"crypto/rand"
 	"errors"
 	"io/fs"
 	"net/http"
 	"strings"
-	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
-	"github.com/aws/aws-sdk-go-v2/aws/retry"
 	"github.com/aws/aws-sdk-go-v2/service/s3"
 
 	"github.com/minisql/minisql/internal/base/fault"
 	"github.com/minisql/minisql/internal/storage"
 )
 
-// Writers on S3 hold no lock, so all that keeps one from undoing another's commit is the condition on
-// its PUT. A store that ignores conditions gives no sign of it. So each process first tries them out on
-// a scratch object: a true one must pass, and a false one must fail.
-
-// etagSpelling writes an ETag for If-Match. HTTP asks for quotes, but some releases of Ceph take it only bare.
-type etagSpelling func(etag string) *string
-
-// Lock waits for nobody. It checks the store, so that an unfit one is refused before a build and not after it.
+// Lock waits for nobody. It checks the store, so that one without conditional writes is refused before a build and not after it.
 func (s *store) Lock(ctx context.Context, dir string) (func(), error) {
 	// A statement that finds nothing to change needs no right to write.
-	if _, err := s.checkedSpelling(ctx, dir); err != nil && !errors.Is(err, fs.ErrPermission) {
+	if _, err := s.checkedFormat(ctx, dir); err != nil && !errors.Is(err, fs.ErrPermission) {
 		return nil, err
 	}
 	return func() {}, nil
@@ -38,120 +28,26 @@ func (s *store) Swap(ctx context.Context, path string, data []byte, version stri
 	if err != nil {
 		return err
 	}
-	spell, err := s.checkedSpelling(ctx, path[:strings.LastIndexByte(path, '/')])
+	format, err := s.checkedFormat(ctx, path[:strings.LastIndexByte(path, '/')])
 	if err != nil {
 		return err
 	}
-	err = o.put(ctx, data, conditionFor(version, spell))
+	err = o.put(ctx, data, conditionFor(version, format))
 	// S3 answers 404 if the object has been deleted.
-	if isUnmet(err) || version != "" && errors.Is(err, fs.ErrNotExist) {
+	if isConditionFailure(err) || version != "" && errors.Is(err, fs.ErrNotExist) {
 		return fault.InFile(storage.ErrConflict, path)
 	}
 	return err
 }
 
-func conditionFor(version string, spell etagSpelling) s3.PutObjectInput {
+func conditionFor(version string, format etagFormat) s3.PutObjectInput {
 	if version == "" {
 		return s3.PutObjectInput{IfNoneMatch: aws.String("*")}
 	}
-	return s3.PutObjectInput{IfMatch: spell(version)}
+	return s3.PutObjectInput{IfMatch: format(version)}
 }
 
-// isUnmet reports whether a PUT failed on its condition. S3 answers 409 if a rival's request overlaps it.
-func isUnmet(err error) bool {
+// isConditionFailure reports whether a PUT failed on its condition. S3 answers 409 if a rival's request overlaps it.
+func isConditionFailure(err error) bool {
 	return hasStatus(err, http.StatusPreconditionFailed) || hasStatus(err, http.StatusConflict)
-}
-
-// checkedSpelling returns how the bucket of dir takes If-Match, or an error if it cannot keep writers apart.
-func (s *store) checkedSpelling(ctx context.Context, dir string) (etagSpelling, error) {
-	scratch, err := s.object(storage.Join(dir, ".check-"+rand.Text()))
-	if err != nil {
-		return nil, err
-	}
-	if known := scratch.bucket.spell.Load(); known != nil {
-		return *known, nil
-	}
-	scratch.path = dir // for errors, since the scratch name would tell a user nothing
-	defer scratch.discard(ctx)
-	spell, err := scratch.tryConditions(ctx)
-	if answer, ok := errors.AsType[*refusal](err); ok && answer.isNotImplemented() {
-		err = scratch.unfit("does not implement conditional writes")
-	}
-	if err != nil {
-		return nil, err
-	}
-	scratch.bucket.spell.Store(&spell)
-	return spell, nil
-}
-
-// tryConditions creates o and replaces it, and then repeats both requests, whose conditions have become false.
-func (o object) tryConditions(ctx context.Context) (etagSpelling, error) {
-	create := conditionFor("", nil)
-	version, created, err := o.tryPut(ctx, "created", create)
-	if err != nil {
-		return nil, err
-	}
-	if !created {
-		return nil, o.unfit("refuses a PUT whose If-None-Match is true")
-	}
-	for _, spell := range []etagSpelling{quoted, aws.String} {
-		replace := s3.PutObjectInput{IfMatch: spell(version)}
-		_, replaced, err := o.tryPut(ctx, "replaced", replace)
-		if err != nil {
-			return nil, err
-		}
-		if !replaced {
-			continue
-		}
-		if err := o.wantUnmet(ctx, "If-None-Match", create); err != nil {
-			return nil, err
-		}
-		return spell, o.wantUnmet(ctx, "If-Match", replace)
-	}
-	return nil, o.unfit("refuses a PUT whose If-Match is true")
-}
-
-// tryPut writes text on a true condition. It reads the outcome back, because the retry of a PUT
-// whose answer was lost fails on the very change that it made.
-func (o object) tryPut(ctx context.Context, text string, condition s3.PutObjectInput) (version string, written bool, err error) {
-	err = o.put(ctx, []byte(text), condition, retryConflicts)
-	if hasStatus(err, http.StatusConflict) {
-		return "", false, o.unfit("keeps answering HTTP 409 to a conditional PUT that has no rival")
-	}
-	if err != nil && !isUnmet(err) {
-		return "", false, err
-	}
-	data, version, err := o.read(ctx)
-	if errors.Is(err, fs.ErrNotExist) {
-		return "", false, nil
-	}
-	return version, string(data) == text, err
-}
-
-func retryConflicts(o *s3.Options) {
-	o.Retryer = retry.AddWithErrorCodes(o.Retryer, "ConditionalRequestConflict", "OperationAborted", "Conflict")
-}
-
-func (o object) wantUnmet(ctx context.Context, header string, condition s3.PutObjectInput) error {
-	err := o.put(ctx, []byte("overwritten"), condition)
-	switch {
-	case err == nil:
-		return o.unfit("ignores " + header + " on PUT")
-	case isUnmet(err):
-		return nil
-	default:
-		return err
-	}
-}
-
-func (o object) unfit(how string) error {
-	return fault.InFile(fault.New(fault.ErrUnsupported,
-		"the object store %s; indexes need conditional writes to keep writers apart, so keep them elsewhere with --index-dir", how), o.path)
-}
-
-// discard removes a scratch object, also after a cancellation. One that stays behind does no harm.
-func (o object) discard(ctx context.Context) {
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), time.Second)
-	defer cancel()
-	_ = o.remove(ctx)
 }

@@ -99,7 +99,7 @@ func losingTheAnswer(w http.ResponseWriter, r *http.Request, sound http.Handler)
 	refuse(500, "InternalError")(w, r)
 }
 
-func TestUnfitStoresAreRefused(t *testing.T) {
+func TestStoresWithoutConditionalWritesAreRefused(t *testing.T) {
 	for words, q := range map[string]quirk{
 		"ignores If-None-Match":        ignoring("If-None-Match"),
 		"ignores If-Match":             ignoring("If-Match"),
@@ -118,7 +118,7 @@ func TestUnfitStoresAreRefused(t *testing.T) {
 	}
 }
 
-func TestFitStoresAreCheckedOnce(t *testing.T) {
+func TestConditionalWritesAreCheckedOnce(t *testing.T) {
 	for name, c := range map[string]struct {
 		quirk
 		requests int64

@@ -236,10 +236,12 @@ func testLockOrConditions(p place) {
 
 // wantOneWinner lets several writers take the lock at once, and create the same file.
 func (p place) wantOneWinner() {
+	ctx, cancel := context.WithTimeout(p.Context(), time.Minute) // in case the lock does wait
+	defer cancel()
 	var winners atomic.Int64
 	var group errgroup.Group
 	for b := range byte(8) {
-		unlock, err := p.Lock(p.Context(), p.dir)
+		unlock, err := p.Lock(ctx, p.dir)
 		Must(p.T, err)
 		defer unlock()
 		group.Go(func() error {

@@ -20,10 +20,10 @@ type Listing struct {
 func (v *View) UseStored(listingOf func(path string) (Listing, bool)) { v.listingOf = listingOf }
 
 // WaitForClockTicks makes the view wait out the clock tick of a folder that has just changed, so that Listings can include it.
-func (v *View) WaitForClockTicks() { v.patient = true }
+func (v *View) WaitForClockTicks() { v.waitsForTicks = true }
 
-// recalled returns a folder without reading it, or nil. On any trouble the folder is read, which reports it.
-func (v *View) recalled(ctx context.Context, dir string) *viewFolder {
+// storedFolder returns a folder without reading it, or nil. On any trouble the folder is read, which reports it.
+func (v *View) storedFolder(ctx context.Context, dir string) *viewFolder {
 	if v.listingOf == nil {
 		return nil
 	}
@@ -36,7 +36,7 @@ func (v *View) recalled(ctx context.Context, dir string) *viewFolder {
 	if err != nil || self.Identity != listing.Identity {
 		return nil
 	}
-	f := &viewFolder{path: dir, identity: listing.Identity, trusted: true, entries: listing.Entries, recalled: true}
+	f := &viewFolder{path: dir, identity: listing.Identity, trusted: true, entries: listing.Entries, isStored: true}
 	for i := range f.entries {
 		entry := &f.entries[i]
 		if entry.Inode != 0 {
@@ -56,7 +56,7 @@ func (v *View) recalled(ctx context.Context, dir string) *viewFolder {
 // readingTime returns a time that lies before the reading of a folder with the given identity.
 func (v *View) readingTime(ctx context.Context, identity Identity) time.Time {
 	// Later changes are not waited for, or a busy table would cost a tick for each folder.
-	if !v.patient || identity.ChangeTime > v.started.UnixNano() {
+	if !v.waitsForTicks || identity.ChangeTime > v.started.UnixNano() {
 		return v.started
 	}
 	select {

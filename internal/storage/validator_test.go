@@ -6,12 +6,12 @@ import (
 	"time"
 )
 
-func TestNoWitnessOfAFileThatWasWrittenAMomentAgo(t *testing.T) {
+func TestNoValidatorOfAFileThatWasWrittenAMomentAgo(t *testing.T) {
 	p := place{t, New(Settings{}), t.TempDir()}
 	p.write("a")
 	file, err := p.Stat(t.Context(), p.path("a"))
 	must(t, err)
-	witnessAt := func(sinceWrite time.Duration) *Validator {
+	validatorAt := func(sinceWrite time.Duration) *Validator {
 		v := NewView(t.Context(), p.Store, p.dir, func(string) bool { return false }, 1)
 		v.started = time.Unix(0, file.ChangeTime).Add(sinceWrite)
 		_, err := v.List(t.Context(), p.dir, Entry{}, ListOptions{})
@@ -19,15 +19,15 @@ func TestNoWitnessOfAFileThatWasWrittenAMomentAgo(t *testing.T) {
 		v.folders[p.dir].trusted = true // only the file is in question
 		return v.Validator()
 	}
-	if witnessAt(time.Millisecond) != nil {
+	if validatorAt(time.Millisecond) != nil {
 		t.Error("a second write in the same tick would not be seen")
 	}
-	w := witnessAt(time.Hour)
+	w := validatorAt(time.Hour)
 	if w == nil || !w.IsValid(t.Context()) {
-		t.Fatal("a file that has rested has no witness that holds")
+		t.Fatal("a file that has rested has no validator that holds")
 	}
 	must(t, os.WriteFile(p.path("a"), []byte("other rows"), 0o666))
 	if w.IsValid(t.Context()) {
-		t.Error("the witness holds after a write in place")
+		t.Error("the validator holds after a write in place")
 	}
 }

@@ -9,26 +9,26 @@ import (
 
 // A name that is added within a tick of the folder's last change can leave its times as they are.
 func TestNoListingIsRecordedWithinATickOfAChange(t *testing.T) {
-	for _, isPatient := range []bool{false, true} {
+	for _, waits := range []bool{false, true} {
 		dir := t.TempDir()
 		if err := os.WriteFile(filepath.Join(dir, "a"), []byte("a"), 0o666); err != nil {
 			t.Fatal(err)
 		}
 		view := NewView(t.Context(), New(Settings{}), dir, func(string) bool { return false }, 1)
 		defer view.Close()
-		if isPatient {
+		if waits {
 			view.WaitForClockTicks()
 		}
 		if _, err := view.List(t.Context(), dir, Entry{}, ListOptions{}); err != nil {
 			t.Fatal(err)
 		}
 		read, listings := time.Now(), view.Listings()
-		if isPatient && len(listings) != 1 {
-			t.Errorf("a patient view has %d listings", len(listings))
+		if waits && len(listings) != 1 {
+			t.Errorf("a view that waits has %d listings", len(listings))
 		}
 		for _, listing := range listings {
 			if !listing.settledBy(read) {
-				t.Errorf("patient: %v; the folder was read %v after its change", isPatient, read.Sub(time.Unix(0, listing.ChangeTime)))
+				t.Errorf("waits: %v; the folder was read %v after its change", waits, read.Sub(time.Unix(0, listing.ChangeTime)))
 			}
 		}
 	}
