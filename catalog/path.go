@@ -11,11 +11,18 @@ import (
 	"github.com/minisql/minisql/internal/base/stats"
 	"github.com/minisql/minisql/internal/format"
 	"github.com/minisql/minisql/internal/storage"
+	"github.com/minisql/minisql/internal/table"
 )
+
+// Paths finds what a statement names by a path in quotes, which no catalog has a say in.
+type Paths struct {
+	Tables    *table.Reader
+	Warehouse string
+}
 
 // atPath calls open with what a written path means. A relative one is looked for in the current folder,
 // and then in the warehouse. Where nothing is, open fails with fault.ErrNotFound.
-func atPath[T any](c *Catalog, written string, open func(path string) (*T, error)) (*T, error) {
+func atPath[T any](p Paths, written string, open func(path string) (*T, error)) (*T, error) {
 	if written == "" {
 		return nil, fault.New(fault.ErrInvalid, "the path is empty")
 	}
@@ -29,20 +36,20 @@ func atPath[T any](c *Catalog, written string, open func(path string) (*T, error
 	if !isRelative || !isRefused && !errors.Is(err, fault.ErrNotFound) {
 		return found, err
 	}
-	found, secondErr := open(storage.Join(c.warehouse, filepath.Clean(written)))
+	found, secondErr := open(storage.Join(p.Warehouse, filepath.Clean(written)))
 	if errors.Is(secondErr, fault.ErrNotFound) && !isRefused {
 		return nil, err
 	}
 	return found, secondErr
 }
 
-// FindPath lists a folder or a single file as a table.
-func (c *Catalog) FindPath(ctx context.Context, written string, filter Filter) (*Table, error) {
-	if list, _ := c.FindList(ctx, written); list != nil {
+// Open lists a folder or a single file as a table.
+func (p Paths) Open(ctx context.Context, written string, options table.Options) (*table.Table, error) {
+	if list, _ := p.FindList(ctx, written); list != nil {
 		return nil, fault.New(fault.ErrInvalid, "'%s' is a key list, which has neither indexes nor partitions", written)
 	}
-	t, err := atPath(c, written, func(path string) (*Table, error) {
-		return c.List(ctx, Location{Name: "'" + path + "'", Path: path}, filter)
+	t, err := atPath(p, written, func(path string) (*table.Table, error) {
+		return p.Tables.Open(ctx, table.RefAt(path), options)
 	})
 	if errors.Is(err, fault.ErrNotFound) && strings.ContainsAny(written, "*?[{") {
 		return nil, fault.New(fault.ErrUnsupported, "nothing has this very name, and a glob in a path is not supported; "+
@@ -54,16 +61,18 @@ func (c *Catalog) FindPath(ctx context.Context, written string, filter Filter) (
 // ListFile is one version of a file that is named like a key list.
 type ListFile struct {
 	Path    string
+	Format  format.Textual
 	Content format.Content
 }
 
 // FindList returns the key list at a path, or nil if there is none. A folder may have such a name too.
-func (c *Catalog) FindList(ctx context.Context, written string) (*ListFile, error) {
-	if format.TextualFor(written) == nil {
+func (p Paths) FindList(ctx context.Context, written string) (*ListFile, error) {
+	textual := format.TextualFor(written)
+	if textual == nil {
 		return nil, nil
 	}
-	file, err := atPath(c, written, func(path string) (*ListFile, error) {
-		entry, err := c.store.Stat(stats.With(ctx, new(stats.Counters)), path)
+	file, err := atPath(p, written, func(path string) (*ListFile, error) {
+		entry, err := p.Tables.Store.Stat(stats.With(ctx, new(stats.Counters)), path)
 		switch {
 		case storage.IsMissing(err):
 			return nil, fault.ErrNotFound
@@ -72,7 +81,7 @@ func (c *Catalog) FindList(ctx context.Context, written string) (*ListFile, erro
 		case entry.Size == 0 && isSpecialFile(path):
 			return nil, fault.InFile(fault.New(fault.ErrCorrupt, "not a regular file; give a pipe as standard input, with FROM '-'"), path)
 		}
-		return &ListFile{path, format.ContentOf(c.store, path, entry.Identity)}, nil
+		return &ListFile{path, textual, format.ContentOf(p.Tables.Store, path, entry.Identity)}, nil
 	})
 	if errors.Is(err, fault.ErrNotFound) {
 		return nil, nil

@@ -8,8 +8,6 @@ import (
 	"io"
 	"sync"
 
-	"github.com/minisql/minisql/catalog"
-	"github.com/minisql/minisql/hindex"
 	"github.com/minisql/minisql/internal/base/fault"
 	"github.com/minisql/minisql/internal/base/memory"
 	"github.com/minisql/minisql/internal/data/types"
@@ -48,14 +46,8 @@ func New(options Options) *Engine {
 	}
 	e := &Engine{
 		options: options,
-		lake: &scan.Lake{
-			Catalog:   catalog.New(tables, options.Warehouse, options.Threads),
-			Indexes:   hindex.NewStore(options.Store, options.IndexDir),
-			Warehouse: options.Warehouse,
-			IndexDir:  options.IndexDir,
-			Threads:   options.Threads,
-		},
-		memory: memory.NewPool(options.MemoryLimit),
+		lake:    scan.NewLake(tables, options.Warehouse, options.Store, options.IndexDir, options.Threads),
+		memory:  memory.NewPool(options.MemoryLimit),
 	}
 	if options.Stdin != nil {
 		e.stdin = format.StreamContent(options.Stdin, e.memory.NewAccount().Reserve("the list"))
@@ -132,9 +124,6 @@ type execution struct {
 func (e *Engine) Execute(ctx context.Context, statement parse.Statement, attempt Attempt) (err error) {
 	defer fault.Recover(&err)
 	settings := attempt.Session.Settings()
-	if settings.TrustFolders {
-		ctx = catalog.TrustingFolders(ctx)
-	}
 	r := &execution{Engine: e, Attempt: attempt, ctx: ctx, settings: settings}
 	if r.Budget == nil {
 		r.Budget = e.NewBudget()
@@ -145,12 +134,13 @@ func (e *Engine) Execute(ctx context.Context, statement parse.Statement, attempt
 	defer deletes.Release()
 	explain, isExplain := statement.(*parse.Explain)
 	r.Provider = scan.NewProvider(ctx, e.lake, scan.Options{
-		Schema:     r.settings.Schema,
-		NoIndex:    r.settings.NoIndex,
-		Explaining: isExplain && !explain.JSON,
-		Last:       attempt.Last,
-		Warn:       attempt.Warn,
-		Deletes:    deletes,
+		Schema:       r.settings.Schema,
+		NoIndex:      r.settings.NoIndex,
+		TrustFolders: r.settings.TrustFolders,
+		Explaining:   isExplain && !explain.JSON,
+		Last:         attempt.Last,
+		Warn:         attempt.Warn,
+		Deletes:      deletes,
 	})
 	r.supplied = r.account.Reserve("the result of a subquery")
 	defer r.supplied.Release()
@@ -176,13 +166,17 @@ func (r *execution) dispatch(statement parse.Statement) error {
 		return r.use(s)
 	case *parse.SetSession:
 		return r.setSession(s)
+	case *parse.CreateTable:
+		return r.createTable(s)
+	case *parse.DropTable:
+		return r.dropTable(s)
 	default:
 		return r.indexStatement(s)
 	}
 }
 
 func (r *execution) indexStatement(statement parse.Statement) error {
-	result, err := build.New(r.ctx, r.lake, r.Provider, r.options.Progress).Execute(statement)
+	result, err := r.indexer().Execute(statement)
 	if result == nil {
 		return err
 	}
@@ -194,4 +188,8 @@ func (r *execution) indexStatement(statement parse.Statement) error {
 		return sendErr
 	}
 	return err
+}
+
+func (r *execution) indexer() *build.Indexer {
+	return build.New(r.ctx, r.lake, r.Provider, r.options.Progress)
 }

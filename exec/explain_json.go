@@ -6,7 +6,6 @@ import (
 	"slices"
 	"unicode/utf8"
 
-	"github.com/minisql/minisql/catalog"
 	"github.com/minisql/minisql/internal/base/fault"
 	"github.com/minisql/minisql/internal/data/types"
 	"github.com/minisql/minisql/internal/format"
@@ -15,6 +14,7 @@ import (
 	"github.com/minisql/minisql/internal/sql/expr"
 	"github.com/minisql/minisql/internal/sql/parse"
 	"github.com/minisql/minisql/internal/sql/plan"
+	"github.com/minisql/minisql/internal/table"
 )
 
 // jsonPlan tells another engine how to run a scan. Its keys are an interface, which docs/spark.md specifies.
@@ -64,8 +64,8 @@ type jsonFile struct {
 // that its filter leaves, while whole and schema are those of all the table's files.
 type scanDescriber struct {
 	scan   *plan.Scan
-	whole  *catalog.Table
-	schema *catalog.Schema
+	whole  *table.Table
+	schema *table.Schema
 	err    error
 }
 
@@ -87,7 +87,7 @@ func (r *execution) explainJSON(s *parse.Select) error {
 	if extra != "" {
 		return fault.New(fault.ErrUnsupported, "EXPLAIN (FORMAT JSON) does not support %s; it takes SELECT * FROM table [WHERE predicate]", extra)
 	}
-	if node.Table.Snapshot != nil {
+	if node.Table.State != "" {
 		return scan.RefuseSnapshot(node.Table, "EXPLAIN (FORMAT JSON), and so Spark's read,", "is more than its files")
 	}
 	prepared, err := r.Prepare(node, nil, false)
@@ -104,9 +104,7 @@ func (r *execution) explainJSON(s *parse.Select) error {
 			return err
 		}
 	}
-	if d.schema, err = d.whole.Schema(); err != nil {
-		return err
-	}
+	d.schema = d.whole.Schema()
 	encoded, err := json.Marshal(d.describe(splits))
 	if d.err != nil {
 		return d.err
@@ -150,12 +148,12 @@ func beyondScan(s *parse.Select) string {
 func (d *scanDescriber) describe(splits []scan.FinalSplit) jsonPlan {
 	result := jsonPlan{Columns: d.fields(slices.Concat(d.schema.Columns, d.whole.Keys)), Layouts: []jsonLayout{}, Files: []jsonFile{}}
 	for i := range d.schema.Columns {
-		d.err = cmp.Or(d.err, d.schema.Clash(i))
+		d.err = cmp.Or(d.err, d.schema.Clashes[i])
 	}
 	if d.scan.Filter != nil {
 		result.Filter = d.expression(d.scan.Filter)
 	}
-	byPath := make(map[string]*catalog.File, len(d.whole.Files))
+	byPath := make(map[string]*table.File, len(d.whole.Files))
 	for _, f := range d.whole.Files {
 		byPath[f.Path] = f
 	}
@@ -187,7 +185,7 @@ func (d *scanDescriber) describe(splits []scan.FinalSplit) jsonPlan {
 // impliedFormat is that of a layout that names none.
 const impliedFormat = "ORC"
 
-func (d *scanDescriber) layout(f *catalog.File) jsonLayout {
+func (d *scanDescriber) layout(f *table.File) jsonLayout {
 	root := f.Schema.Root
 	layout := jsonLayout{Type: d.typeOf(root.Type), Columns: make([]*int, len(d.schema.Columns))}
 	if name := format.OfSchema(f.Schema.Encoded).Name(); name != impliedFormat {
@@ -204,7 +202,7 @@ func (d *scanDescriber) layout(f *catalog.File) jsonLayout {
 }
 
 // checkWidened refuses a declared type that takes more than widening, since another engine would convert by its own rules.
-func (d *scanDescriber) checkWidened(column types.Field, stored *format.Column, f *catalog.File) {
+func (d *scanDescriber) checkWidened(column types.Field, stored *format.Column, f *table.File) {
 	if d.whole.Declared != nil && d.err == nil && types.FitOf(stored.Type, column.Type) != types.Widened {
 		d.err = fault.InFile(fault.New(fault.ErrUnsupported, "EXPLAIN (FORMAT JSON) does not support the column %q, "+
 			"which is declared as %s but stored as %s", column.Name, column.Type, stored.Type), d.whole.PathOf(f))
@@ -213,7 +211,7 @@ func (d *scanDescriber) checkWidened(column types.Field, stored *format.Column, 
 
 // checkSameColumns refuses a name that means one thing in the partitions left and another in the
 // whole table. That takes _colN files beside differently named ones, or a key that only some folders have.
-func (d *scanDescriber) checkSameColumns(scanned, listed *catalog.File) {
+func (d *scanDescriber) checkSameColumns(scanned, listed *table.File) {
 	for i, c := range d.scan.Schema.Columns {
 		var inWhole *format.Column
 		if at := types.FindField(d.schema.Columns, c.Name); at >= 0 {
@@ -238,8 +236,7 @@ func (d *scanDescriber) checkSameKey(name string, inFilter *types.Type) {
 	if at < 0 {
 		return
 	}
-	stored, _ := d.schema.KeyUse(at)
-	if stored && !inFilter.Equal(d.whole.Keys[at].Type) {
+	if d.schema.Keys[at].Used && !inFilter.Equal(d.whole.Keys[at].Type) {
 		d.err = fault.New(fault.ErrUnsupported, "EXPLAIN (FORMAT JSON) does not support a filter on the partition column %q, "+
 			"which files in other partitions store as another type", name)
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/minisql/minisql/internal/data/types"
 	"github.com/minisql/minisql/internal/data/vector"
 	"github.com/minisql/minisql/internal/sql/parse"
+	"github.com/minisql/minisql/internal/table"
 )
 
 // find runs a query for each index whose key can hold a value. The indexes only say where to look: whole tables are searched.
@@ -63,7 +64,7 @@ func soughtText(value parse.Literal) (string, error) {
 // searchedTable tells tables apart. One folder may have several declarations, and its inferred table besides.
 type searchedTable struct{ path, declaredName string }
 
-func searchedAs(l catalog.Location) searchedTable {
+func searchedAs(l table.Ref) searchedTable {
 	if l.Declared == nil {
 		return searchedTable{path: l.Path}
 	}
@@ -73,9 +74,9 @@ func searchedAs(l catalog.Location) searchedTable {
 // tablesToSearch returns the tables of a schema or of all, as a query names them.
 func (r *execution) tablesToSearch(schema parse.Path) (map[searchedTable]string, error) {
 	name, err := catalog.WithoutCatalog(schema.Texts(), 1)
-	var locations []catalog.Location
+	var locations []table.Ref
 	if err == nil {
-		locations, err = r.Names().Locations(r.ctx, strings.Join(name, ""))
+		locations, err = r.Catalog().Refs(r.ctx, strings.Join(name, ""))
 	}
 	if err != nil && schema != nil {
 		return nil, fault.Place(err, schema.Span())
@@ -87,7 +88,7 @@ func (r *execution) tablesToSearch(schema parse.Path) (map[searchedTable]string,
 		if tables[key] != "" {
 			continue
 		}
-		tables[key] = parse.QuotePath(l.Parts())
+		tables[key] = parse.QuotePath([]string{l.SchemaName, l.TableName})
 		if taken[l.Name] || taken[strings.ToLower(l.Name)] { // by a declaration, or a table in the schema's other folder
 			tables[key] = types.Literal(types.Of(types.Varchar), text(l.Path))
 		}

@@ -13,7 +13,7 @@ import (
 func (e *Engine) Guarded(ctx context.Context) guard.Lake {
 	source := scan.NewProvider(stats.With(ctx, new(stats.Counters)), e.lake, scan.Options{Warn: func(string) {}})
 	return guard.Lake{
-		Catalog: e.lake.Catalog, Warehouse: e.lake.Warehouse, IndexDir: e.lake.IndexDir,
-		Registered: source.Registered(), Unreadable: errors.Unwrap(source.Names().Unknowable),
+		Tables: e.lake.Tables, Warehouse: e.lake.Warehouse, IndexDir: e.lake.IndexDir,
+		Registered: source.Registered(), Unreadable: errors.Unwrap(source.Catalog().Unknowable),
 	}
 }

@@ -59,7 +59,7 @@ func (r *execution) tablesIn(schema string) ([]string, error) {
 	if strings.EqualFold(schema, informationSchema) {
 		return viewNames(), nil
 	}
-	return r.Names().Tables(r.ctx, schema)
+	return r.Catalog().Tables(r.ctx, schema)
 }
 
 // nameValues returns the start of a row. Its names are in lower case, as Trino has them.
@@ -88,7 +88,7 @@ func nameTest(node *plan.Virtual, columns int) func(names ...string) bool {
 // fillView returns at least the rows that the query wants. It looks only at the schemas and tables that their names allow.
 func (r *execution) fillView(node *plan.Virtual) (*sheet, error) {
 	wantsSchema := nameTest(node, throughSchema)
-	schemas, err := r.Names().Schemas(r.ctx, func(name string) bool {
+	schemas, err := r.Catalog().Schemas(r.ctx, func(name string) bool {
 		return !strings.EqualFold(name, informationSchema) && wantsSchema(name)
 	})
 	if err != nil {

@@ -1,10 +1,8 @@
 package exec
 
 import (
-	"cmp"
 	"errors"
 	"slices"
-	"strings"
 
 	"github.com/minisql/minisql/catalog"
 	"github.com/minisql/minisql/internal/base/fault"
@@ -31,7 +29,7 @@ func (r *execution) findList(written string) (*plan.VirtualTable, error) {
 		return nil, err
 	}
 	guard.NotePath(r.ctx, file.Path)
-	opened, err := format.TextualFor(cmp.Or(strings.TrimPrefix(written, "-"), ".txt")).OpenList(r.ctx, file.Path, file.Content)
+	opened, err := file.Format.OpenList(r.ctx, file.Path, file.Content)
 	if err != nil {
 		return nil, err
 	}
@@ -48,11 +46,11 @@ func (l *openList) describe() {
 func (r *execution) listFile(written string) (*catalog.ListFile, error) {
 	switch {
 	case written != "-":
-		return r.lake.Catalog.FindList(r.ctx, written)
+		return r.lake.Paths().FindList(r.ctx, written)
 	case r.stdin == nil:
 		return nil, fault.New(fault.ErrInvalid, "standard input is not free to be read as a list; name a .txt file instead")
 	default:
-		return &catalog.ListFile{Path: "standard input", Content: r.stdin}, nil
+		return &catalog.ListFile{Path: "standard input", Format: format.TextualFor(".txt"), Content: r.stdin}, nil
 	}
 }
 

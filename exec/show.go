@@ -11,6 +11,7 @@ import (
 	"github.com/minisql/minisql/internal/sql/expr"
 	"github.com/minisql/minisql/internal/sql/function"
 	"github.com/minisql/minisql/internal/sql/parse"
+	"github.com/minisql/minisql/internal/table"
 )
 
 func (r *execution) show(s *parse.Show) error {
@@ -46,9 +47,9 @@ func names(column string, values []string) *sheet {
 func (r *execution) listSubject(s *parse.Show) (*sheet, error) {
 	switch s.Subject {
 	case parse.Catalogs:
-		return names("Catalog", []string{"hive"}), nil
+		return names("Catalog", []string{catalog.DefaultName}), nil
 	case parse.Schemas:
-		schemas, err := r.Names().Schemas(r.ctx, func(string) bool { return true })
+		schemas, err := r.Catalog().Schemas(r.ctx, catalog.AnyName)
 		return names("Schema", schemas), err
 	case parse.Tables:
 		if s.From != nil {
@@ -123,45 +124,26 @@ func (r *execution) columnsOf(name *parse.Table) (columns []describedColumn, err
 		}
 		return columns, nil
 	}
-	t, err := r.tableToDescribe(name)
+	t, err := r.Describe(name)
 	if err != nil {
 		return nil, err
 	}
-	schema, err := t.Schema()
-	if err != nil {
-		return nil, err
-	}
+	schema := t.Schema()
 	for i, column := range schema.Columns {
-		add(column, "", schema.Clash(i))
+		add(column, "", schema.Clashes[i])
 	}
 	for i, key := range t.Keys {
-		_, clash := schema.KeyUse(i)
-		add(key, "partition key", clash)
+		add(key, "partition key", schema.Keys[i].Clash)
 	}
 	return columns, nil
 }
 
-// tableToDescribe leaves out the files of a declared table. They add nothing, and a folder that does not fit would fail the listing.
-func (r *execution) tableToDescribe(name *parse.Table) (*catalog.Table, error) {
-	if name.Path == nil {
-		return r.Table(name, nil, nil)
-	}
-	declared, err := r.Names().Declared(r.ctx, name.Path.Texts(), r.settings.Schema)
-	if err != nil {
-		return nil, fault.Place(err, name.Span)
-	}
-	if declared == nil {
-		return r.Table(name, nil, nil)
-	}
-	return &catalog.Table{Location: *declared, Keys: declared.Declared.Keys}, nil
-}
-
 func (r *execution) listPartitions(name *parse.Table) (*sheet, error) {
-	t, err := r.List(name, nil)
+	t, err := r.List(name, table.Options{})
 	if err != nil {
 		return nil, err
 	}
-	keys, rows := t.PartitionRows()
+	keys, rows := t.Snapshot.PartitionRows(t)
 	if len(keys) == 0 {
 		return nil, fault.At(name.Span, fault.ErrInvalid, "%s has no partition columns", t.Name)
 	}

@@ -1,9 +1,9 @@
 package exec
 
 import (
+	"github.com/minisql/minisql/catalog/declared"
 	"github.com/minisql/minisql/internal/base/fault"
 	"github.com/minisql/minisql/internal/sql/parse"
-	"github.com/minisql/minisql/internal/table"
 )
 
 func (r *execution) createStatementOf(name *parse.Table) (string, error) {
@@ -14,26 +14,23 @@ func (r *execution) createStatementOf(name *parse.Table) (string, error) {
 	if virtual != nil {
 		return "", fault.At(name.Span, fault.ErrUnsupported, "%s is no table of data files, so it cannot be declared", virtual.Name)
 	}
-	t, err := r.tableToDescribe(name)
+	t, err := r.Describe(name)
 	if err != nil {
 		return "", err
 	}
-	if t.Metadata() != nil {
-		return "", fault.At(name.Span, fault.ErrUnsupported, "%s has its columns from its %s metadata, so it cannot be declared; DESCRIBE shows them", t.Name, t.Snapshot.Format)
+	if t.MetadataFile != "" {
+		return "", fault.At(name.Span, fault.ErrUnsupported, "%s has its columns from its %s metadata, so it cannot be declared; DESCRIBE shows them", t.Name, t.Kind)
 	}
 	if t.Declared != nil {
 		return t.Declared.Statement, nil
 	}
-	schema, err := t.Schema()
-	if err != nil {
-		return "", err
-	}
-	s, err := table.Infer(t, schema, r.lake.LocationOf(t))
+	schema := t.Schema()
+	s, err := declared.Infer(t, schema, r.lake.LocationOf(t))
 	if err != nil {
 		return "", fault.Place(err, name.Span)
 	}
 	for i := range schema.Columns {
-		if clash := schema.Clash(i); clash != nil {
+		if clash := schema.Clashes[i]; clash != nil {
 			r.Warnf("varchar is only a guess: %v", clash)
 		}
 	}

@@ -58,7 +58,7 @@ func TestSignalLeavesNoFile(t *testing.T) {
 	}
 }
 
-func TestFileThatAppearsMeanwhileIsKept(t *testing.T) {
+func TestFileThatAppearsMeanwhileIsCached(t *testing.T) {
 	t.Parallel()
 	dir := t.TempDir()
 	path := filepath.Join(dir, "a.csv")

@@ -3,6 +3,8 @@
 package builtin
 
 import (
+	"github.com/minisql/minisql/catalog"
+	"github.com/minisql/minisql/catalog/folders"
 	"github.com/minisql/minisql/internal/format"
 	"github.com/minisql/minisql/internal/format/keylist"
 	"github.com/minisql/minisql/internal/format/orc"
@@ -10,6 +12,11 @@ import (
 	"github.com/minisql/minisql/internal/storage"
 	"github.com/minisql/minisql/internal/storage/local"
 	"github.com/minisql/minisql/internal/storage/s3"
+	"github.com/minisql/minisql/internal/table"
+	"github.com/minisql/minisql/internal/table/acid"
+	"github.com/minisql/minisql/internal/table/hive"
+	"github.com/minisql/minisql/internal/table/iceberg"
+	"github.com/minisql/minisql/internal/table/unsupported"
 )
 
 func init() {
@@ -19,4 +26,14 @@ func init() {
 	format.Register(orc.Format{})
 	format.Register(parquet.Format{})
 	format.Register(keylist.Format{})
+
+	// A Delta table can have Iceberg's metadata as well, which may lag. So its own log comes first.
+	table.Register(unsupported.Hudi)
+	table.Register(unsupported.Delta)
+	table.Register(unsupported.Paimon)
+	table.Register(iceberg.Kind{})
+	table.Register(acid.Kind{})
+	table.Register(hive.Kind{})
+
+	catalog.Register(folders.Driver)
 }

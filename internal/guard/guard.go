@@ -13,17 +13,17 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/minisql/minisql/catalog"
 	"github.com/minisql/minisql/hindex"
 	"github.com/minisql/minisql/internal/storage"
+	"github.com/minisql/minisql/internal/table"
 )
 
 // Lake is what an engine knows of where its tables and indexes are. Its paths are resolved.
 type Lake struct {
-	Catalog             *catalog.Catalog
+	Tables              *table.Reader
 	Warehouse, IndexDir string
 	// Registered are the tables that are declared or have an index.
-	Registered []catalog.Location
+	Registered []table.Ref
 	// Unreadable is why the index folder cannot tell them, or nil.
 	Unreadable error
 }
@@ -67,29 +67,29 @@ func (l Lake) Check(ctx context.Context, path, written string) (*Target, error) 
 	if l.Unreadable != nil {
 		return nil, fmt.Errorf("it may lie in a declared table, and the index folder that tells cannot be read; name another with --index-dir: %w", l.Unreadable)
 	}
-	for _, table := range l.Registered {
-		if _, isInside := t.within(table.Path); isInside {
-			return nil, errInTable("the table " + table.Name)
+	for _, ref := range l.Registered {
+		if _, isInside := t.within(ref.Path); isInside {
+			return nil, errInTable("the table " + ref.Name)
 		}
 	}
 	for _, p := range t.places {
 		if !p.info.IsDir() {
 			continue
 		}
-		format, err := l.Catalog.FormatAt(ctx, p.path)
+		kind, err := l.Tables.KindAt(ctx, p.path)
 		if err != nil {
 			return nil, err
 		}
-		if format != "" {
-			return nil, errInTable("the " + format + " table " + p.path)
+		if kind != "" {
+			return nil, errInTable("the " + kind + " table " + p.path)
 		}
 	}
-	if table := t.tableIn(l.Warehouse); table != "" {
-		return nil, errInTable(table + ", which is a table of the warehouse")
+	if dir := t.tableIn(l.Warehouse); dir != "" {
+		return nil, errInTable(dir + ", which is a table of the warehouse")
 	}
 	// A table may link to it, and a statement that prunes the partition would not show that.
 	for _, p := range t.places {
-		if p.info.IsDir() && catalog.IsPartName(filepath.Base(p.path)) && holdsData(p.path) {
+		if p.info.IsDir() && table.IsPartName(filepath.Base(p.path)) && holdsData(p.path) {
 			return nil, errInTable(p.path + ", which is a part of a table")
 		}
 	}
@@ -137,7 +137,7 @@ func (t *Target) checkReplaceable() error {
 		return nil
 	case isDataFile(t.Path):
 		return errors.New("it is an ORC file or another program's Parquet file, and data files are never replaced")
-	case catalog.IsMetadataName(filepath.Base(t.Path)) || startsLikeMetadata(t.Path):
+	case table.IsMetadataName(filepath.Base(t.Path)) || startsLikeMetadata(t.Path):
 		return errors.New("it is a table's metadata or a part of an index, and those are never replaced")
 	}
 	return nil
@@ -171,16 +171,16 @@ func NotePath(ctx context.Context, path string) {
 }
 
 // NoteTable is NotePath for a table and the folders of its files, which links or metadata can put anywhere.
-func NoteTable(ctx context.Context, table *catalog.Table) {
+func NoteTable(ctx context.Context, read *table.Table) {
 	t, isWatched := ctx.Value(watchKey{}).(*Target)
 	if !isWatched {
 		return
 	}
-	NotePath(ctx, table.Path)
+	NotePath(ctx, read.Path)
 	lastFolder := ""
-	for _, file := range table.Files {
-		path := table.PathOf(file)
-		if folder := storage.Parent(path); folder != lastFolder && path != table.Path {
+	for _, file := range read.Files {
+		path := read.PathOf(file)
+		if folder := storage.Parent(path); folder != lastFolder && path != read.Path {
 			NotePath(ctx, folder)
 			lastFolder = folder
 		}

@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/minisql/minisql/catalog"
 	"github.com/minisql/minisql/internal/storage"
+	"github.com/minisql/minisql/internal/table"
 )
 
 // tableDepth is how far below the warehouse a table's folder lies, at most.
@@ -36,28 +36,28 @@ func (t *Target) tableIn(warehouse string) string {
 }
 
 // tableThroughLinks looks for links to the target's folders, from a folder of the warehouse down to a depth.
-func (t *Target) tableThroughLinks(warehouse, folder string, depth int) (table string) {
+func (t *Target) tableThroughLinks(warehouse, folder string, depth int) (found string) {
 	if depth == 0 {
 		return ""
 	}
 	entries, _ := os.ReadDir(filepath.Join(warehouse, folder))
 	for _, entry := range entries {
 		isLink := entry.Type() == fs.ModeSymlink
-		if !isLink && !entry.IsDir() || catalog.IsSkipped(entry.Name()) {
+		if !isLink && !entry.IsDir() || table.IsSkipped(entry.Name()) {
 			continue
 		}
 		path := filepath.Join(folder, entry.Name())
 		if isLink {
 			if below, isInside := t.within(filepath.Join(warehouse, path)); isInside {
-				table = tableAround(warehouse, filepath.Join(path, below))
+				found = tableAround(warehouse, filepath.Join(path, below))
 			}
 		}
 		// Deeper links are not followed, as they may lead round in a circle.
-		if table == "" && (!isLink || strings.Count(path, "/") < tableDepth) {
-			table = t.tableThroughLinks(warehouse, path, depth-1)
+		if found == "" && (!isLink || strings.Count(path, "/") < tableDepth) {
+			found = t.tableThroughLinks(warehouse, path, depth-1)
 		}
-		if table != "" {
-			return table
+		if found != "" {
+			return found
 		}
 	}
 	return ""
@@ -71,10 +71,10 @@ func tableAround(warehouse, path string) string {
 	for i, name := range names[:len(names)-1] {
 		dir = filepath.Join(dir, name)
 		switch {
-		case catalog.IsSkipped(name):
+		case table.IsSkipped(name):
 			return ""
-		case i == 0 && catalog.IsSchemaName(name):
-		case i == 1 && catalog.IsSchemaName(names[0]), i < tableDepth && hasDataBelow(dir), holdsData(dir):
+		case i == 0 && table.IsSchemaName(name):
+		case i == 1 && table.IsSchemaName(names[0]), i < tableDepth && hasDataBelow(dir), holdsData(dir):
 			return dir
 		}
 	}
@@ -118,7 +118,7 @@ func (s dataSearch) findsInSubfolder(dir string) bool {
 		}
 		s.isPastLink = true
 	}
-	return (s.entersAll || catalog.IsPartName(filepath.Base(dir))) && s.finds(dir)
+	return (s.entersAll || table.IsPartName(filepath.Base(dir))) && s.finds(dir)
 }
 
 var resultExtensions = []string{".csv", ".tsv", ".jsonl", ".ndjson", ".parquet"}
@@ -134,7 +134,7 @@ func firstNames(dir string) (names []string) {
 	for err == nil && len(names) < enough {
 		var more []string
 		more, err = folder.Readdirnames(enough)
-		names = append(names, slices.DeleteFunc(more, catalog.IsSkipped)...)
+		names = append(names, slices.DeleteFunc(more, table.IsSkipped)...)
 	}
 	return names
 }

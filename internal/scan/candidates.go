@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/minisql/minisql/catalog"
 	"github.com/minisql/minisql/internal/data/prune"
+	"github.com/minisql/minisql/internal/table"
 )
 
 // candidates returns the files in which a predicate may hold, as ascending positions in the table's files.
@@ -52,7 +52,7 @@ func (l *lookup) fewFiles(p *prune.Predicate) (files []int, isFew bool) {
 	return files, isFew
 }
 
-func (a answer) fewFiles(t *catalog.Table) (files []int, isFew bool) {
+func (a answer) fewFiles(t *table.Table) (files []int, isFew bool) {
 	if len(a.probes) < len(a.byType) {
 		return nil, false
 	}
@@ -62,7 +62,7 @@ func (a answer) fewFiles(t *catalog.Table) (files []int, isFew bool) {
 			return nil, false
 		}
 		for path := range probe.PathsKept {
-			at, found := slices.BinarySearchFunc(t.Files, path, func(f *catalog.File, path string) int { return strings.Compare(f.Path, path) })
+			at, found := slices.BinarySearchFunc(t.Files, path, func(f *table.File, path string) int { return strings.Compare(f.Path, path) })
 			for ; found && at < len(t.Files) && t.Files[at].Path == path; at++ {
 				files = append(files, at)
 			}

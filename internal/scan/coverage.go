@@ -4,11 +4,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/minisql/minisql/catalog"
 	"github.com/minisql/minisql/hindex"
 	"github.com/minisql/minisql/internal/data/types"
 	"github.com/minisql/minisql/internal/index/keys"
 	"github.com/minisql/minisql/internal/sql/plan"
+	"github.com/minisql/minisql/internal/table"
 )
 
 // typedFiles are the files of an index whose values have one type, and so share their keys.
@@ -24,20 +24,20 @@ type coverage struct {
 	// records has, for each of the table's files, what the index knows of it, if that can be trusted.
 	records   []*hindex.File
 	byType    []*typedFiles
-	typeOf    []*typedFiles   // for each of the table's files
-	uncovered []int           // the positions of the files without a record
-	unindexed []*catalog.File // those of them that it should cover
-	retyped   int             // the files whose keys were made with other types
+	typeOf    []*typedFiles // for each of the table's files
+	uncovered []int         // the positions of the files without a record
+	unindexed []*table.File // those of them that it should cover
+	retyped   int           // the files whose keys were made with other types
 }
 
-// coverageKey needs no generation, since a table is kept for one version of the registry.
+// coverageKey needs no generation, since a table is cached for one version of the registry.
 type coverageKey struct {
 	index            string
 	isOfOtherColumns bool
 }
 
 // EachWithRecords calls visit for each of the table's files with the records of an index that have its path.
-func EachWithRecords(t *catalog.Table, indexed []*hindex.File, visit func(i int, records []*hindex.File)) {
+func EachWithRecords(t *table.Table, indexed []*hindex.File, visit func(i int, records []*hindex.File)) {
 	byPath := func(record *hindex.File, path string) int { return strings.Compare(record.Path, path) }
 	for i, f := range t.Files {
 		if len(indexed) > 0 && indexed[0].Path != f.Path {
@@ -54,18 +54,18 @@ func EachWithRecords(t *catalog.Table, indexed []*hindex.File, visit func(i int,
 }
 
 // IsCurrent reports whether a record of an index describes a file as it is now.
-func IsCurrent(d *hindex.Definition, record *hindex.File, f *catalog.File) bool {
+func IsCurrent(d *hindex.Definition, record *hindex.File, f *table.File) bool {
 	return d.IsUnchanged(record, f.Identity) && record.Stride == f.Stride && slices.Equal(record.Stripes, f.Stripes)
 }
 
 // SourcesOf returns a function that gives the source of a key in each file of a table.
-func SourcesOf(key *keys.Key, schema *catalog.Schema) func(*catalog.File) keys.Inputs {
+func SourcesOf(key *keys.Key, schema *table.Schema) func(*table.File) keys.Inputs {
 	// Neighbouring files mostly share a schema. Whether one stores a partition key depends on its folders too.
-	var last *catalog.File
+	var last *table.File
 	var source keys.Inputs
 	hasPartitionKey := slices.ContainsFunc(key.Inputs, func(c plan.Column) bool { return c.Kind != plan.Stored })
-	return func(f *catalog.File) keys.Inputs {
-		if last == nil || !f.SharesColumns(last) || hasPartitionKey && f.Partition != last.Partition {
+	return func(f *table.File) keys.Inputs {
+		if last == nil || !schema.SharesColumns(f, last) || hasPartitionKey && f.Partition != last.Partition {
 			last, source = f, key.SourceIn(schema, f)
 		}
 		return source
@@ -109,13 +109,13 @@ func (use *indexUse) cover(node *plan.Scan, isOfOtherColumns bool) {
 }
 
 // excuseOutOfScope leaves in unindexed only the files that the index is meant to cover.
-func (use *indexUse) excuseOutOfScope(t *catalog.Table) {
+func (use *indexUse) excuseOutOfScope(t *table.Table) {
 	inScope, err := t.Pruned(ScopeFilter(use.Scope, nil))
 	if err != nil {
 		return // every file counts, and UPDATE INDEX says why the scope no longer fits
 	}
 	partitions := setOf(inScope.Partitions)
-	use.unindexed = slices.DeleteFunc(use.unindexed, func(f *catalog.File) bool { return !partitions[f.Partition] })
+	use.unindexed = slices.DeleteFunc(use.unindexed, func(f *table.File) bool { return !partitions[f.Partition] })
 }
 
 func setOf[T comparable](items []T) map[T]bool {

@@ -7,20 +7,20 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/minisql/minisql/catalog"
 	"github.com/minisql/minisql/internal/base/fault"
 	"github.com/minisql/minisql/internal/sql/expr"
+	"github.com/minisql/minisql/internal/table"
 )
 
 // deletedIDs names rows by their first column, and checks that against their position.
 type deletedIDs struct {
-	file  *catalog.File
+	file  *table.File
 	first int64
 	ids   []int64
 	asked *int
 }
 
-func (d deletedIDs) Among(_ context.Context, rows catalog.StripeRows) (deleted []int64, err error) {
+func (d deletedIDs) Among(_ context.Context, rows table.StripeRows) (deleted []int64, err error) {
 	*d.asked++
 	stored, err := rows.Read(d.file.Schema.Root.Children[0])
 	for i, id := range stored.Ints {
@@ -37,7 +37,7 @@ func (d deletedIDs) Among(_ context.Context, rows catalog.StripeRows) (deleted [
 
 // without deletes ids from the first two of threeFiles.
 func (q *query) without(asked *int, ids ...int64) *query {
-	q.node.Table.Snapshot = &catalog.Snapshot{Format: "Iceberg", Read: "snapshot 7"}
+	q.node.Table.Kind, q.node.Table.State = "Iceberg", "snapshot 7"
 	for i, file := range q.node.Table.Files[:2] {
 		file.Deletes = deletedIDs{file, int64(8 * i), ids, asked}
 	}

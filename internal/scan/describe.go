@@ -5,16 +5,16 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/minisql/minisql/catalog"
 	"github.com/minisql/minisql/internal/base/fault"
+	"github.com/minisql/minisql/internal/table"
 )
 
 // Describe returns what EXPLAIN says of the scan, a line each. analyzed is whether it has run.
 func (s *Scan) Describe(analyzed bool) ([]string, error) {
 	d := &description{analyzed: analyzed, all: s.listed}
 	t := s.node.Table
-	if t.Snapshot != nil {
-		d.addf("%s: %s", t.Snapshot.Format, t.Snapshot.Read)
+	if t.State != "" {
+		d.addf("%s: %s", t.Kind, t.State)
 	}
 	if s.node.Filter != nil {
 		d.addf("filter: %s", s.node.Filter)
@@ -28,7 +28,7 @@ func (s *Scan) Describe(analyzed bool) ([]string, error) {
 	if s.byKeys != nil {
 		d.addKeys(s.byKeys, len(t.Partitions))
 	}
-	var read []*catalog.File
+	var read []*table.File
 	switch {
 	case !s.ReadsStripes():
 		d.addf("footers and manifests are enough; no stripe is read")
@@ -131,7 +131,7 @@ func (d *description) addKept(by string, step indexStep) {
 }
 
 // addRead returns the files that were read.
-func (d *description) addRead(s *Scan) (files []*catalog.File) {
+func (d *description) addRead(s *Scan) (files []*table.File) {
 	var read progress
 	for _, sp := range s.splits {
 		if sp.furthest.stripes > 0 {
@@ -147,7 +147,7 @@ func (d *description) addRead(s *Scan) (files []*catalog.File) {
 }
 
 // addToRead returns the files that would be read.
-func (d *description) addToRead(splits []FinalSplit) (files []*catalog.File) {
+func (d *description) addToRead(splits []FinalSplit) (files []*table.File) {
 	stripes := 0
 	for _, sp := range splits {
 		stripes += len(sp.Stripes)

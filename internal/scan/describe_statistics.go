@@ -4,12 +4,12 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/minisql/minisql/catalog"
 	"github.com/minisql/minisql/internal/base/fault"
 	"github.com/minisql/minisql/internal/base/work"
 	"github.com/minisql/minisql/internal/data/prune"
 	"github.com/minisql/minisql/internal/data/types"
 	"github.com/minisql/minisql/internal/format"
+	"github.com/minisql/minisql/internal/table"
 )
 
 // statistic is the range or the count of NULLs of one of a scan's columns.
@@ -31,7 +31,7 @@ func statisticsAsked(p *prune.Predicate) (asked []statistic) {
 }
 
 // addUnusedStatistics says which statistics that the filter asks for are not used in some files that are read, and why.
-func (d *description) addUnusedStatistics(s *Scan, files []*catalog.File) error {
+func (d *description) addUnusedStatistics(s *Scan, files []*table.File) error {
 	asked := statisticsAsked(s.node.Prune)
 	if len(asked) == 0 {
 		return nil
@@ -62,7 +62,7 @@ func (d *description) addUnusedStatistics(s *Scan, files []*catalog.File) error 
 }
 
 // whyUnused has a reason for each statistic, or "" if that is used in the file.
-func (s *Scan) whyUnused(asked []statistic, f *catalog.File) (reasons []string, err error) {
+func (s *Scan) whyUnused(asked []statistic, f *table.File) (reasons []string, err error) {
 	reasons = make([]string, len(asked))
 	var tail *format.Tail
 	for at, statistic := range asked {

@@ -10,8 +10,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/minisql/minisql/catalog"
-	"github.com/minisql/minisql/hindex"
 	"github.com/minisql/minisql/internal/base/fault"
 	"github.com/minisql/minisql/internal/base/stats"
 	"github.com/minisql/minisql/internal/base/tuning"
@@ -41,10 +39,7 @@ type fixture struct {
 
 func newFixture(t *testing.T) *fixture {
 	warehouse, indexDir := t.TempDir(), t.TempDir()
-	lake := &scan.Lake{
-		Catalog: catalog.New(local.Store{}, warehouse, 2), Indexes: hindex.NewStore(local.Store{}, indexDir),
-		Warehouse: warehouse, IndexDir: indexDir, Threads: 2,
-	}
+	lake := scan.NewLake(local.Store{}, warehouse, local.Store{}, indexDir, 2)
 	t.Cleanup(lake.Indexes.Close)
 	return &fixture{T: t, lake: lake, limits: tuning.Default()}
 }
@@ -127,8 +122,7 @@ func (f *fixture) selecting(columns ...string) *query {
 	q := &query{fixture: f, source: f.newSource()}
 	t, err := q.source.Table(&parse.Table{Path: parse.Path{{Text: "t"}}}, nil, nil)
 	f.must(err)
-	schema, err := t.Schema()
-	f.must(err)
+	schema := t.Schema()
 	q.node = &plan.Scan{Table: t, Schema: schema}
 	for _, name := range columns {
 		all := plan.ColumnsOf(t, schema)

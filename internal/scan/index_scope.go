@@ -3,12 +3,12 @@ package scan
 import (
 	"slices"
 
-	"github.com/minisql/minisql/catalog"
 	"github.com/minisql/minisql/hindex"
 	"github.com/minisql/minisql/internal/base/fault"
 	"github.com/minisql/minisql/internal/data/types"
 	"github.com/minisql/minisql/internal/sql/parse"
 	"github.com/minisql/minisql/internal/sql/plan"
+	"github.com/minisql/minisql/internal/table"
 )
 
 // IsWholeTable reports whether the scope of an index takes in every partition, whatever its keys.
@@ -16,11 +16,11 @@ func IsWholeTable(scope []hindex.Rule) bool { return len(scope) == 1 && scope[0]
 
 // ScopeFilter keeps the partitions that an index covers. latest, if set, is the condition of the
 // last rule as it stands in the statement, so that an error can point at it.
-func ScopeFilter(scope []hindex.Rule, latest *parse.Condition) catalog.Filter {
+func ScopeFilter(scope []hindex.Rule, latest *parse.Condition) table.Filter {
 	if IsWholeTable(scope) {
 		return nil
 	}
-	return func(keys []types.Field, partitions []*catalog.Partition, final bool) ([]bool, error) {
+	return func(keys []types.Field, partitions []*table.Partition, final bool) ([]bool, error) {
 		all := slices.Repeat([]bool{true}, len(partitions))
 		keep := make([]bool, len(partitions))
 		for i, rule := range scope {
@@ -49,7 +49,7 @@ func ScopeFilter(scope []hindex.Rule, latest *parse.Condition) catalog.Filter {
 }
 
 // reaches reports whether the scope of an index may take in any of the partitions of t.
-func reaches(entry *hindex.Entry, t *catalog.Table) bool {
+func reaches(entry *hindex.Entry, t *table.Table) bool {
 	if IsWholeTable(entry.Scope) {
 		return true
 	}
@@ -57,7 +57,7 @@ func reaches(entry *hindex.Entry, t *catalog.Table) bool {
 	return err != nil || len(inScope.Partitions) > 0
 }
 
-func testStoredRule(condition string, keys []types.Field, partitions []*catalog.Partition) (matches []bool, err error) {
+func testStoredRule(condition string, keys []types.Field, partitions []*table.Partition) (matches []bool, err error) {
 	e, err := parse.Expression(condition)
 	if err == nil {
 		matches, err = plan.TestPartitions(e, keys, partitions)

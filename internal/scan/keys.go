@@ -3,13 +3,13 @@ package scan
 import (
 	"slices"
 
-	"github.com/minisql/minisql/catalog"
 	"github.com/minisql/minisql/internal/base/fault"
 	"github.com/minisql/minisql/internal/data/prune"
 	"github.com/minisql/minisql/internal/data/types"
 	"github.com/minisql/minisql/internal/data/vector"
 	"github.com/minisql/minisql/internal/sql/expr"
 	"github.com/minisql/minisql/internal/sql/plan"
+	"github.com/minisql/minisql/internal/table"
 )
 
 // Keys says that a join needs only the rows of a scan in which Operand has one of the values in List.
@@ -117,9 +117,9 @@ func (t *keyTest) allColumns(node *plan.Scan, passes func(c plan.Column) bool) b
 }
 
 // keepsPartitions needs an operand of partition keys. If that fails anywhere, all are kept, and the error is left to the join.
-func (t *keyTest) keepsPartitions(node *plan.Scan, partitions []*catalog.Partition) []bool {
+func (t *keyTest) keepsPartitions(node *plan.Scan, partitions []*table.Partition) []bool {
 	keep := slices.Repeat([]bool{true}, len(partitions))
-	var givenByFolders []*catalog.Partition
+	var givenByFolders []*table.Partition
 	var positions []int
 	for i, partition := range partitions {
 		isGiven := func(c plan.Column) bool { return !c.Varies() || !partition.Lacks(c.Position) }
@@ -153,7 +153,7 @@ func mayOverflow(node *plan.Scan, c plan.Column) bool {
 	if !c.Declared && c.Type.Kind != types.Decimal && c.Type.Layout() != types.Nested {
 		return false
 	}
-	return slices.ContainsFunc(node.Table.Files, func(f *catalog.File) bool {
+	return slices.ContainsFunc(node.Table.Files, func(f *table.File) bool {
 		stored := c.StoredIn(node.Schema, f)
 		if stored != nil && c.Declared {
 			return c.FitOf(stored) != types.Widened

@@ -3,14 +3,14 @@ package scan
 import (
 	"testing"
 
-	"github.com/minisql/minisql/catalog"
 	"github.com/minisql/minisql/hindex"
+	"github.com/minisql/minisql/internal/table"
 )
 
 func TestAnIndexFindsItsTableAgainWhateverItsKey(t *testing.T) {
 	l := &Lake{Warehouse: "s3://b/w"}
 	for _, path := range []string{"s3://b/w/t", "s3://b/w//t", "s3://b/w/s3://c/t", "s3://c/t", "/t"} {
-		location := l.LocationOf(&catalog.Table{Location: catalog.Location{Path: path}})
+		location := l.LocationOf(&table.Table{Ref: table.Ref{Path: path}})
 		if got := l.TableOf(hindex.Definition{Location: location}).Path; got != path {
 			t.Errorf("%s became %s", path, got)
 		}

@@ -5,13 +5,13 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/minisql/minisql/catalog"
 	"github.com/minisql/minisql/hindex"
 	"github.com/minisql/minisql/internal/base/fault"
 	"github.com/minisql/minisql/internal/data/prune"
 	"github.com/minisql/minisql/internal/index/keys"
 	"github.com/minisql/minisql/internal/sql/expr"
 	"github.com/minisql/minisql/internal/sql/plan"
+	"github.com/minisql/minisql/internal/table"
 )
 
 // A lookup puts a condition to a table's indexes, in four steps.
@@ -166,7 +166,7 @@ func (l *lookup) askIndex(use *indexUse, tests []*prune.Predicate) (err error) {
 		return err
 	}
 	key := coverageKey{use.Name, l.source.hasOtherColumns(use.Entry, l.node.Table)}
-	use.coverage = catalog.Derived(l.node.Table, key, func() coverage {
+	use.coverage = table.Derived(l.node.Table, key, func() coverage {
 		use.cover(l.node, key.isOfOtherColumns)
 		return use.coverage
 	})

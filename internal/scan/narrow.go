@@ -3,12 +3,12 @@ package scan
 import (
 	"slices"
 
-	"github.com/minisql/minisql/catalog"
 	"github.com/minisql/minisql/internal/base/work"
 	"github.com/minisql/minisql/internal/data/prune"
 	"github.com/minisql/minisql/internal/format"
 	"github.com/minisql/minisql/internal/sql/expr"
 	"github.com/minisql/minisql/internal/sql/plan"
+	"github.com/minisql/minisql/internal/table"
 )
 
 // narrowing is what the keys of joins did to a scan.
@@ -74,14 +74,14 @@ func (s *Scan) addToPredicate(tests []*keyTest) {
 
 // keepPartitions drops the splits that the keys rule out without an index or an open file.
 // It returns the table of the partitions that they keep, with only the files that still have a split.
-func (s *Scan) keepPartitions(tests []*keyTest) *catalog.Table {
+func (s *Scan) keepPartitions(tests []*keyTest) *table.Table {
 	left := *s.node.Table
 	for _, t := range tests {
 		if !t.allColumns(s.node, func(c plan.Column) bool { return c.Kind == plan.PartitionKey }) {
 			continue
 		}
 		keep := t.keepsPartitions(s.node, left.Partitions)
-		var kept []*catalog.Partition
+		var kept []*table.Partition
 		for i, partition := range left.Partitions {
 			if keep[i] {
 				kept = append(kept, partition)
@@ -113,7 +113,7 @@ func splitsByFile(splits []split) (files [][]split) {
 }
 
 // askAboutKeys drops what the indexes rule out in the files that are left.
-func (s *Scan) askAboutKeys(left *catalog.Table) error {
+func (s *Scan) askAboutKeys(left *table.Table) error {
 	n, src := s.byKeys, s.source
 	node := *s.node
 	node.Table = left
@@ -153,7 +153,7 @@ func (s *Scan) askAboutKeys(left *catalog.Table) error {
 }
 
 // shareOfGroups returns the share of a table's row groups that some splits hold.
-func shareOfGroups(splits []split, t *catalog.Table) float64 {
+func shareOfGroups(splits []split, t *table.Table) float64 {
 	all := 0
 	for _, f := range t.Files {
 		for _, stripe := range f.Stripes {

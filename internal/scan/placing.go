@@ -8,6 +8,7 @@ import (
 	"github.com/minisql/minisql/internal/index/keys"
 	"github.com/minisql/minisql/internal/sql/expr"
 	"github.com/minisql/minisql/internal/sql/plan"
+	"github.com/minisql/minisql/internal/table"
 )
 
 // Serves reports whether an index can look up the values of an expression on a node's columns. It reads only the registry.
@@ -85,17 +86,14 @@ func pathOf(node *plan.Scan, c plan.Column) []string {
 
 // KeyOf binds the key of an index as a query of its whole table would.
 func (src *Provider) KeyOf(entry *hindex.Entry) (*keys.Key, error) {
-	t, err := src.lake.Catalog.List(src.ctx, src.TableOf(entry.Definition), nil)
+	t, err := src.lake.Tables.Open(src.ctx, src.TableOf(entry.Definition), table.Options{TrustFolders: src.options.TrustFolders})
 	if err != nil {
 		return nil, err
 	}
 	if err := src.findLayouts(t, map[string]bool{strings.ToLower(entry.Column[0]): true}); err != nil {
 		return nil, err
 	}
-	schema, err := t.Schema()
-	if err != nil {
-		return nil, err
-	}
+	schema := t.Schema()
 	d, err := Follow(entry.Definition, t)
 	if err != nil {
 		return nil, err

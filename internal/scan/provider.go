@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/minisql/minisql/catalog"
+	"github.com/minisql/minisql/catalog/declared"
 	"github.com/minisql/minisql/hindex"
 	"github.com/minisql/minisql/internal/base/memory"
 	"github.com/minisql/minisql/internal/index/keys"
@@ -20,17 +21,29 @@ import (
 
 // Lake is the tables and indexes that an engine's statements share. Its paths are resolved.
 type Lake struct {
-	Catalog             *catalog.Catalog
+	// Catalog has no declarations. Provider.Catalog adds those.
+	Catalog             catalog.Resolver
+	Tables              *table.Reader
 	Indexes             *hindex.Store
 	Warehouse, IndexDir string
 	Threads             int
 }
 
+// NewLake returns the lake of a warehouse. Its tables are read from one store, and its indexes kept in another.
+func NewLake(tables storage.Store, warehouse string, indexes storage.Store, indexDir string, threads int) *Lake {
+	reader := table.NewReader(tables, warehouse, threads)
+	return &Lake{
+		Catalog: catalog.Open(warehouse, reader), Tables: reader, Indexes: hindex.NewStore(indexes, indexDir),
+		Warehouse: warehouse, IndexDir: indexDir, Threads: threads,
+	}
+}
+
 // Options are the settings of one attempt at a statement.
 type Options struct {
 	// Schema is the current schema, if one is chosen.
-	Schema  string
-	NoIndex bool
+	Schema       string
+	NoIndex      bool
+	TrustFolders bool
 	// Explaining makes scans find out why an index is not used.
 	Explaining bool
 	// Last makes the attempt scan, where it would otherwise ask to be repeated with a newer index.
@@ -48,7 +61,7 @@ type Provider struct {
 	options Options
 
 	registry     *hindex.Registry
-	names        *table.Names
+	catalog      *declared.Catalog
 	placed       map[placement]*keys.Placed
 	listingTime  time.Duration
 	deleteMemory deleteMemory
@@ -78,21 +91,24 @@ func (l *Lake) WorkersFor(path string) int {
 	return l.Threads
 }
 
-// Names returns the lake's tables under some declarations.
-func (l *Lake) Names(declarations []hindex.Declaration) *table.Names {
-	return &table.Names{Folders: l.Catalog, Warehouse: l.Warehouse, Declarations: declarations}
+// Paths finds the tables and lists that are named by their paths.
+func (l *Lake) Paths() catalog.Paths { return catalog.Paths{Tables: l.Tables, Warehouse: l.Warehouse} }
+
+// CatalogUnder returns the lake's catalog under some declarations.
+func (l *Lake) CatalogUnder(declarations []hindex.Declaration) *declared.Catalog {
+	return &declared.Catalog{Base: l.Catalog, Warehouse: l.Warehouse, Declarations: declarations}
 }
 
 // LocationOf is how an index names its table, such that a warehouse can be moved or mounted elsewhere.
-func (l *Lake) LocationOf(t *catalog.Table) string { return storage.NameIn(l.Warehouse, t.Path) }
+func (l *Lake) LocationOf(t *table.Table) string { return storage.NameIn(l.Warehouse, t.Path) }
 
 // TableOf returns where the table of an index is.
-func (l *Lake) TableOf(definition hindex.Definition) catalog.Location {
+func (l *Lake) TableOf(definition hindex.Definition) table.Ref {
 	path := definition.Location
 	if !storage.IsWhole(path) {
 		path = storage.Join(l.Warehouse, path)
 	}
-	return catalog.Location{Name: definition.Table, Path: path}
+	return table.Ref{Name: definition.Table, Path: path}
 }
 
 // timed returns a function that adds the time since now to total.

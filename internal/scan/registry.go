@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/minisql/minisql/catalog"
+	"github.com/minisql/minisql/catalog/declared"
 	"github.com/minisql/minisql/hindex"
 	"github.com/minisql/minisql/internal/base/fault"
 	"github.com/minisql/minisql/internal/sql/parse"
@@ -12,7 +12,7 @@ import (
 )
 
 // indexesOn returns the indexes of a table's folder, under whatever name and columns they were made.
-func (src *Provider) indexesOn(t *catalog.Table) []*hindex.Entry { return src.indexesAt(t.Path) }
+func (src *Provider) indexesOn(t *table.Table) []*hindex.Entry { return src.indexesAt(t.Path) }
 
 func (src *Provider) indexesAt(path string) (entries []*hindex.Entry) {
 	src.readRegistry()
@@ -24,19 +24,15 @@ func (src *Provider) indexesAt(path string) (entries []*hindex.Entry) {
 	return entries
 }
 
-// Names returns the tables by name. It stays the same throughout the attempt.
-func (src *Provider) Names() *table.Names {
+// Catalog returns the tables by name. It stays the same throughout the attempt.
+func (src *Provider) Catalog() *declared.Catalog {
 	src.readRegistry()
-	return src.names
+	return src.catalog
 }
 
 // Registered returns the tables that are declared or have an index.
-func (src *Provider) Registered() (tables []catalog.Location) {
-	for _, d := range src.Names().Declarations {
-		if declared, err := table.Read(d.Statement, src.lake.Warehouse); err == nil {
-			tables = append(tables, declared)
-		}
-	}
+func (src *Provider) Registered() (tables []table.Ref) {
+	tables = src.Catalog().Readable()
 	for _, entry := range src.registry.Entries {
 		tables = append(tables, src.lake.TableOf(entry.Definition))
 	}
@@ -44,11 +40,11 @@ func (src *Provider) Registered() (tables []catalog.Location) {
 }
 
 // TableOf returns the table of an index, with its declaration if it has one.
-func (src *Provider) TableOf(definition hindex.Definition) catalog.Location {
-	return src.Names().AsIndexed(src.lake.TableOf(definition))
+func (src *Provider) TableOf(definition hindex.Definition) table.Ref {
+	return src.Catalog().AsIndexed(src.lake.TableOf(definition))
 }
 
-func (src *Provider) hasOtherColumns(entry *hindex.Entry, t *catalog.Table) bool {
+func (src *Provider) hasOtherColumns(entry *hindex.Entry, t *table.Table) bool {
 	return !strings.EqualFold(entry.Table, t.Name) && (t.Declared != nil || src.TableOf(entry.Definition).Declared != nil)
 }
 
@@ -59,19 +55,19 @@ func (src *Provider) readRegistry() {
 	}
 	registry, err := src.lake.Indexes.Registry(src.ctx)
 	if err != nil {
-		src.registry, src.names = new(hindex.Registry), src.namesDespite(err)
+		src.registry, src.catalog = new(hindex.Registry), src.catalogDespite(err)
 		return
 	}
 	if registry.Damage != nil {
 		src.Warnf("the list of indexes is damaged, which UPDATE INDEXES mends: %v", registry.Damage)
 	}
-	src.registry, src.names = registry, src.lake.Names(registry.Declarations())
+	src.registry, src.catalog = registry, src.lake.CatalogUnder(registry.Declarations())
 }
 
-// namesDespite keeps a folder from standing in for a declared table while the registry cannot be read.
-func (src *Provider) namesDespite(failure error) *table.Names {
+// catalogDespite keeps a folder from standing in for a declared table while the registry cannot be read.
+func (src *Provider) catalogDespite(failure error) *declared.Catalog {
 	unread, err := src.lake.Indexes.UnreadDeclarations(src.ctx)
-	names := src.lake.Names(unread)
+	names := src.lake.CatalogUnder(unread)
 	if err != nil {
 		names.Unknowable = fmt.Errorf("the index folder cannot be read, so it is not known which tables CREATE TABLE has declared; "+
 			"name another with --index-dir, or give the table's 'path': %w", err)

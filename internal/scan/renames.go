@@ -5,18 +5,18 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/minisql/minisql/catalog"
 	"github.com/minisql/minisql/hindex"
 	"github.com/minisql/minisql/internal/base/fault"
 	"github.com/minisql/minisql/internal/index/keys"
 	"github.com/minisql/minisql/internal/sql/parse"
+	"github.com/minisql/minisql/internal/table"
 )
 
 // Follow ties the columns in an index's key to their fields, in a table whose columns have IDs, and gives them the
 // names that these have now. If one has been dropped, it fails with fault.ErrNotFound, even though another may have the name.
-func Follow(d hindex.Definition, t *catalog.Table) (hindex.Definition, error) {
-	metadata := t.Metadata()
-	if metadata == nil {
+func Follow(d hindex.Definition, t *table.Table) (hindex.Definition, error) {
+	ids := t.Snapshot.FieldIDs()
+	if ids == nil {
 		return d, nil
 	}
 	syntax, err := keys.Syntax(&d)
@@ -29,10 +29,10 @@ func Follow(d hindex.Definition, t *catalog.Table) (hindex.Definition, error) {
 	followed := d
 	// From the end, so that the places of the earlier ones hold.
 	for i, column := range slices.Backward(columns) {
-		path, isOurs := metadata.FieldPath(fields[i])
+		path, isOurs := ids.FieldPath(fields[i])
 		switch {
 		case !isOurs:
-			fields[i] = metadata.FieldKey(column.Texts())
+			fields[i] = ids.FieldKey(column.Texts())
 		case path == nil:
 			return d, fault.New(fault.ErrNotFound, "the column %q that the index was made for has been dropped from %s", column, t.Name)
 		case !slices.EqualFunc(path, column.Texts(), strings.EqualFold):

@@ -5,13 +5,13 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/minisql/minisql/catalog"
 	"github.com/minisql/minisql/hindex"
 	"github.com/minisql/minisql/internal/base/fault"
 	"github.com/minisql/minisql/internal/base/stats"
 	"github.com/minisql/minisql/internal/base/tuning"
 	"github.com/minisql/minisql/internal/sql/plan"
 	"github.com/minisql/minisql/internal/storage"
+	"github.com/minisql/minisql/internal/table"
 )
 
 // Scan is the reading of one table: the splits that are left after pruning, and what became of them.
@@ -29,7 +29,7 @@ type Scan struct {
 	byFilter indexStep
 	byKeys   *narrowing             // nil unless Narrow was given keys
 	warned   map[*hindex.Entry]bool // the indexes whose stale files were reported
-	stale    map[*catalog.File]bool // those files
+	stale    map[*table.File]bool   // those files
 	matches  atomic.Int64
 }
 
@@ -43,7 +43,7 @@ type indexStep struct {
 // Prepare asks the indexes about a node's filter, and plans the splits that are left. outputs are
 // positions in the node's columns. endsEarly is whether a LIMIT stops the scan.
 func (src *Provider) Prepare(node *plan.Scan, outputs []int, endsEarly bool) (*Scan, error) {
-	if err := src.pruneByManifests(node); err != nil {
+	if err := src.pruneByMetadata(node); err != nil {
 		return nil, err
 	}
 	s := &Scan{source: src, node: node, order: newReadOrder(node, termsOf(node.Filter), outputs)}
@@ -57,7 +57,7 @@ func (src *Provider) Prepare(node *plan.Scan, outputs []int, endsEarly bool) (*S
 		return nil, err
 	}
 	splitBytes := tuning.From(src.ctx).SplitBytes
-	s.listed = catalog.Derived(node.Table, tallyKey{splitBytes}, func() tally { return tallyOfTable(node.Table, splitBytes) })
+	s.listed = table.Derived(node.Table, tallyKey{splitBytes}, func() tally { return tallyOfTable(node.Table, splitBytes) })
 	for _, i := range s.byFilter.candidates(s.byFilter.predicates[0]) {
 		s.addSplits(i, splitBytes)
 	}
@@ -82,7 +82,7 @@ func (s *Scan) reportStale(l *lookup) {
 			fault.Counted(len(use.unindexed), "file"), s.node.Table.Name, verb, QuoteName(use.Name))
 		if s.stale == nil {
 			s.warned = map[*hindex.Entry]bool{}
-			s.stale = map[*catalog.File]bool{}
+			s.stale = map[*table.File]bool{}
 		}
 		s.warned[use.Entry] = true
 		before := len(s.stale)
@@ -96,10 +96,10 @@ func (s *Scan) reportStale(l *lookup) {
 type suspectsKey struct{}
 
 // RefuseUnreadable looks at all of a table's files, so that the refusal does not depend on which an index leaves.
-func RefuseUnreadable(t *catalog.Table, schema *catalog.Schema, columns []plan.Column) error {
-	suspects := catalog.Derived(t, suspectsKey{}, func() (files []*catalog.File) {
+func RefuseUnreadable(t *table.Table, schema *table.Schema, columns []plan.Column) error {
+	suspects := table.Derived(t, suspectsKey{}, func() (files []*table.File) {
 		for _, f := range t.Files {
-			if t.Metadata() != nil || f.Schema.Root.Encrypted || f.Schema.Root.Unreadable != nil {
+			if t.MayRefuse(f) {
 				files = append(files, f)
 			}
 		}

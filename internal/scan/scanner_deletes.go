@@ -4,11 +4,11 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/minisql/minisql/catalog"
 	"github.com/minisql/minisql/internal/base/fault"
 	"github.com/minisql/minisql/internal/base/memory"
 	"github.com/minisql/minisql/internal/data/vector"
 	"github.com/minisql/minisql/internal/format"
+	"github.com/minisql/minisql/internal/table"
 )
 
 // deleteMemory is what the deletes of all of a statement's scans hold.
@@ -43,7 +43,7 @@ type namingColumn struct {
 }
 
 // deletesOf returns nil for a build, whose filters are of whole files.
-func (s *Scan) deletesOf(f *catalog.File) catalog.Deletes {
+func (s *Scan) deletesOf(f *table.File) table.Deletes {
 	if s.keepsDeleted {
 		return nil
 	}
@@ -52,8 +52,7 @@ func (s *Scan) deletesOf(f *catalog.File) catalog.Deletes {
 
 func (s *Scan) hasDeletes() bool {
 	t := s.node.Table
-	// Only plain folders are kept.
-	return !t.IsKept() && slices.ContainsFunc(t.Files, func(f *catalog.File) bool { return s.deletesOf(f) != nil })
+	return !t.IsCached() && slices.ContainsFunc(t.Files, func(f *table.File) bool { return s.deletesOf(f) != nil })
 }
 
 // RefuseDeletes fails if the table has deleted rows, which the named statement would hand to another reader.
@@ -65,14 +64,14 @@ func (s *Scan) RefuseDeletes(statement string) error {
 }
 
 // RefuseSnapshot returns the error of a statement that cannot serve a table with a snapshot, for the given reason.
-func RefuseSnapshot(t *catalog.Table, statement, reason string) error {
-	return fault.New(fault.ErrUnsupported, "%s does not support the %s table %s, which %s", statement, t.Snapshot.Format, t.Name, reason)
+func RefuseSnapshot(t *table.Table, statement, reason string) error {
+	return fault.New(fault.ErrUnsupported, "%s does not support the %s table %s, which %s", statement, t.Kind, t.Name, reason)
 }
 
 func (r *scanner) beginDeletes(stripe int) {
 	r.deletes = stripeDeletes{live: r.deletes.live}
 	if r.scan.deletesOf(r.split.file) != nil {
-		r.deletes.before = catalog.Layout{Stripes: r.split.file.Stripes[:stripe]}.Rows()
+		r.deletes.before = table.Layout{Stripes: r.split.file.Stripes[:stripe]}.Rows()
 	}
 }
 
@@ -82,7 +81,7 @@ func (r *scanner) findDeleted(from, to int64) (err error) {
 	if deletes == nil {
 		return nil
 	}
-	r.deletes.rows, err = deletes.Among(r.ctx, catalog.StripeRows{
+	r.deletes.rows, err = deletes.Among(r.ctx, table.StripeRows{
 		From: from, To: to, Before: r.deletes.before,
 		Read: func(c *format.Column) (*vector.Vector, error) { return r.readNaming(c, from, to) },
 		Hold: r.scan.source.deleteMemory.hold,

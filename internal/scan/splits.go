@@ -1,15 +1,15 @@
 package scan
 
 import (
-	"github.com/minisql/minisql/catalog"
 	"github.com/minisql/minisql/internal/base/work"
 	"github.com/minisql/minisql/internal/format"
+	"github.com/minisql/minisql/internal/table"
 )
 
 // split is neighbouring stripes of one file, less those that were pruned. It is a worker's unit of work.
 // Its ends do not depend on pruning, so sums of floats come out the same with and without an index.
 type split struct {
-	file    *catalog.File
+	file    *table.File
 	stripes []keptStripe
 	// furthest is how far any run of the split has come, so that a second run is not counted again.
 	furthest progress
@@ -53,7 +53,7 @@ func (s *Scan) addSplits(file int, splitBytes int64) {
 }
 
 // endOfSplit returns the stripe after the last one of the split that starts at from.
-func endOfSplit(f *catalog.File, from int, splitBytes int64) int {
+func endOfSplit(f *table.File, from int, splitBytes int64) int {
 	to := from
 	for size := int64(0); to < len(f.Stripes) && size < splitBytes; to++ {
 		size += f.Stripes[to].Length
@@ -63,7 +63,7 @@ func endOfSplit(f *catalog.File, from int, splitBytes int64) int {
 
 type tallyKey struct{ splitBytes int64 }
 
-func tallyOfTable(table *catalog.Table, splitBytes int64) (t tally) {
+func tallyOfTable(table *table.Table, splitBytes int64) (t tally) {
 	t.files = len(table.Files)
 	for _, f := range table.Files {
 		for from := 0; from < len(f.Stripes); from = endOfSplit(f, from, splitBytes) {
@@ -97,7 +97,7 @@ func tallyOf(splits []split) (t tally) {
 
 // FinalSplit is the stripes of a split that the scan would read. There is at least one.
 type FinalSplit struct {
-	File    *catalog.File
+	File    *table.File
 	Stripes []format.StripeInfo
 }
 

@@ -4,16 +4,16 @@ import (
 	"context"
 	"slices"
 
-	"github.com/minisql/minisql/catalog"
 	"github.com/minisql/minisql/internal/base/fault"
 	"github.com/minisql/minisql/internal/data/prune"
 	"github.com/minisql/minisql/internal/data/types"
 	"github.com/minisql/minisql/internal/format"
 	"github.com/minisql/minisql/internal/sql/plan"
+	"github.com/minisql/minisql/internal/table"
 )
 
 // constantIn returns the value of one of a node's columns in a file that does not store it.
-func constantIn(node *plan.Scan, f *catalog.File, column int) types.Value {
+func constantIn(node *plan.Scan, f *table.File, column int) types.Value {
 	c := &node.Columns[column]
 	if c.Kind == plan.Stored {
 		return types.Value{Null: true}
@@ -24,7 +24,7 @@ func constantIn(node *plan.Scan, f *catalog.File, column int) types.Value {
 func unknownBounds(*format.Column) prune.Bounds { return prune.Bounds{} }
 
 // mayMatch tests a predicate on a node's columns against a file's constants and the given bounds of its stored columns.
-func mayMatch(node *plan.Scan, p *prune.Predicate, f *catalog.File, boundsOf func(*format.Column) prune.Bounds) bool {
+func mayMatch(node *plan.Scan, p *prune.Predicate, f *table.File, boundsOf func(*format.Column) prune.Bounds) bool {
 	// A long OR asks about the same few columns again and again.
 	var known []prune.Bounds
 	var columns []int
@@ -50,7 +50,7 @@ func mayMatch(node *plan.Scan, p *prune.Predicate, f *catalog.File, boundsOf fun
 }
 
 // keptByStatistics returns those of some stripes that the file's and their own statistics leave.
-func keptByStatistics(node *plan.Scan, f *catalog.File, stripes []keptStripe, tail *format.Tail) (kept []keptStripe) {
+func keptByStatistics(node *plan.Scan, f *table.File, stripes []keptStripe, tail *format.Tail) (kept []keptStripe) {
 	if node.Prune == nil {
 		return stripes
 	}
@@ -70,7 +70,7 @@ func keptByStatistics(node *plan.Scan, f *catalog.File, stripes []keptStripe, ta
 }
 
 // mayMatchInStripe tests a predicate against the statistics of a file and of one of its stripes. tail may be nil.
-func mayMatchInStripe(node *plan.Scan, p *prune.Predicate, f *catalog.File, tail *format.Tail, stripe int) bool {
+func mayMatchInStripe(node *plan.Scan, p *prune.Predicate, f *table.File, tail *format.Tail, stripe int) bool {
 	if tail == nil {
 		return true
 	}
@@ -81,8 +81,8 @@ func mayMatchInStripe(node *plan.Scan, p *prune.Predicate, f *catalog.File, tail
 }
 
 // checkedTail returns the tail of a file, which must be as it was described.
-func (l *Lake) checkedTail(ctx context.Context, t *catalog.Table, f *catalog.File) (*format.Tail, error) {
-	tail, err := l.Catalog.Tail(ctx, t, f)
+func (l *Lake) checkedTail(ctx context.Context, t *table.Table, f *table.File) (*format.Tail, error) {
+	tail, err := l.Tables.Tail(ctx, t, f)
 	if err != nil {
 		return nil, err
 	}
@@ -93,7 +93,7 @@ func (l *Lake) checkedTail(ctx context.Context, t *catalog.Table, f *catalog.Fil
 }
 
 // checkLayout catches a change that the file's identity did not show.
-func checkLayout(f *catalog.File, tail *format.Tail) error {
+func checkLayout(f *table.File, tail *format.Tail) error {
 	if f.Stride != tail.Stride || f.Schema.Encoded != tail.EncodedSchema || !slices.Equal(f.Stripes, tail.Stripes) {
 		return fault.New(fault.ErrChanged, "the file was changed while it was being read")
 	}

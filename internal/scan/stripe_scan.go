@@ -4,19 +4,19 @@ import (
 	"context"
 	"slices"
 
-	"github.com/minisql/minisql/catalog"
 	"github.com/minisql/minisql/internal/data/vector"
 	"github.com/minisql/minisql/internal/format"
 	"github.com/minisql/minisql/internal/index/keys"
 	"github.com/minisql/minisql/internal/sql/plan"
 	"github.com/minisql/minisql/internal/storage"
+	"github.com/minisql/minisql/internal/table"
 )
 
 // StripeScan reads the inputs of a key in one stripe for an index build. Nothing is pruned.
 type StripeScan struct{ scan Scan }
 
 // PrepareStripe returns the scan of a stripe that has rows. It may be called from any goroutine.
-func (src *Provider) PrepareStripe(t *catalog.Table, schema *catalog.Schema, f *catalog.File, stripe int, key *keys.Key) *StripeScan {
+func (src *Provider) PrepareStripe(t *table.Table, schema *table.Schema, f *table.File, stripe int, key *keys.Key) *StripeScan {
 	node := &plan.Scan{Table: t, Schema: schema, Columns: slices.Clone(key.Inputs)}
 	if key.IsStoredValue {
 		node.Columns[0].Type = key.SourceIn(schema, f).Type
@@ -37,6 +37,6 @@ func (s *StripeScan) Run(ctx context.Context, out func(*vector.Batch) error, end
 }
 
 // CheckUnchanged opens a file, and fails with fault.ErrChanged unless it is as it was described.
-func (l *Lake) CheckUnchanged(ctx context.Context, t *catalog.Table, f *catalog.File) error {
-	return l.Catalog.Read(ctx, t, f, func(_ storage.File, tail *format.Tail) error { return checkLayout(f, tail) })
+func (l *Lake) CheckUnchanged(ctx context.Context, t *table.Table, f *table.File) error {
+	return l.Tables.Read(ctx, t, f, func(_ storage.File, tail *format.Tail) error { return checkLayout(f, tail) })
 }

@@ -1,7 +1,7 @@
 package scan
 
 import (
-	"context"
+	"errors"
 	"strings"
 
 	"github.com/minisql/minisql/catalog"
@@ -10,66 +10,81 @@ import (
 	"github.com/minisql/minisql/internal/format"
 	"github.com/minisql/minisql/internal/guard"
 	"github.com/minisql/minisql/internal/sql/parse"
+	"github.com/minisql/minisql/internal/table"
 )
 
-// List lists a table without opening its files.
-func (src *Provider) List(name *parse.Table, filter catalog.Filter) (*catalog.Table, error) {
-	return src.ListUnder(src.ctx, name, filter)
-}
-
-// ListUnder is List under a context that is derived from the source's.
-func (src *Provider) ListUnder(ctx context.Context, name *parse.Table, filter catalog.Filter) (t *catalog.Table, err error) {
-	if name.Version != nil {
-		ctx = catalog.AsOf(ctx, *name.Version)
-	}
+// List lists a table without opening its files. The name's version and the session's settings are added to options.
+func (src *Provider) List(name *parse.Table, options table.Options) (t *table.Table, err error) {
+	options.Version = name.Version
+	options.TrustFolders = options.TrustFolders || src.options.TrustFolders
 	if name.Path == nil {
-		t, err = src.lake.Catalog.FindPath(ctx, name.Location, filter)
+		t, err = src.lake.Paths().Open(src.ctx, name.Location, options)
 	} else {
-		t, err = src.Names().Find(ctx, name.Path.Texts(), src.options.Schema, filter)
+		err = src.resolve(name.Path, func(ref table.Ref) (err error) {
+			t, err = src.lake.Tables.Open(src.ctx, ref, options)
+			return err
+		})
 	}
-	if err == nil {
-		guard.NoteTable(ctx, t)
-	}
-	if err == nil && name.Version != nil && t.Metadata() == nil {
+	if errors.Is(err, table.ErrNoVersions) {
 		return nil, name.RefuseVersion()
 	}
-	return t, fault.Place(err, name.Span)
+	if err != nil {
+		return nil, fault.Place(err, name.Span)
+	}
+	guard.NoteTable(src.ctx, t)
+	return t, nil
+}
+
+func (src *Provider) resolve(written parse.Path, open func(table.Ref) error) error {
+	name, err := catalog.ParseName(written.Texts(), src.options.Schema)
+	if err != nil {
+		return err
+	}
+	return src.Catalog().Resolve(src.ctx, name, open)
 }
 
 // Table lists a table and describes its files. where is the filter that it will be read with, or nil.
-func (src *Provider) Table(name *parse.Table, filter catalog.Filter, where *parse.Expr) (*catalog.Table, error) {
-	defer timed(&src.listingTime)()
+func (src *Provider) Table(name *parse.Table, filter table.Filter, where *parse.Expr) (*table.Table, error) {
 	named := map[string]bool{}
 	where.Walk(func(e *parse.Expr) {
 		for _, name := range e.Path {
 			named[strings.ToLower(name.Text)] = true
 		}
 	})
-	ctx := src.ctx
+	return src.described(name, table.Options{Filter: filter}, named)
+}
+
+// Describe returns as much of a table as its schema needs.
+func (src *Provider) Describe(name *parse.Table) (*table.Table, error) {
+	return src.described(name, table.Options{ColumnsOnly: true}, nil)
+}
+
+func (src *Provider) described(name *parse.Table, options table.Options, named map[string]bool) (*table.Table, error) {
+	defer timed(&src.listingTime)()
 	if !src.options.NoIndex {
-		ctx = catalog.WithRecords(ctx, func(path string) *catalog.Record { return src.recordOf(path, named) })
+		options.StoredListings = func(path string) *table.StoredListings { return src.storedListings(path, named) }
 	}
-	t, err := src.ListUnder(ctx, name, filter)
+	t, err := src.List(name, options)
 	if err != nil {
 		return nil, err
 	}
-	if t.Metadata() != nil {
-		return t, nil // see pruneByManifests
+	if !t.SchemaNeedsFiles() {
+		return t, nil // see pruneByMetadata
 	}
-	if t.IsKept() {
+	if t.IsCached() {
 		return t, nil
 	}
 	if err := src.findLayouts(t, named); err != nil {
 		return nil, err
 	}
-	src.lake.Catalog.Keep(t)
+	src.lake.Tables.Cache(t)
 	return t, nil
 }
 
 // Unpruned does the same for all the partitions of a table that Table returned.
-func (src *Provider) Unpruned(t *catalog.Table) (*catalog.Table, error) {
+func (src *Provider) Unpruned(t *table.Table) (*table.Table, error) {
 	defer timed(&src.listingTime)()
-	all, err := src.lake.Catalog.Unpruned(src.ctx, t)
+	all, err := src.lake.Tables.Unpruned(src.ctx, t)
 	if err != nil {
 		return nil, err
 	}
@@ -82,7 +97,7 @@ const mostOpenedInVain = 3
 
 // findLayouts takes the layouts of files from the table's indexes, and opens only the other files.
 // It starts with the indexes on the named columns, which a lookup will open anyway.
-func (src *Provider) findLayouts(t *catalog.Table, named map[string]bool) error {
+func (src *Provider) findLayouts(t *table.Table, named map[string]bool) error {
 	// A manifest has this many files in the time that it takes to open one.
 	const recordsPerOpen = 128
 	var entries []*hindex.Entry
@@ -109,7 +124,7 @@ func (src *Provider) findLayouts(t *catalog.Table, named map[string]bool) error 
 			inVain = 0
 		}
 	}
-	return src.lake.Catalog.Describe(src.ctx, t)
+	return src.lake.Tables.Describe(src.ctx, t)
 }
 
 func namedFirst(entries []*hindex.Entry, named map[string]bool) []*hindex.Entry {
@@ -124,7 +139,7 @@ func namedFirst(entries []*hindex.Entry, named map[string]bool) []*hindex.Entry 
 	return append(first, rest...)
 }
 
-func countUndescribed(t *catalog.Table) (n int) {
+func countUndescribed(t *table.Table) (n int) {
 	for _, f := range t.Files {
 		if f.Schema == nil {
 			n++
@@ -133,7 +148,7 @@ func countUndescribed(t *catalog.Table) (n int) {
 	return n
 }
 
-func (src *Provider) takeLayoutsFrom(entry *hindex.Entry, t *catalog.Table) error {
+func (src *Provider) takeLayoutsFrom(entry *hindex.Entry, t *table.Table) error {
 	ix, err := src.lake.Indexes.Open(src.ctx, entry)
 	if err != nil {
 		return src.doWithout(entry, err)
@@ -143,7 +158,7 @@ func (src *Provider) takeLayoutsFrom(entry *hindex.Entry, t *catalog.Table) erro
 }
 
 // TakeLayouts describes those of a table's files that an index knows, unchanged.
-func (l *Lake) TakeLayouts(t *catalog.Table, d *hindex.Definition, indexed []*hindex.File) {
+func (l *Lake) TakeLayouts(t *table.Table, d *hindex.Definition, indexed []*hindex.File) {
 	var schema *format.Schema
 	EachWithRecords(t, indexed, func(i int, records []*hindex.File) {
 		f := t.Files[i]
@@ -153,9 +168,9 @@ func (l *Lake) TakeLayouts(t *catalog.Table, d *hindex.Definition, indexed []*hi
 			}
 			if schema == nil || schema.Encoded != record.Schema {
 				// Without a schema, the file is opened, and any error comes from there.
-				schema, _ = l.Catalog.ParseSchema(record.Schema)
+				schema, _ = l.Tables.ParseSchema(record.Schema)
 			}
-			f.Layout = catalog.Layout{Schema: schema, Stripes: record.Stripes, Stride: record.Stride}
+			f.Layout = table.Layout{Schema: schema, Stripes: record.Stripes, Stride: record.Stride}
 		}
 	})
 }

@@ -6,14 +6,16 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/minisql/minisql/catalog"
 	"github.com/minisql/minisql/hindex"
 	"github.com/minisql/minisql/internal/base/fault"
 	"github.com/minisql/minisql/internal/sql/parse"
+	"github.com/minisql/minisql/internal/table"
 )
 
 // registry returns the indexes of a warehouse. A mistyped one must not pass for one without indexes.
 func (x *Indexer) registry() (*hindex.Registry, error) {
-	if _, err := x.lake.Catalog.Tables(x.ctx, "default"); err != nil {
+	if _, err := x.lake.Catalog.Tables(x.ctx, catalog.DefaultSchema); err != nil {
 		return nil, err
 	}
 	registry, err := x.lake.Indexes.Registry(x.ctx)
@@ -30,7 +32,7 @@ func (x *Indexer) registry() (*hindex.Registry, error) {
 func (x *Indexer) indexesOn(registry *hindex.Registry, name *parse.Table) ([]*hindex.Entry, error) {
 	entries, where := slices.Clone(registry.Entries), "in "+x.lake.IndexDir
 	if name != nil {
-		t, err := x.source.List(name, noPartitions)
+		t, err := x.source.List(name, table.Options{Filter: table.NoPartitions})
 		if err != nil {
 			return nil, err
 		}
@@ -54,7 +56,7 @@ func (x *Indexer) updateIndexes(s *parse.UpdateIndexes) error {
 		return err
 	}
 	if len(entries) == 0 && registry.Damage != nil {
-		return x.whileLocked(func() error { return x.lake.Indexes.Rewrite(x.ctx) })
+		return x.WhileLocked(func() error { return x.lake.Indexes.Rewrite(x.ctx) })
 	}
 	var failures []error
 	for _, entry := range entries {

@@ -7,13 +7,13 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/minisql/minisql/catalog"
 	"github.com/minisql/minisql/hindex"
 	"github.com/minisql/minisql/internal/base/fault"
 	"github.com/minisql/minisql/internal/base/stats"
 	"github.com/minisql/minisql/internal/base/tuning"
 	"github.com/minisql/minisql/internal/base/work"
 	"github.com/minisql/minisql/internal/index/keys"
+	"github.com/minisql/minisql/internal/table"
 )
 
 // build makes one generation of an index.
@@ -21,8 +21,8 @@ type build struct {
 	*Indexer
 	writer     *hindex.Writer
 	definition hindex.Definition
-	table      *catalog.Table
-	schema     *catalog.Schema
+	table      *table.Table
+	schema     *table.Schema
 	key        *keys.Key // nil if no file has its columns
 	pending    []pendingFile
 
@@ -31,7 +31,7 @@ type build struct {
 
 // pendingFile is a file that needs filters.
 type pendingFile struct {
-	*catalog.File
+	*table.File
 	source keys.Inputs
 }
 

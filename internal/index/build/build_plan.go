@@ -5,13 +5,13 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/minisql/minisql/catalog"
 	"github.com/minisql/minisql/hindex"
 	"github.com/minisql/minisql/internal/base/fault"
 	"github.com/minisql/minisql/internal/index/keys"
 	"github.com/minisql/minisql/internal/scan"
 	"github.com/minisql/minisql/internal/sql/parse"
 	"github.com/minisql/minisql/internal/sql/plan"
+	"github.com/minisql/minisql/internal/table"
 )
 
 // planBuild plans CREATE INDEX or UPDATE INDEX. It returns nil if there is nothing to do.
@@ -26,7 +26,7 @@ func (x *Indexer) planBuild(statement parse.Statement, registry *hindex.Registry
 
 // buildTarget is what a build indexes.
 type buildTarget struct {
-	partitions catalog.Filter
+	partitions table.Filter
 	key        *parse.Expr
 	// mayBeAbsent allows that the files which had the column are all gone, for now.
 	mayBeAbsent bool
@@ -81,7 +81,7 @@ func (x *Indexer) planCreate(s *parse.CreateIndex, registry *hindex.Registry) (*
 		return nil, err
 	}
 	target := buildTarget{partitions: scan.ScopeFilter(definition.Scope, s.Where), key: s.Key.Expr}
-	t, err := x.source.ListUnder(x.listingContext(definition), &s.Table, target.partitions)
+	t, err := x.source.List(&s.Table, table.Options{Filter: target.partitions, KeepListings: definition.TrustsFolders})
 	if err != nil {
 		return nil, err
 	}
@@ -92,7 +92,7 @@ func (x *Indexer) planCreate(s *parse.CreateIndex, registry *hindex.Registry) (*
 	if problem != "" {
 		return nil, fault.At(s.Name.Span, fault.ErrExists, "the index %q already exists%s", s.Name.Text, problem)
 	}
-	if err := x.checkApart(t.Path); err != nil {
+	if err := x.CheckApart(t.Path); err != nil {
 		return nil, fault.Place(err, s.Table.Span)
 	}
 	definition, err = scan.Follow(definition, t)
@@ -153,7 +153,7 @@ func hasSameKey(a, b *hindex.Definition) bool {
 }
 
 // whyNotExtend says why a second CREATE does not add partitions to an index, if there is one, or returns "".
-func (x *Indexer) whyNotExtend(s *parse.CreateIndex, entry *hindex.Entry, wanted hindex.Definition, t *catalog.Table) string {
+func (x *Indexer) whyNotExtend(s *parse.CreateIndex, entry *hindex.Entry, wanted hindex.Definition, t *table.Table) string {
 	switch {
 	case entry == nil:
 		return ""
@@ -203,28 +203,28 @@ func (b *build) compare(target buildTarget, known []*hindex.File, keep func(*hin
 	return nil
 }
 
-func (b *build) sources() func(*catalog.File) keys.Inputs {
+func (b *build) sources() func(*table.File) keys.Inputs {
 	if b.key == nil {
-		return func(*catalog.File) keys.Inputs { return keys.Inputs{} }
+		return func(*table.File) keys.Inputs { return keys.Inputs{} }
 	}
 	return scan.SourcesOf(b.key, b.schema)
 }
 
-func (b *build) describeFiles(t *catalog.Table, known []*hindex.File) error {
+func (b *build) describeFiles(t *table.Table, known []*hindex.File) error {
 	b.lake.TakeLayouts(t, &b.definition, known)
-	return b.lake.Catalog.Describe(b.ctx, t)
+	return b.lake.Tables.Describe(b.ctx, t)
 }
 
 // bindKey binds the key as a query would. That may take a new listing, which then becomes the build's table.
 func (b *build) bindKey(target buildTarget, known []*hindex.File) error {
-	unpruned := func(t *catalog.Table) (*catalog.Table, error) {
-		all, err := b.lake.Catalog.Unpruned(b.ctx, t)
+	unpruned := func(t *table.Table) (*table.Table, error) {
+		all, err := b.lake.Tables.Unpruned(b.ctx, t)
 		if err != nil {
 			return nil, err
 		}
 		return all, b.describeFiles(all, known)
 	}
-	err := plan.WithSchema(b.table, target.partitions, unpruned, func(t *catalog.Table, schema *catalog.Schema) (err error) {
+	err := plan.WithSchema(b.table, target.partitions, unpruned, func(t *table.Table, schema *table.Schema) (err error) {
 		b.table, b.schema = t, schema
 		b.key, err = keys.Bind(&b.definition, target.key, t, schema)
 		if err != nil {

@@ -4,11 +4,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/minisql/minisql/catalog"
 	"github.com/minisql/minisql/hindex"
 	"github.com/minisql/minisql/internal/base/fault"
 	"github.com/minisql/minisql/internal/scan"
 	"github.com/minisql/minisql/internal/sql/parse"
+	"github.com/minisql/minisql/internal/table"
 )
 
 func (x *Indexer) decideDrop(s *parse.DropIndex, registry *hindex.Registry) (func() error, error) {
@@ -34,7 +34,7 @@ func (x *Indexer) carryOver(w *hindex.Writer, definition hindex.Definition, keep
 			w.Keep(f)
 		}
 	}
-	return &build{Indexer: x, writer: w, definition: definition, table: new(catalog.Table)}
+	return &build{Indexer: x, writer: w, definition: definition, table: new(table.Table)}
 }
 
 func (x *Indexer) planRename(s *parse.RenameIndex, registry *hindex.Registry) (*build, error) {
@@ -73,7 +73,7 @@ func (x *Indexer) planPartialDrop(s *parse.DropIndex, registry *hindex.Registry)
 	}
 	w.RecordFolders(t.Listings)
 	return x.carryOver(w, definition, func(f *hindex.File) bool {
-		_, left := slices.BinarySearchFunc(t.Files, f.Path, func(a *catalog.File, path string) int { return strings.Compare(a.Path, path) })
+		_, left := slices.BinarySearchFunc(t.Files, f.Path, func(a *table.File, path string) int { return strings.Compare(a.Path, path) })
 		return left
 	}), nil
 }

@@ -1,5 +1,5 @@
 // Package build runs the statements about indexes: CREATE, UPDATE, DROP, ALTER, SHOW and CHECK,
-// and the two of a distributed build. It also runs CREATE and DROP TABLE, which write to the same folder.
+// and the two of a distributed build.
 package build
 
 import (
@@ -42,10 +42,6 @@ func (x *Indexer) Execute(statement parse.Statement) (*Result, error) {
 		return x.showShards(s)
 	case *parse.BuildShard:
 		return nil, x.buildShard(s)
-	case *parse.CreateTable:
-		return nil, x.createTable(s)
-	case *parse.DropTable:
-		return nil, x.dropTable(s)
 	default:
 		return nil, x.changeIndex(s)
 	}

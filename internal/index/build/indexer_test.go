@@ -8,8 +8,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/minisql/minisql/catalog"
-	"github.com/minisql/minisql/hindex"
 	"github.com/minisql/minisql/internal/base/stats"
 	"github.com/minisql/minisql/internal/base/tuning"
 	_ "github.com/minisql/minisql/internal/builtin"
@@ -33,10 +31,7 @@ type fixture struct {
 
 func newFixture(t *testing.T) *fixture {
 	warehouse, indexDir := t.TempDir(), t.TempDir()
-	lake := &scan.Lake{
-		Catalog: catalog.New(local.Store{}, warehouse, 1), Indexes: hindex.NewStore(local.Store{}, indexDir),
-		Warehouse: warehouse, IndexDir: indexDir, Threads: 1,
-	}
+	lake := scan.NewLake(local.Store{}, warehouse, local.Store{}, indexDir, 1)
 	t.Cleanup(lake.Indexes.Close)
 	return &fixture{T: t, lake: lake, limits: tuning.Default(), onProgress: func(int64, int64) {}}
 }

@@ -4,7 +4,7 @@ import (
 	"encoding/json"
 	"slices"
 
-	"github.com/minisql/minisql/catalog"
+	"github.com/minisql/minisql/catalog/declared"
 	"github.com/minisql/minisql/internal/base/fault"
 	"github.com/minisql/minisql/internal/base/stats"
 	"github.com/minisql/minisql/internal/data/types"
@@ -94,12 +94,9 @@ func firstShare(files []pendingFile, share int64) []pendingFile {
 }
 
 func (b *build) shardOf(files []pendingFile) (_ []byte, err error) {
-	s := shard{Target: b.writer.Target(), Table: []byte(b.table.Path), Name: []byte(b.table.Name)}
+	s := shard{Target: b.writer.Target(), Table: []byte(b.table.Path), Name: []byte(b.table.Name), Metadata: []byte(b.table.MetadataFile)}
 	if b.table.Declared != nil {
 		s.Declaration = []byte(b.table.Declared.Statement)
-	}
-	if metadata := b.table.Metadata(); metadata != nil {
-		s.Metadata = []byte(metadata.File())
 	}
 	seen := map[string]bool{}
 	for _, f := range b.table.Files {
@@ -165,28 +162,29 @@ func (x *Indexer) buildShard(s *parse.BuildShard) error {
 
 // takeShard makes a shard's files the build's table, and all of them pending.
 func (b *build) takeShard(given *shard) (err error) {
-	b.table, err = b.tableOf(given)
+	listed, err := given.table()
+	if err != nil {
+		return err
+	}
+	b.table, err = b.lake.Tables.Restore(b.ctx, *listed)
 	if err != nil {
 		return err
 	}
 	stats.From(b.ctx).Files.Add(int64(len(b.table.Files)))
-	if err := b.lake.Catalog.Describe(b.ctx, b.table); err != nil {
+	if err := b.lake.Tables.Describe(b.ctx, b.table); err != nil {
 		return err
 	}
 	whole := *b.table
 	whole.Files = nil
 	for _, encoded := range given.Schemas {
-		schema, err := b.lake.Catalog.ParseSchema(string(encoded))
+		schema, err := b.lake.Tables.ParseSchema(string(encoded))
 		if err != nil {
 			return err
 		}
-		whole.Files = append(whole.Files, &catalog.File{Partition: new(catalog.Partition), Layout: catalog.Layout{Schema: schema}})
+		whole.Files = append(whole.Files, &table.File{Partition: new(table.Partition), Layout: table.Layout{Schema: schema}})
 	}
 	whole.Files = append(whole.Files, b.table.Files...)
-	b.schema, err = whole.Schema()
-	if err != nil {
-		return err
-	}
+	b.schema = whole.Schema()
 	if syntax, err := keys.Syntax(&b.definition); err == nil {
 		b.key, _ = keys.Bind(&b.definition, syntax, &whole, b.schema) // the statement reports what is wrong with it
 	}
@@ -197,38 +195,21 @@ func (b *build) takeShard(given *shard) (err error) {
 	return nil
 }
 
-func (b *build) tableOf(s *shard) (*catalog.Table, error) {
-	if s.Metadata == nil {
-		return s.table()
-	}
-	whole, err := b.lake.Catalog.List(b.ctx, catalog.Location{Name: string(s.Name), Path: string(s.Metadata)}, nil)
-	if err != nil {
-		return nil, err
-	}
-	isOurs := map[string]bool{}
-	for _, f := range s.Files {
-		isOurs[string(f.Path)] = true
-	}
-	t := *whole
-	t.Files = slices.DeleteFunc(slices.Clone(whole.Files), func(f *catalog.File) bool { return !isOurs[f.Path] })
-	return &t, nil
-}
-
-func (s *shard) table() (*catalog.Table, error) {
-	t := &catalog.Table{Location: catalog.Location{Name: string(s.Name), Path: string(s.Table)}}
+func (s *shard) table() (*table.Table, error) {
+	t := &table.Table{Ref: table.Ref{Name: string(s.Name), Path: string(s.Table)}, MetadataFile: string(s.Metadata)}
 	err := json.Unmarshal(s.Keys, &t.Keys)
 	if err != nil || slices.ContainsFunc(t.Keys, func(k types.Field) bool { return k.Type == nil }) {
 		return nil, fault.New(fault.ErrValue, "this is not a shard that SHOW SHARDS made")
 	}
 	if s.Declaration != nil {
-		l, err := table.Read(string(s.Declaration), t.Path)
+		l, err := declared.Read(string(s.Declaration), t.Path)
 		if err != nil {
 			return nil, err
 		}
 		t.Declared = l.Declared
 	}
 	for _, f := range s.Files {
-		partition := &catalog.Partition{Values: slices.Repeat([]types.Value{null}, len(t.Keys))}
+		partition := &table.Partition{Values: slices.Repeat([]types.Value{null}, len(t.Keys))}
 		for i, text := range f.Values[:min(len(f.Values), len(t.Keys))] {
 			if text == nil {
 				continue
@@ -239,7 +220,7 @@ func (s *shard) table() (*catalog.Table, error) {
 			}
 			partition.Values[i] = value
 		}
-		t.Files = append(t.Files, &catalog.File{Path: string(f.Path), Identity: f.Identity, Partition: partition})
+		t.Files = append(t.Files, &table.File{Path: string(f.Path), Identity: f.Identity, Partition: partition})
 	}
 	return t, nil
 }

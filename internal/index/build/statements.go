@@ -9,13 +9,12 @@ import (
 	"strings"
 	"syscall"
 
-	"github.com/minisql/minisql/catalog"
 	"github.com/minisql/minisql/hindex"
 	"github.com/minisql/minisql/internal/base/fault"
-	"github.com/minisql/minisql/internal/data/types"
 	"github.com/minisql/minisql/internal/scan"
 	"github.com/minisql/minisql/internal/sql/parse"
 	"github.com/minisql/minisql/internal/storage"
+	"github.com/minisql/minisql/internal/table"
 )
 
 // mostRestarts bounds how often a statement is planned anew because its index changed under it.
@@ -181,33 +180,33 @@ func (x *Indexer) beginSound(registry *hindex.Registry, base *hindex.Entry, defi
 	return w, w.DiscardDamaged(x.ctx)
 }
 
-// checkApart refuses a table whose listing would take in the index folder.
-func (x *Indexer) checkApart(tablePath string) error {
+// CheckApart refuses a table whose listing would take in the index folder.
+func (x *Indexer) CheckApart(tablePath string) error {
 	relative, isInside := storage.Within(tablePath, x.lake.IndexDir)
-	if isInside && !catalog.IsSkipped(relative) {
+	if isInside && !table.IsSkipped(relative) {
 		return fault.New(fault.ErrInvalid, "the index folder %s would be read as data of this table; choose another with --index-dir", x.lake.IndexDir)
 	}
 	return nil
 }
 
-func noPartitions(_ []types.Field, partitions []*catalog.Partition, _ bool) ([]bool, error) {
-	return make([]bool, len(partitions)), nil
-}
-
-// listingContext is the context in which to list the table of an index.
-func (x *Indexer) listingContext(definition hindex.Definition) context.Context {
-	if definition.TrustsFolders {
-		return catalog.Recording(x.ctx)
-	}
-	return x.ctx
-}
-
 // listIndexed lists a table for the upkeep of its index. A file of a write that was not committed does no harm there.
-func (x *Indexer) listIndexed(definition hindex.Definition, filter catalog.Filter) (*catalog.Table, error) {
-	ctx := catalog.TrustingFolders(x.listingContext(definition))
-	t, err := x.lake.Catalog.List(ctx, x.source.TableOf(definition), filter)
+func (x *Indexer) listIndexed(definition hindex.Definition, filter table.Filter) (*table.Table, error) {
+	options := table.Options{Filter: filter, TrustFolders: true, KeepListings: definition.TrustsFolders}
+	t, err := x.lake.Tables.Open(x.ctx, x.source.TableOf(definition), options)
 	if errors.Is(err, fault.ErrNotFound) {
 		return nil, fault.New(fault.ErrNotFound, "the table %s no longer exists; DROP INDEX %s removes its index", definition.Table, scan.QuoteName(definition.Name))
 	}
 	return t, err
+}
+
+// WhileLocked makes a change to the registry that needs no second plan, and tidies up after it.
+func (x *Indexer) WhileLocked(change func() error) error {
+	unlock, err := x.lake.Indexes.Lock(x.ctx)
+	if err != nil {
+		return x.explainWriteError(err)
+	}
+	defer unlock()
+	err = change()
+	x.tidyUp("")
+	return x.explainWriteError(err)
 }

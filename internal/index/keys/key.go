@@ -10,7 +10,6 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/minisql/minisql/catalog"
 	"github.com/minisql/minisql/hindex"
 	"github.com/minisql/minisql/internal/base/fault"
 	"github.com/minisql/minisql/internal/data/prune"
@@ -20,6 +19,7 @@ import (
 	"github.com/minisql/minisql/internal/sql/expr"
 	"github.com/minisql/minisql/internal/sql/parse"
 	"github.com/minisql/minisql/internal/sql/plan"
+	"github.com/minisql/minisql/internal/table"
 )
 
 // kind is a way to make keys of values.
@@ -78,7 +78,7 @@ func Syntax(d *hindex.Definition) (*parse.Expr, error) {
 }
 
 // Bind gives a key the types that a query of the table would, and checks that the index can hold it.
-func Bind(d *hindex.Definition, syntax *parse.Expr, t *catalog.Table, schema *catalog.Schema) (*Key, error) {
+func Bind(d *hindex.Definition, syntax *parse.Expr, t *table.Table, schema *table.Schema) (*Key, error) {
 	e, inputs, err := plan.BindKey(syntax, t, schema, d.Expression != "")
 	if err != nil {
 		return nil, err
@@ -168,7 +168,7 @@ type Inputs struct {
 }
 
 // SourceIn returns the source of the key's values in a file.
-func (k *Key) SourceIn(schema *catalog.Schema, f *catalog.File) Inputs {
+func (k *Key) SourceIn(schema *table.Schema, f *table.File) Inputs {
 	s := Inputs{Stored: k.Inputs[0].StoredIn(schema, f)}
 	switch {
 	case k.IsStoredValue && s.Stored == nil:

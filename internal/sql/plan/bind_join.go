@@ -24,8 +24,8 @@ func (b binder) newJoin(kind JoinKind, left, right Node, name string, span fault
 }
 
 // wishesFor returns the wishes for one side of a join, given whether its own and the other's unmatched rows are kept.
-func wishesFor(j *parse.Join, above, on []wish, isKept, otherIsKept bool) []wish {
-	if otherIsKept {
+func wishesFor(j *parse.Join, above, on []wish, isKept, otherIsCached bool) []wish {
+	if otherIsCached {
 		above = padded(through(above, without(j.Using)))
 	} else {
 		above = through(above, without(nil))

@@ -4,15 +4,15 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/minisql/minisql/catalog"
 	"github.com/minisql/minisql/internal/base/fault"
 	"github.com/minisql/minisql/internal/sql/expr"
 	"github.com/minisql/minisql/internal/sql/function"
 	"github.com/minisql/minisql/internal/sql/parse"
+	"github.com/minisql/minisql/internal/table"
 )
 
 // BindKey binds the key of an index as a query of the table would. The result names inputs by position.
-func BindKey(syntax *parse.Expr, t *catalog.Table, schema *catalog.Schema, mayQualify bool) (_ *expr.Expr, inputs []Column, err error) {
+func BindKey(syntax *parse.Expr, t *table.Table, schema *table.Schema, mayQualify bool) (_ *expr.Expr, inputs []Column, err error) {
 	if err := checkRepeatable(syntax); err != nil {
 		return nil, nil, err
 	}

@@ -3,9 +3,9 @@ package plan
 import (
 	"slices"
 
-	"github.com/minisql/minisql/catalog"
 	"github.com/minisql/minisql/internal/data/types"
 	"github.com/minisql/minisql/internal/format"
+	"github.com/minisql/minisql/internal/table"
 )
 
 // ColumnKind is where the values of a column come from.
@@ -38,7 +38,7 @@ type Column struct {
 func (c Column) Varies() bool { return c.Kind == Stored || c.storedKey }
 
 // StoredIn returns the stored column behind c in a file, or nil if c is constant there.
-func (c *Column) StoredIn(schema *catalog.Schema, f *catalog.File) *format.Column {
+func (c *Column) StoredIn(schema *table.Schema, f *table.File) *format.Column {
 	switch {
 	case c.Kind == Stored:
 		return schema.Stored(f, c.Position, c.Fields)
@@ -58,7 +58,7 @@ func (c *Column) FitOf(stored *format.Column) types.Fit {
 }
 
 // Constant returns the value of a column that is not Stored, in a file that does not store it.
-func (c *Column) Constant(t *catalog.Table, f *catalog.File) types.Value {
+func (c *Column) Constant(t *table.Table, f *table.File) types.Value {
 	switch c.Kind {
 	case PartitionKey:
 		return f.Partition.Values[c.Position]
@@ -67,7 +67,7 @@ func (c *Column) Constant(t *catalog.Table, f *catalog.File) types.Value {
 	case FileSize:
 		return types.Value{Int: f.Size}
 	default:
-		return types.Value{Wide: types.Time(0, f.ModTime), Null: t.Metadata() != nil} // manifests do not record it
+		return types.Value{Wide: types.Time(0, f.ModTime), Null: f.Undated}
 	}
 }
 
@@ -78,13 +78,13 @@ var hiddenColumns = []Column{
 }
 
 // ColumnsOf returns all the columns of a table.
-func ColumnsOf(t *catalog.Table, schema *catalog.Schema) []Column {
+func ColumnsOf(t *table.Table, schema *table.Schema) []Column {
 	columns := make([]Column, 0, len(schema.Columns)+len(t.Keys)+len(hiddenColumns))
 	for i, field := range schema.Columns {
-		columns = append(columns, Column{Name: field.Name, Type: field.Type, Kind: Stored, Position: i, clash: schema.Clash(i)})
+		columns = append(columns, Column{Name: field.Name, Type: field.Type, Kind: Stored, Position: i, clash: schema.Clashes[i]})
 	}
 	for i, key := range keyColumns(t.Keys) {
-		key.storedKey, key.clash = schema.KeyUse(i)
+		key.storedKey, key.clash = schema.Keys[i].Used, schema.Keys[i].Clash
 		columns = append(columns, key)
 	}
 	for i := range columns {

@@ -3,11 +3,11 @@ package plan
 import (
 	"slices"
 
-	"github.com/minisql/minisql/catalog"
 	"github.com/minisql/minisql/internal/base/fault"
 	"github.com/minisql/minisql/internal/data/types"
 	"github.com/minisql/minisql/internal/sql/expr"
 	"github.com/minisql/minisql/internal/sql/parse"
+	"github.com/minisql/minisql/internal/table"
 )
 
 // columnTable numbers the columns of a statement, and knows where their values come from.
@@ -74,9 +74,9 @@ func (t *columnTable) sourcesOf(column int) []int {
 }
 
 // addScan returns a scan of all the columns of a table. A rule drops those that go unused.
-func (t *columnTable) addScan(table *catalog.Table, schema *catalog.Schema, span fault.Span) *Scan {
-	scan := &Scan{Table: table, Schema: schema, Wanted: AllRows}
-	for _, column := range ColumnsOf(table, schema) {
+func (t *columnTable) addScan(scanned *table.Table, schema *table.Schema, span fault.Span) *Scan {
+	scan := &Scan{Table: scanned, Schema: schema, Wanted: AllRows}
+	for _, column := range ColumnsOf(scanned, schema) {
 		t.addToScan(scan, column, span)
 	}
 	return scan

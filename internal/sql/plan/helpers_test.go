@@ -9,13 +9,16 @@ import (
 	"testing"
 
 	"github.com/minisql/minisql/catalog"
-	_ "github.com/minisql/minisql/internal/builtin"
 	"github.com/minisql/minisql/internal/data/types"
 	"github.com/minisql/minisql/internal/data/vector"
+	"github.com/minisql/minisql/internal/format"
+	"github.com/minisql/minisql/internal/format/orc"
 	"github.com/minisql/minisql/internal/format/orc/orctest"
 	"github.com/minisql/minisql/internal/sql/expr"
 	"github.com/minisql/minisql/internal/sql/parse"
 	"github.com/minisql/minisql/internal/storage/local"
+	"github.com/minisql/minisql/internal/table"
+	"github.com/minisql/minisql/internal/table/hive"
 )
 
 // shop describes the tables of the tests. Each file stores one row, and claims to have more.
@@ -35,16 +38,17 @@ var indexed = []string{"users.email", "users.id", "orders.user_id", "payments.or
 
 // testLake implements Tables and Indexes.
 type testLake struct {
-	ctx      context.Context
-	catalog  *catalog.Catalog
-	listings int
+	ctx       context.Context
+	tables    *table.Reader
+	warehouse string
+	listings  int
 }
 
 func newTestLake(t *testing.T) *testLake {
 	warehouse := t.TempDir()
-	for name, table := range shop {
+	for name, made := range shop {
 		file := orctest.File{Rows: [][]any{nil}}
-		for _, column := range table.columns {
+		for _, column := range made.columns {
 			kind := types.BigInt
 			if column == "email" || column == "name" {
 				kind = types.Varchar
@@ -52,13 +56,13 @@ func newTestLake(t *testing.T) *testLake {
 			file.Columns = append(file.Columns, types.Field{Name: column, Type: types.Of(kind)})
 			file.Rows[0] = append(file.Rows[0], "1")
 		}
-		for _, folder := range table.folders {
+		for _, folder := range made.folders {
 			path := filepath.Join(warehouse, name, folder)
 			must(t, os.MkdirAll(path, 0o777))
 			must(t, os.WriteFile(filepath.Join(path, "0"), file.Bytes(), 0o666))
 		}
 	}
-	return &testLake{ctx: t.Context(), catalog: catalog.New(local.Store{}, warehouse, 1)}
+	return &testLake{ctx: t.Context(), tables: table.NewReader(local.Store{}, warehouse, 1), warehouse: warehouse}
 }
 
 func must(t *testing.T, err error) {
@@ -68,24 +72,26 @@ func must(t *testing.T, err error) {
 	}
 }
 
-func shortName(t *catalog.Table) string { return t.Name[strings.LastIndex(t.Name, ".")+1:] }
+func shortName(t *table.Table) string { return t.Name[strings.LastIndex(t.Name, ".")+1:] }
 
-func (l *testLake) Table(name *parse.Table, filter catalog.Filter, _ *parse.Expr) (*catalog.Table, error) {
-	return l.described(l.catalog.Find(l.ctx, name.Path.Texts(), "", filter))
+func (l *testLake) Table(name *parse.Table, filter table.Filter, _ *parse.Expr) (*table.Table, error) {
+	folder := name.Path[0].Text
+	ref := catalog.NewRef(catalog.DefaultSchema, folder, filepath.Join(l.warehouse, folder))
+	return l.described(l.tables.Open(l.ctx, ref, table.Options{Filter: filter}))
 }
 
-func (l *testLake) Unpruned(t *catalog.Table) (*catalog.Table, error) {
-	return l.described(l.catalog.Unpruned(l.ctx, t))
+func (l *testLake) Unpruned(t *table.Table) (*table.Table, error) {
+	return l.described(l.tables.Unpruned(l.ctx, t))
 }
 
 func (l *testLake) Virtual(*parse.Table) (*VirtualTable, error) { return nil, nil }
 
-func (l *testLake) described(t *catalog.Table, err error) (*catalog.Table, error) {
+func (l *testLake) described(t *table.Table, err error) (*table.Table, error) {
 	if err != nil {
 		return nil, err
 	}
 	l.listings++
-	if err := l.catalog.Describe(l.ctx, t); err != nil {
+	if err := l.tables.Describe(l.ctx, t); err != nil {
 		return nil, err
 	}
 	for _, f := range t.Files {
@@ -118,4 +124,9 @@ func (l *testLake) plan(statement string, trace func(step string, q *Query)) (*Q
 			p.Supply(values)
 		}
 	}
+}
+
+func init() {
+	format.Register(orc.Format{})
+	table.Register(hive.Kind{})
 }

@@ -5,9 +5,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/minisql/minisql/catalog"
 	"github.com/minisql/minisql/internal/base/fault"
 	"github.com/minisql/minisql/internal/sql/parse"
+	"github.com/minisql/minisql/internal/table"
 )
 
 // mentionKey is a name in a FROM. within is the use of the WITH query that it stands in, if any.
@@ -21,15 +21,15 @@ type mentionKey struct {
 // Its schema is that of the files that the filter leaves. If there are none, or a name is missed,
 // it is widened: the other files add their columns and fields, but change no type.
 type mention struct {
-	table   *catalog.Table
-	schema  *catalog.Schema
-	filter  catalog.Filter
+	table   *table.Table
+	schema  *table.Schema
+	filter  table.Filter
 	widened bool
 	// misread are the conditions in which a name was taken for one of its keys, and is not.
 	misread []*parse.Expr
 }
 
-type unpruner = func(*catalog.Table) (*catalog.Table, error)
+type unpruner = func(*table.Table) (*table.Table, error)
 
 func (b binder) mentionOf(name *parse.Table) *mention {
 	key := mentionKey{name, b.within}
@@ -40,19 +40,19 @@ func (b binder) mentionOf(name *parse.Table) *mention {
 }
 
 // take makes t, which m's filter has pruned, its table.
-func (m *mention) take(t *catalog.Table, unpruned unpruner, wantsField func(string) bool) (err error) {
+func (m *mention) take(t *table.Table, unpruned unpruner, wantsField func(string) bool) (err error) {
 	prunedBy := t.Keys
 	m.table, m.widened = t, false
-	m.schema, err = t.Schema()
+	m.schema = t.Schema()
 	// If stored values have changed the type of a key, it has to prune again.
-	if err != nil || !m.canWiden() || len(t.Files) > 0 && slices.Equal(prunedBy, t.Keys) {
-		return err
+	if !m.canWiden() || len(t.Files) > 0 && slices.Equal(prunedBy, t.Keys) {
+		return nil
 	}
 	return m.widen(unpruned, wantsField)
 }
 
 func (m *mention) canWiden() bool {
-	return m.table.Excluded > 0 && !m.widened && m.table.Declared == nil
+	return m.table.Excluded > 0 && !m.widened && m.table.InfersColumns()
 }
 
 func (m *mention) widen(unpruned unpruner, wantsField func(string) bool) error {
@@ -60,10 +60,7 @@ func (m *mention) widen(unpruned unpruner, wantsField func(string) bool) error {
 	if err != nil {
 		return err
 	}
-	schema, err := all.Schema()
-	if err != nil {
-		return err
-	}
+	schema := all.Schema()
 	kept, err := all.Pruned(m.filter)
 	if err != nil {
 		return err
@@ -112,8 +109,8 @@ func (p *Planner) namesField(name string) (found bool) {
 
 // WithSchema calls bind with the schema of the files that filter left in t. If there are none, or
 // bind misses a name, the other files add their columns and fields, but change no type.
-func WithSchema(t *catalog.Table, filter catalog.Filter, unpruned func(*catalog.Table) (*catalog.Table, error),
-	bind func(*catalog.Table, *catalog.Schema) error,
+func WithSchema(t *table.Table, filter table.Filter, unpruned func(*table.Table) (*table.Table, error),
+	bind func(*table.Table, *table.Schema) error,
 ) error {
 	anyField := func(string) bool { return true }
 	m := &mention{filter: filter}

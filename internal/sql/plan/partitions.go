@@ -5,12 +5,12 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/minisql/minisql/catalog"
 	"github.com/minisql/minisql/internal/base/fault"
 	"github.com/minisql/minisql/internal/data/types"
 	"github.com/minisql/minisql/internal/data/vector"
 	"github.com/minisql/minisql/internal/sql/expr"
 	"github.com/minisql/minisql/internal/sql/parse"
+	"github.com/minisql/minisql/internal/table"
 )
 
 // unansweredError stops a listing whose filter needs the result of a subquery.
@@ -23,11 +23,11 @@ func (unansweredError) Error() string { return "a subquery has to run first" }
 
 // partitionFilter prunes by what the wishes imply about the partition columns. It leaves errors to the
 // rows' filter, since another part of a condition may guard against them.
-func (p *Planner) partitionFilter(wishes []wish, qualifier []string) catalog.Filter {
+func (p *Planner) partitionFilter(wishes []wish, qualifier []string) table.Filter {
 	if len(wishes) == 0 {
 		return nil
 	}
-	return func(keys []types.Field, partitions []*catalog.Partition, _ bool) ([]bool, error) {
+	return func(keys []types.Field, partitions []*table.Partition, _ bool) ([]bool, error) {
 		keep := slices.Repeat([]bool{true}, len(partitions))
 		if len(keys) == 0 {
 			return keep, nil
@@ -118,19 +118,19 @@ func (b binder) isOnKeys(test *parse.Expr) (usable bool, unanswered *parse.Expr)
 }
 
 func isFalseOfNulls(condition *expr.Expr, keys []types.Field) bool {
-	nulls := &catalog.Partition{Values: slices.Repeat([]types.Value{{Null: true}}, len(keys))}
-	keep, err := testPartitions(condition, keyColumns(keys), []*catalog.Partition{nulls})
+	nulls := &table.Partition{Values: slices.Repeat([]types.Value{{Null: true}}, len(keys))}
+	keep, err := testPartitions(condition, keyColumns(keys), []*table.Partition{nulls})
 	return err == nil && !keep[0]
 }
 
 // partitionGroup is some partitions, with their positions among all.
 type partitionGroup struct {
-	partitions []*catalog.Partition
+	partitions []*table.Partition
 	positions  []int
 }
 
 // byGivenKeys groups partitions by which keys their folders give. A regular tree is one group.
-func byGivenKeys(keys int, partitions []*catalog.Partition) (groups []*partitionGroup) {
+func byGivenKeys(keys int, partitions []*table.Partition) (groups []*partitionGroup) {
 	known := map[string]*partitionGroup{}
 	lacks := make([]byte, keys)
 	for i, partition := range partitions {
@@ -150,7 +150,7 @@ func byGivenKeys(keys int, partitions []*catalog.Partition) (groups []*partition
 }
 
 // testPartitions evaluates e, which names only those of columns that are partition keys.
-func testPartitions(e *expr.Expr, columns []Column, partitions []*catalog.Partition) ([]bool, error) {
+func testPartitions(e *expr.Expr, columns []Column, partitions []*table.Partition) ([]bool, error) {
 	batch := &vector.Batch{Len: len(partitions), Columns: make([]*vector.Vector, len(columns))}
 	for i, column := range columns {
 		if column.Kind == PartitionKey {
@@ -169,7 +169,7 @@ func testPartitions(e *expr.Expr, columns []Column, partitions []*catalog.Partit
 }
 
 // TestPartitions evaluates the WHERE of an index statement, which may name only partition columns.
-func TestPartitions(condition *parse.Expr, keys []types.Field, partitions []*catalog.Partition) ([]bool, error) {
+func TestPartitions(condition *parse.Expr, keys []types.Field, partitions []*table.Partition) ([]bool, error) {
 	b := keyBinder(keyScope(keys, nil), nil)
 	var err error
 	condition.Walk(func(part *parse.Expr) {

@@ -3,10 +3,10 @@ package plan
 import (
 	"errors"
 
-	"github.com/minisql/minisql/catalog"
 	"github.com/minisql/minisql/internal/base/memory"
 	"github.com/minisql/minisql/internal/data/vector"
 	"github.com/minisql/minisql/internal/sql/parse"
+	"github.com/minisql/minisql/internal/table"
 )
 
 // The limits on a statement. A WITH query counts wherever it is used.
@@ -18,9 +18,9 @@ const (
 // Tables lists tables and describes their files.
 type Tables interface {
 	// Table lists the partitions that filter keeps. where names the columns that the table will be filtered by, or is nil.
-	Table(name *parse.Table, filter catalog.Filter, where *parse.Expr) (*catalog.Table, error)
+	Table(name *parse.Table, filter table.Filter, where *parse.Expr) (*table.Table, error)
 	// Unpruned lists all the partitions of a table that Table returned.
-	Unpruned(*catalog.Table) (*catalog.Table, error)
+	Unpruned(*table.Table) (*table.Table, error)
 	// Virtual returns the table with a name if it is not one of data files, and else nil. It gives one pointer for one table.
 	Virtual(name *parse.Table) (*VirtualTable, error)
 }

@@ -3,17 +3,17 @@ package plan
 import (
 	"slices"
 
-	"github.com/minisql/minisql/catalog"
 	"github.com/minisql/minisql/internal/data/prune"
 	"github.com/minisql/minisql/internal/sql/expr"
+	"github.com/minisql/minisql/internal/table"
 )
 
 // Scan reads a table. The expressions in its exported fields name Columns by position.
 type Scan struct {
 	// Results has the number of each of Columns in the statement.
 	results
-	Table   *catalog.Table
-	Schema  *catalog.Schema
+	Table   *table.Table
+	Schema  *table.Schema
 	Columns []Column
 	Filter  *expr.Expr
 	Prune   *prune.Predicate
@@ -93,6 +93,6 @@ func (n *Scan) tableRows() float64 {
 
 // MatchingPartitions says for each partition whether a condition is true there.
 // Of the scan's columns it may name only partition keys, which the partitions' folders must give.
-func (n *Scan) MatchingPartitions(condition *expr.Expr, partitions []*catalog.Partition) ([]bool, error) {
+func (n *Scan) MatchingPartitions(condition *expr.Expr, partitions []*table.Partition) ([]bool, error) {
 	return testPartitions(condition, n.Columns, partitions)
 }

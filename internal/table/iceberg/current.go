@@ -17,57 +17,54 @@ import (
 // The exception is a table without a catalog: there the rename to vN.metadata.json is the commit,
 // and version-hint.text, which may lag, says where to start looking.
 
-// MetadataFolder is the folder of a table that holds its metadata files.
-const MetadataFolder = "metadata"
-
 const (
 	hintName = "version-hint.text"
 	noNumber = -1
 )
 
-// ErrUnproven says that a table's folder does not show which metadata file is current.
-var ErrUnproven = errors.New("the folder of an Iceberg table does not show which commit is current")
+// errUnproven says that a table's folder does not show which metadata file is current.
+var errUnproven = errors.New("the folder of an Iceberg table does not show which commit is current")
 
-// MetadataFile is one version of a table's metadata.
-type MetadataFile struct {
+// metadataFile is one version of a table's metadata.
+type metadataFile struct {
 	Path string
 	storage.Identity
 }
 
-// IsMetadataName reports whether a name or a path is that of a metadata file.
-func IsMetadataName(name string) bool {
+// isMetadataName reports whether a name or a path is that of a metadata file.
+func isMetadataName(name string) bool {
 	return strings.HasSuffix(strings.TrimSuffix(name, ".gz"), ".metadata.json")
 }
 
-// Versions lists the metadata files of the table in a folder.
-func (r *Reader) Versions(ctx context.Context, table string) ([]MetadataFile, error) {
-	dir := storage.Join(table, MetadataFolder)
-	isOther := func(name string) bool { return !IsMetadataName(name) || name[0] == '.' }
-	entries, err := r.store.List(ctx, dir, storage.ListOptions{Skip: isOther, Threads: 1})
+// listVersions lists the metadata files of the table in a folder.
+func listVersions(ctx context.Context, store storage.Store, table string) ([]metadataFile, error) {
+	dir := storage.Join(table, metadataFolder)
+	isOther := func(name string) bool { return !isMetadataName(name) || name[0] == '.' }
+	entries, err := store.List(ctx, dir, storage.ListOptions{Skip: isOther, Threads: 1})
 	if storage.IsMissing(err) {
 		return nil, nil
 	}
-	var files []MetadataFile
+	var files []metadataFile
 	for _, entry := range entries {
 		if !entry.Dir {
-			files = append(files, MetadataFile{Path: storage.Join(dir, entry.Name), Identity: entry.Identity})
+			files = append(files, metadataFile{Path: storage.Join(dir, entry.Name), Identity: entry.Identity})
 		}
 	}
-	slices.SortStableFunc(files, func(a, b MetadataFile) int { return cmp.Compare(a.number(), b.number()) })
+	slices.SortStableFunc(files, func(a, b metadataFile) int { return cmp.Compare(a.number(), b.number()) })
 	return files, err
 }
 
-func (f MetadataFile) name() string { return storage.LastName(f.Path) }
+func (f metadataFile) name() string { return storage.LastName(f.Path) }
 
 // stem is the name without .metadata.json and .gz.
-func (f MetadataFile) stem() string {
+func (f metadataFile) stem() string {
 	stem := strings.TrimSuffix(f.name(), ".gz")
 	stem = strings.TrimSuffix(stem, ".metadata.json")
 	return strings.TrimSuffix(stem, ".gz")
 }
 
 // number is that of v3.metadata.json or 00003-uuid.metadata.json.
-func (f MetadataFile) number() int64 {
+func (f metadataFile) number() int64 {
 	stem := f.stem()
 	digits, _, _ := strings.Cut(strings.TrimPrefix(stem, "v"), "-")
 	isBareUUID := strings.Count(stem, "-") == 4 && len(digits) == 8
@@ -78,27 +75,27 @@ func (f MetadataFile) number() int64 {
 	return number
 }
 
-// IsNumbered is true of a file that is named as Iceberg's writers name theirs.
-func (f MetadataFile) IsNumbered() bool { return f.number() != noNumber }
+// isNumbered is true of a file that is named as Iceberg's writers name theirs.
+func (f metadataFile) isNumbered() bool { return f.number() != noNumber }
 
 // isCommit is true of vN.metadata.json.
-func (f MetadataFile) isCommit() bool { return f.stem() == "v"+strconv.FormatInt(f.number(), 10) }
+func (f metadataFile) isCommit() bool { return f.stem() == "v"+strconv.FormatInt(f.number(), 10) }
 
-// Hinted returns the file that version-hint.text leads to, among those that Versions has listed. If it leads to none, the error is ErrUnproven.
-func (r *Reader) Hinted(ctx context.Context, table string, versions []MetadataFile) (MetadataFile, error) {
-	path := storage.Join(table, MetadataFolder+"/"+hintName)
+// hinted returns the file that version-hint.text leads to, among those that listVersions has listed. If it leads to none, the error is errUnproven.
+func (r *reader) hinted(ctx context.Context, table string, versions []metadataFile) (metadataFile, error) {
+	path := storage.Join(table, metadataFolder+"/"+hintName)
 	content, _, err := r.store.ReadFile(ctx, path)
 	if storage.IsMissing(err) {
-		return MetadataFile{}, ErrUnproven
+		return metadataFile{}, errUnproven
 	}
 	if err != nil {
-		return MetadataFile{}, err
+		return metadataFile{}, err
 	}
 	hint := strings.TrimSpace(strings.TrimPrefix(string(content), "\ufeff"))
 	if hint == "" {
-		return MetadataFile{}, ErrUnproven
+		return metadataFile{}, errUnproven
 	}
-	var file MetadataFile
+	var file metadataFile
 	if number, notNumber := strconv.ParseUint(hint, 10, 63); notNumber == nil {
 		file, err = r.lastCommitFrom(ctx, int64(number), versions)
 	} else {
@@ -111,22 +108,22 @@ func (r *Reader) Hinted(ctx context.Context, table string, versions []MetadataFi
 }
 
 // namedBy fails with fault.ErrChanged if the file is not listed, since it may have been written since.
-func namedBy(hint string, versions []MetadataFile) (MetadataFile, error) {
+func namedBy(hint string, versions []metadataFile) (metadataFile, error) {
 	for _, file := range versions {
 		if file.name() == hint || file.stem() == hint {
 			return file, nil
 		}
 	}
-	return MetadataFile{}, fault.New(fault.ErrChanged, "it names %q, which is not among the Iceberg metadata files", fault.Shorten(hint))
+	return metadataFile{}, fault.New(fault.ErrChanged, "it names %q, which is not among the Iceberg metadata files", fault.Shorten(hint))
 }
 
 // lastCommitFrom follows the versions from a hinted one for as long as the next exists.
-func (r *Reader) lastCommitFrom(ctx context.Context, hinted int64, versions []MetadataFile) (MetadataFile, error) {
+func (r *reader) lastCommitFrom(ctx context.Context, hinted int64, versions []metadataFile) (metadataFile, error) {
 	highest := versions[len(versions)-1].number()
 	if hinted > highest {
-		return MetadataFile{}, fault.New(fault.ErrChanged, "it names version %d of the Iceberg metadata, but the newest file is of version %d", hinted, highest)
+		return metadataFile{}, fault.New(fault.ErrChanged, "it names version %d of the Iceberg metadata, but the newest file is of version %d", hinted, highest)
 	}
-	var chain, others []MetadataFile
+	var chain, others []metadataFile
 	for _, file := range versions {
 		next := hinted
 		if len(chain) > 0 {
@@ -140,7 +137,7 @@ func (r *Reader) lastCommitFrom(ctx context.Context, hinted int64, versions []Me
 		}
 	}
 	if len(chain) == 0 {
-		return MetadataFile{}, ErrUnproven
+		return metadataFile{}, errUnproven
 	}
 	last, err := lastOf(chain)
 	if err != nil || len(others) == 0 {
@@ -150,7 +147,7 @@ func (r *Reader) lastCommitFrom(ctx context.Context, hinted int64, versions []Me
 }
 
 // refuseAdopted fails if a catalog has taken the table or its folder over, and so does not update the hint.
-func (r *Reader) refuseAdopted(ctx context.Context, hinted, firstOfCatalog MetadataFile) error {
+func (r *reader) refuseAdopted(ctx context.Context, hinted, firstOfCatalog metadataFile) error {
 	m, err := r.readableMetadata(ctx, firstOfCatalog)
 	if m == nil {
 		return err
@@ -165,20 +162,20 @@ func (r *Reader) refuseAdopted(ctx context.Context, hinted, firstOfCatalog Metad
 	return err
 }
 
-// Newest returns the file with the highest number, which is current unless a commit has failed.
-func (r *Reader) Newest(ctx context.Context, versions []MetadataFile) (MetadataFile, error) {
+// newest returns the file with the highest number, which is current unless a commit has failed.
+func (r *reader) newest(ctx context.Context, versions []metadataFile) (metadataFile, error) {
 	if err := r.refuseTwoTables(ctx, versions); err != nil {
-		return MetadataFile{}, err
+		return metadataFile{}, err
 	}
 	return lastOf(versions)
 }
 
-func lastOf(files []MetadataFile) (MetadataFile, error) {
+func lastOf(files []metadataFile) (metadataFile, error) {
 	last := files[len(files)-1]
 	if len(files) > 1 {
 		before := files[len(files)-2]
 		if before.number() == last.number() {
-			return MetadataFile{}, errAmbiguous(last, "%s and %s tie for the newest Iceberg metadata", before.name(), last.name())
+			return metadataFile{}, errAmbiguous(last, "%s and %s tie for the newest Iceberg metadata", before.name(), last.name())
 		}
 	}
 	return last, nil
@@ -186,8 +183,8 @@ func lastOf(files []MetadataFile) (MetadataFile, error) {
 
 // refuseTwoTables fails if a table was dropped and made again in the folder. Each table numbers its files from
 // the start, so it is enough to read those at the ends of a run of numbers, and those that share a number.
-func (r *Reader) refuseTwoTables(ctx context.Context, versions []MetadataFile) error {
-	var ends []MetadataFile
+func (r *reader) refuseTwoTables(ctx context.Context, versions []metadataFile) error {
+	var ends []metadataFile
 	for i, file := range versions {
 		followsOne := i > 0 && versions[i-1].number() == file.number()-1
 		precedesOne := i+1 < len(versions) && versions[i+1].number() == file.number()+1
@@ -218,12 +215,12 @@ func (r *Reader) refuseTwoTables(ctx context.Context, versions []MetadataFile) e
 // areTwoTables compares UUIDs, which format version 1 may leave out.
 func areTwoTables(a, b string) bool { return a != "" && b != "" && !strings.EqualFold(a, b) }
 
-func errTwoTables(a, b MetadataFile) error {
+func errTwoTables(a, b metadataFile) error {
 	return errAmbiguous(a, "%s and %s are of two Iceberg tables, as after DROP and CREATE", a.name(), b.name())
 }
 
 // readableMetadata returns nil for a file that has been removed or was never finished, which no catalog points at.
-func (r *Reader) readableMetadata(ctx context.Context, file MetadataFile) (*metadata, error) {
+func (r *reader) readableMetadata(ctx context.Context, file metadataFile) (*metadata, error) {
 	m, err := r.metadataIn(ctx, file)
 	if storage.IsMissing(err) || errors.Is(err, fault.ErrCorrupt) {
 		return nil, nil
@@ -234,7 +231,7 @@ func (r *Reader) readableMetadata(ctx context.Context, file MetadataFile) (*meta
 	return m, nil
 }
 
-func errAmbiguous(beside MetadataFile, format string, args ...any) error {
+func errAmbiguous(beside metadataFile, format string, args ...any) error {
 	const advice = ", and only the catalog knows which counts; name its current metadata file in FROM"
 	return fault.InFile(fault.New(fault.ErrInvalid, format+advice, args...), storage.Parent(beside.Path))
 }

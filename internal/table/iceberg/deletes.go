@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 	"sync"
+
+	"github.com/minisql/minisql/internal/table"
 )
 
 // The field IDs of a position delete file's columns.
@@ -122,4 +124,19 @@ func (d *Deletes) Positions(ctx context.Context, hold func(bytes int) error) ([]
 	slices.Sort(all)
 	d.positions, d.isLoaded = slices.Compact(all), true
 	return d.positions, nil
+}
+
+// Among implements table.Deletes.
+func (d *Deletes) Among(ctx context.Context, rows table.StripeRows) ([]int64, error) {
+	positions, err := d.Positions(ctx, rows.Hold)
+	if err != nil {
+		return nil, err
+	}
+	from, _ := slices.BinarySearch(positions, rows.Before+rows.From)
+	to, _ := slices.BinarySearch(positions, rows.Before+rows.To)
+	deleted := make([]int64, to-from)
+	for i, position := range positions[from:to] {
+		deleted[i] = position - rows.Before
+	}
+	return deleted, nil
 }

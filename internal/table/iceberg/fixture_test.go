@@ -18,7 +18,7 @@ import (
 	"github.com/twmb/avro/ocf"
 
 	"github.com/minisql/minisql/internal/base/fault"
-	_ "github.com/minisql/minisql/internal/builtin"
+	"github.com/minisql/minisql/internal/base/memory"
 	"github.com/minisql/minisql/internal/data/types"
 	"github.com/minisql/minisql/internal/data/vector"
 	"github.com/minisql/minisql/internal/format"
@@ -223,10 +223,10 @@ func (m *madeTable) deletes(name, target string, positions ...int64) object {
 func (m *madeTable) open() (*Table, error) {
 	m.files[m.home+"/metadata/list.avro"] = avroFile(listSchema, m.manifests)
 	m.metadata["snapshots"] = []object{{"snapshot-id": 1, "manifest-list": m.prefix + "/metadata/list.avro", "summary": m.summary}}
-	file := MetadataFile{Path: m.home + "/metadata/v1.metadata.json"}
+	file := metadataFile{Path: m.home + "/metadata/v1.metadata.json"}
 	m.files[file.Path] = must(json.Marshal(m.metadata))
 	file.Size = int64(len(m.files[file.Path]))
-	return NewReader(&m.memoryStore, 1).Open(m.Context(), file, nil)
+	return (&reader{store: &m.memoryStore, threads: 1, cache: memory.NewCache[any, any](1 << 20)}).open(m.Context(), file, nil)
 }
 
 // openedFile is a data file as its table reads it.

@@ -61,7 +61,7 @@ func (s *snapshot) files() int64 {
 	return int64(s.total("total-data-files") + s.total("total-delete-files"))
 }
 
-func (r *Reader) metadataIn(ctx context.Context, file MetadataFile) (*metadata, error) {
+func (r *reader) metadataIn(ctx context.Context, file metadataFile) (*metadata, error) {
 	return cached(r, file, func() (*metadata, int, error) {
 		if file.Size == 0 {
 			return nil, 0, corrupt("the metadata file is empty")

@@ -36,9 +36,6 @@ func (f *DataFile) Stored(schema *format.Schema) []*format.Column {
 	return known.([]*format.Column)
 }
 
-// SharesSpec reports whether Stored gives two files of one schema the same columns.
-func (f *DataFile) SharesSpec(other *DataFile) bool { return f.projection == other.projection }
-
 var errNoIDs = errors.New("the file has no Iceberg field IDs, and the table has no name mapping")
 
 func (p *projection) ofRoot(root *format.Column) (columns []*format.Column) {

@@ -19,16 +19,11 @@ import (
 	"github.com/minisql/minisql/internal/storage"
 )
 
-// Reader reads tables, and keeps what it has parsed. It is safe for concurrent use.
-type Reader struct {
+// reader reads the metadata of tables, and keeps what it has parsed.
+type reader struct {
 	store   storage.Store
 	threads int
 	cache   *memory.Cache[any, any]
-}
-
-// NewReader returns a reader of the tables in a store.
-func NewReader(store storage.Store, threads int) *Reader {
-	return &Reader{store: store, threads: threads, cache: memory.NewCache[any, any](cacheBytes)}
 }
 
 // Table is one snapshot of a table, read for one statement.
@@ -41,7 +36,7 @@ type Table struct {
 	// Read says which snapshot this is.
 	Read string
 
-	reader   *Reader
+	reader   *reader
 	metadata *metadata
 	root     *field
 	isRemote bool // whether the table or its metadata file is on an object store
@@ -57,8 +52,8 @@ type DataFile struct {
 	projection *projection
 }
 
-// Open reads the snapshot with the given ID, or the current one for nil.
-func (r *Reader) Open(ctx context.Context, file MetadataFile, snapshotID *int64) (*Table, error) {
+// open reads the snapshot with the given ID, or the current one for nil.
+func (r *reader) open(ctx context.Context, file metadataFile, snapshotID *int64) (*Table, error) {
 	m, err := r.metadataIn(ctx, file)
 	if err != nil {
 		return nil, fault.InFile(err, file.Path)
@@ -75,11 +70,11 @@ func (r *Reader) Open(ctx context.Context, file MetadataFile, snapshotID *int64)
 }
 
 // choose settles where the table is, and its columns. It returns nil if nothing was ever written.
-func (t *Table) choose(file MetadataFile, snapshotID *int64) (s *snapshot, err error) {
+func (t *Table) choose(file metadataFile, snapshotID *int64) (s *snapshot, err error) {
 	m := t.metadata
 	dir, name := storage.Parent(file.Path), storage.LastName(file.Path)
 	t.Path = storage.Parent(dir)
-	if storage.LastName(dir) != MetadataFolder {
+	if storage.LastName(dir) != metadataFolder {
 		t.Path, err = resolve(m.Location)
 		if err != nil {
 			return nil, err

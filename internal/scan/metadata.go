@@ -1,0 +1,34 @@
+package scan
+
+import (
+	"strings"
+
+	"github.com/minisql/minisql/internal/data/prune"
+	"github.com/minisql/minisql/internal/sql/plan"
+	"github.com/minisql/minisql/internal/table"
+)
+
+// pruneByMetadata leaves a node only the files that its table's metadata allows. If the table has
+// its schema without them, they have not been opened yet, and those that are left are described now.
+func (src *Provider) pruneByMetadata(node *plan.Scan) error {
+	defer timed(&src.listingTime)()
+	node.Table = node.Table.Snapshot.Prune(node.Table, func(f *table.File, recorded table.Bounds) bool {
+		return mayMatchByMetadata(node, f, recorded)
+	})
+	if node.Table.SchemaNeedsFiles() {
+		return nil
+	}
+	named := map[string]bool{}
+	node.Prune.Leaves(func(test *prune.Predicate) { named[strings.ToLower(node.Columns[test.Column].Name)] = true })
+	return src.findLayouts(node.Table, named)
+}
+
+func mayMatchByMetadata(node *plan.Scan, f *table.File, recorded table.Bounds) bool {
+	return node.Prune.MayMatch(func(column int) prune.Bounds {
+		c := &node.Columns[column]
+		if c.Kind != plan.Stored {
+			return prune.Exactly(c.Type, c.Constant(node.Table, f))
+		}
+		return recorded(f, c.Position, c.Fields)
+	})
+}

@@ -1,0 +1,130 @@
+package hive
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/minisql/minisql/internal/base/fault"
+	"github.com/minisql/minisql/internal/data/types"
+	"github.com/minisql/minisql/internal/format"
+	"github.com/minisql/minisql/internal/storage"
+	"github.com/minisql/minisql/internal/table"
+)
+
+// addDeclared is add for a table whose keys are declared. The folders of other keys are plain ones.
+// As there, keys are numbered as they turn up, so that a filter is not asked about one that lies deeper.
+func (s *keySet) addDeclared(folder string, declared []types.Field) (_ table.Pair, isPair bool, err error) {
+	name, text, isPair := strings.Cut(folder, "=")
+	at := types.FindField(declared, unescape(name))
+	if !isPair || at < 0 {
+		return table.Pair{}, false, nil
+	}
+	key := declared[at]
+	p := table.Pair{Key: slices.Index(s.keys, key), Text: unescape(text), Null: text == nullPartition}
+	if p.Key < 0 {
+		p.Key = len(s.keys)
+		s.keys = append(s.keys, key)
+	}
+	if p.Null {
+		return p, true, nil
+	}
+	value, err := types.ParseDeclared(p.Text, key.Type)
+	if key.Type.IsText() {
+		p.Text = value.Text
+	}
+	return p, true, err
+}
+
+// complete gives the set all the declared keys, in their order.
+func (s *keySet) complete(declared []types.Field, partitions []*table.Partition) {
+	for _, partition := range partitions {
+		partition.Pairs = slices.Clone(partition.Pairs)
+		for i, p := range partition.Pairs {
+			partition.Pairs[i].Key = slices.Index(declared, s.keys[p.Key])
+		}
+	}
+	s.keys = declared
+}
+
+func (s snapshot) declaredSchema(t *table.Table) *table.Schema {
+	mapping := table.SchemaMapping{}
+	schema := table.NewSchema(t, t.Declared.Columns, mapping)
+	samples := t.Samples()
+	for _, f := range samples {
+		mapping[f.Schema] = s.matchDeclared(schema, f.Schema, t.Keys)
+	}
+	for i, column := range schema.Columns {
+		schema.Clashes[i] = firstUnfit(t, column, samples, schema.StoredAt(i))
+		if !isStoredInAny(samples, schema.StoredAt(i)) {
+			schema.Clashes[i] = forgottenKey(t, column.Name)
+		}
+	}
+	for i, key := range t.Keys {
+		if k := &schema.Keys[i]; k.Columns != nil {
+			stored := func(f *table.File) *format.Column { return schema.StoredKey(f, i) }
+			k.Used = isStoredInAny(t.Files, stored)
+			k.Clash = firstUnfit(t, key, t.Files, stored)
+		}
+	}
+	return schema
+}
+
+// matchDeclared finds the columns by name or, in a file without real names, by position.
+func (s snapshot) matchDeclared(declared *table.Schema, schema *format.Schema, keys []types.Field) []*format.Column {
+	columns, names := s.columnsOf(schema)
+	stored := make([]*format.Column, len(declared.Columns))
+	if !hasRealNames(names) && hasRealNames(types.Names(declared.Columns)) {
+		copy(stored, columns)
+		return stored
+	}
+	exact, folded := map[string]*format.Column{}, map[string]*format.Column{}
+	for i, name := range slices.Backward(names) {
+		exact[name], folded[strings.ToLower(name)] = columns[i], columns[i]
+	}
+	find := func(name string) *format.Column { return cmp.Or(exact[name], folded[strings.ToLower(name)]) }
+	for i, column := range declared.Columns {
+		stored[i] = find(column.Name)
+	}
+	for i, key := range keys {
+		if column := find(key.Name); column != nil {
+			declared.Keys[i].Add(schema, column)
+		}
+	}
+	return stored
+}
+
+func isStoredInAny(files []*table.File, stored func(*table.File) *format.Column) bool {
+	return slices.ContainsFunc(files, func(f *table.File) bool { return stored(f) != nil })
+}
+
+// firstUnfit returns why one of files cannot give a declared column, or nil.
+func firstUnfit(t *table.Table, declared types.Field, files []*table.File, stored func(*table.File) *format.Column) error {
+	for _, f := range files {
+		column := stored(f)
+		if column == nil || types.FitOf(column.Type, declared.Type) != types.Unfit {
+			continue
+		}
+		if column.Unreadable != nil {
+			return fault.InFile(column.Refusal(declared.Name), t.PathOf(f))
+		}
+		return fault.New(fault.ErrInvalid, "the column %q is declared as %s, but is %s in %s", declared.Name, declared.Type, column.Type, t.PathOf(f))
+	}
+	return nil
+}
+
+// forgottenKey fails for a column that folders give and no file stores. It would be all NULL.
+func forgottenKey(t *table.Table, column string) error {
+	if len(t.Files) == 0 {
+		return nil
+	}
+	path := t.Files[0].Path
+	folders := strings.Split(path, "/")
+	for _, folder := range folders[:len(folders)-1] {
+		name, _, isPair := strings.Cut(folder, "=")
+		if isPair && strings.EqualFold(unescape(name), column) {
+			return fault.InFile(fault.New(fault.ErrInvalid, "only folders give the column %q, so partitioned_by must name it", column), storage.Join(t.Path, path))
+		}
+	}
+	return nil
+}

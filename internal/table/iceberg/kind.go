@@ -1,0 +1,101 @@
+package iceberg
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/minisql/minisql/internal/base/fault"
+	"github.com/minisql/minisql/internal/storage"
+	"github.com/minisql/minisql/internal/table"
+)
+
+const (
+	metadataFolder = "metadata"
+	// hiddenFolder holds the metadata folder in the tables of some writers.
+	hiddenFolder = "_iceberg"
+)
+
+// Kind is a table.Kind.
+type Kind struct{}
+
+// Name implements table.Kind.
+func (Kind) Name() string { return "Iceberg" }
+
+// Markers implements table.Kind.
+func (Kind) Markers() table.Markers {
+	return table.Markers{
+		Folders:        []string{hiddenFolder, metadataFolder},
+		DataFolder:     dataFolder,
+		IsEntryFile:    isMetadataName,
+		IsMetadataFile: func(name string) bool { return name == hintName },
+		RefuseFiles:    refuseDataFolder,
+	}
+}
+
+// Detect implements table.Kind. It finds the table's metadata files.
+func (k Kind) Detect(ctx context.Context, folder *table.Folder) (*table.Match, error) {
+	if folder.Subfolder(hiddenFolder) != nil {
+		if match, err := detectHidden(ctx, folder); match != nil || err != nil {
+			return match, err
+		}
+	}
+	if folder.Subfolder(metadataFolder) == nil {
+		return nil, nil
+	}
+	versions, err := listVersions(ctx, folder.Store, folder.Path)
+	if len(versions) == 0 || err != nil {
+		return nil, err
+	}
+	// Other programs name files *.metadata.json too.
+	isTentative := !slices.ContainsFunc(versions, metadataFile.isNumbered)
+	return &table.Match{Refusal: table.RefuseNested(k, folder.Path), Tentative: isTentative, Found: versions}, nil
+}
+
+func detectHidden(ctx context.Context, folder *table.Folder) (*table.Match, error) {
+	home := storage.Join(folder.Path, hiddenFolder)
+	versions, err := listVersions(ctx, folder.Store, home)
+	if len(versions) == 0 || err != nil {
+		return nil, err
+	}
+	refusal := fault.New(fault.ErrUnsupported,
+		"the files of this Iceberg table are not its rows; name its current metadata file, which is in %s, in FROM", storage.Join(home, metadataFolder))
+	return &table.Match{Refusal: fault.InFile(refusal, folder.Path)}, nil
+}
+
+// Open implements table.Kind.
+func (k Kind) Open(ctx context.Context, request *table.Request) (*table.Table, error) {
+	r := &reader{store: request.Reader.Store, threads: request.Reader.Threads, cache: request.Reader.Metadata}
+	file, err := r.currentMetadata(ctx, request)
+	if err != nil {
+		return nil, err
+	}
+	s, err := r.open(ctx, file, request.Version)
+	if err != nil {
+		return nil, err
+	}
+	t := s.asTable(request.Ref)
+	t.Kind, t.MetadataFile = k.Name(), file.Path
+	return t.Pruned(request.Filter)
+}
+
+func (r *reader) currentMetadata(ctx context.Context, request *table.Request) (metadataFile, error) {
+	if request.EntryFile != nil {
+		return metadataFile{Path: request.Path, Identity: request.EntryFile.Identity}, nil
+	}
+	versions, isReadable := request.Match.Found.([]metadataFile)
+	if !isReadable {
+		return metadataFile{}, request.Match.Refusal
+	}
+	file, err := r.hinted(ctx, request.Path, versions)
+	switch {
+	case !errors.Is(err, errUnproven):
+		return file, err
+	case request.TrustFolders:
+		return r.newest(ctx, versions)
+	default:
+		return file, fault.InFile(fault.New(fault.ErrUnsupported,
+			"only its catalog knows which metadata file of this Iceberg table is current, and --catalog is not supported yet; "+
+				"name that file, the table's metadata_location, as in FROM '.../metadata/00012-5f1c.metadata.json', or, %s", table.TrustAdvice), request.Path)
+	}
+}

@@ -1,0 +1,131 @@
+package table
+
+import (
+	"context"
+	"strings"
+
+	"github.com/minisql/minisql/internal/base/fault"
+	"github.com/minisql/minisql/internal/base/stats"
+	"github.com/minisql/minisql/internal/base/work"
+	"github.com/minisql/minisql/internal/data/types"
+	"github.com/minisql/minisql/internal/format"
+	"github.com/minisql/minisql/internal/storage"
+)
+
+// Read opens a file and calls read with it and its tail. It fails with fault.ErrChanged unless all
+// that was read is of the version that was listed. Errors name the file.
+func (r *Reader) Read(ctx context.Context, t *Table, f *File, read func(storage.File, *format.Tail) error) error {
+	return r.noteChange(t, f, r.readListed(ctx, t, f, read))
+}
+
+func (r *Reader) readListed(ctx context.Context, t *Table, f *File, read func(storage.File, *format.Tail) error) error {
+	path, counters := t.PathOf(f), stats.From(ctx)
+	settled := f.Unsettled() == 0
+	file, size, err := t.Snapshot.OpenFile(ctx, r.Store, path, f)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	if t.markOpened(f) {
+		counters.FilesOpened.Add(1)
+	}
+	identity := f.Identity
+	identity.Size = size
+	tail := r.cachedTail(path, identity)
+	if tail == nil {
+		tail, err = format.ReadTail(file, size)
+		if err == nil && settled {
+			if err = file.Check(); err == nil {
+				r.tails.Put(path, cachedTail{identity, tail}, tail.Size())
+			}
+		}
+	}
+	if err == nil {
+		tail, err = t.Snapshot.Project(f, tail)
+	}
+	if err == nil {
+		err = read(file, tail)
+	}
+	counters.BytesRead.Add(file.BytesRead())
+	if ctx.Err() != nil {
+		return ctx.Err()
+	}
+	// A change explains any damage that was seen.
+	if changed := file.Check(); changed != nil {
+		err = changed
+	}
+	return fault.InFile(err, path)
+}
+
+// Tail returns a file's tail, without opening the file if it is at hand.
+func (r *Reader) Tail(ctx context.Context, t *Table, f *File) (tail *format.Tail, err error) {
+	tail = r.cachedTail(t.PathOf(f), f.Identity)
+	if tail != nil {
+		tail, err = t.Snapshot.Project(f, tail)
+		return tail, fault.InFile(err, t.PathOf(f))
+	}
+	err = r.Read(ctx, t, f, func(_ storage.File, read *format.Tail) error {
+		tail = read
+		return nil
+	})
+	return tail, err
+}
+
+// Describe fills in the layout of each file that lacks one.
+func (r *Reader) Describe(ctx context.Context, t *Table) error {
+	var unknown []*File
+	for _, f := range t.Files {
+		if f.Schema == nil {
+			unknown = append(unknown, f)
+		}
+	}
+	return work.Each(ctx, len(unknown), r.Workers(t.Path, len(unknown)), func(i int) error {
+		f := unknown[i]
+		tail, err := r.Tail(ctx, t, f)
+		if err != nil {
+			return err
+		}
+		f.Stripes, f.Stride = tail.Stripes, tail.Stride
+		f.Schema, err = r.ParseSchema(tail.EncodedSchema)
+		if err == nil && tail.EncodedSchema == "" && f.Rows() > 0 {
+			err = fault.New(fault.ErrCorrupt, "damaged file: it has rows but no schema")
+		}
+		if err == nil {
+			err = t.Snapshot.CheckFile(f)
+		}
+		return fault.InFile(err, t.PathOf(f))
+	})
+}
+
+// noColumns is the schema of an empty file that declares no types.
+var noColumns = &format.Schema{Root: &format.Column{Type: &types.Type{Kind: types.Struct}}}
+
+// ParseSchema returns the one shared schema with the given encoded form.
+func (r *Reader) ParseSchema(encoded string) (*format.Schema, error) {
+	if encoded == "" {
+		return noColumns, nil
+	}
+	if known, ok := r.schemas.Load(encoded); ok {
+		return known.(*format.Schema), nil
+	}
+	schema, err := format.ParseSchema(strings.Clone(encoded))
+	if err != nil {
+		return nil, err
+	}
+	shared, _ := r.schemas.LoadOrStore(schema.Encoded, schema)
+	return shared.(*format.Schema), nil
+}
+
+// cachedTail is a parsed tail that is kept across statements. It serves only the identity that it was read under.
+type cachedTail struct {
+	identity storage.Identity
+	tail     *format.Tail
+}
+
+func (r *Reader) cachedTail(path string, identity storage.Identity) *format.Tail {
+	cached, _ := r.tails.Get(path)
+	if !cached.identity.Same(identity) {
+		return nil
+	}
+	return cached.tail
+}

@@ -1,0 +1,118 @@
+package table
+
+import (
+	"context"
+	"slices"
+	"sync"
+
+	"github.com/minisql/minisql/internal/base/memory"
+	"github.com/minisql/minisql/internal/storage"
+)
+
+// The bounds, in bytes, on what a Reader keeps between statements.
+const (
+	metadataCacheSize = 80 << 20
+	tailCacheSize     = 32 << 20
+	tableCacheSize    = 128 << 20 // with all that is derived from the tables
+	pathCacheSize     = 1 << 20
+)
+
+// Reader opens tables and reads their files. It is safe for concurrent use.
+type Reader struct {
+	Store   storage.Store
+	Threads int
+	// Metadata keeps what kinds have parsed, under keys of their own types. Statements share the values.
+	Metadata *memory.Cache[any, any]
+
+	warehouse string
+	tails     *memory.Cache[string, cachedTail] // by path
+	tables    *memory.Cache[tableKey, *cachedTable]
+	// staleFolders has the Version of the StoredListings that were wrong about each.
+	staleFolders *memory.Cache[indexedFolder, any]
+	// plainAncestors has, by path, the versions of folders that were no tables.
+	plainAncestors *memory.Cache[string, storage.Identity]
+	schemas        sync.Map // *format.Schema by its encoded form, so that files with one schema share a pointer
+}
+
+// NewReader returns a reader of the tables in a store. It knows that the warehouse, a resolved path, is in no table.
+func NewReader(store storage.Store, warehouse string, threads int) *Reader {
+	return &Reader{
+		Store:          store,
+		Threads:        threads,
+		Metadata:       memory.NewCache[any, any](metadataCacheSize),
+		warehouse:      warehouse,
+		tails:          memory.NewCache[string, cachedTail](tailCacheSize),
+		tables:         memory.NewCache[tableKey, *cachedTable](tableCacheSize),
+		staleFolders:   memory.NewCache[indexedFolder, any](pathCacheSize),
+		plainAncestors: memory.NewCache[string, storage.Identity](pathCacheSize),
+	}
+}
+
+// Workers returns how many goroutines should share tasks that each read a file or folder at path.
+func (r *Reader) Workers(path string, tasks int) int {
+	return storage.Workers(path, min(tasks/2, r.Threads))
+}
+
+// Open lists a table. If nothing is at its path, the error is a fault.ErrNotFound.
+func (r *Reader) Open(ctx context.Context, ref Ref, options Options) (*Table, error) {
+	if options.ColumnsOnly && ref.Declared != nil {
+		return &Table{Ref: ref, Snapshot: fallback.Snapshot(), Keys: ref.Declared.Keys}, nil
+	}
+	request := &Request{Reader: r, Ref: ref, Options: options, above: ancestors{Reader: r}}
+	defer request.closeView()
+	kind, err := request.kindOfEntryFile(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if kind == nil {
+		request.stored = request.findStored(ctx)
+		if t := request.cachedTable(ctx); t != nil {
+			return t, nil
+		}
+		kind, err = request.kindOfFolder(ctx)
+		if err != nil {
+			return nil, err
+		}
+	}
+	t, err := kind.Open(ctx, request)
+	if err != nil {
+		return nil, err
+	}
+	t.trustsFolders = options.TrustFolders
+	return t, nil
+}
+
+// Unpruned lists all of a table that InfersColumns again, for the sake of its schema. What is known of t's files
+// carries over, and the other files do not count as opened by the statement.
+func (r *Reader) Unpruned(ctx context.Context, t *Table) (*Table, error) {
+	all, err := r.Open(ctx, t.Ref, Options{TrustFolders: t.trustsFolders})
+	if err != nil {
+		return nil, err
+	}
+	for _, file := range all.Files {
+		at, found := slices.BinarySearchFunc(t.Files, file, ByPath)
+		file.counted.Store(!found || t.wasOpened(t.Files[at]))
+		if found && t.Files[at].Same(file.Identity) {
+			file.Layout = t.Files[at].Layout
+		}
+	}
+	return all, nil
+}
+
+// Restore makes a table of some files that another process has listed. listed has no Snapshot, and no folder is read.
+func (r *Reader) Restore(ctx context.Context, listed Table) (*Table, error) {
+	if listed.MetadataFile == "" {
+		listed.Snapshot = fallback.Snapshot()
+		return &listed, nil
+	}
+	t, err := r.Open(ctx, Ref{Name: listed.Name, Path: listed.MetadataFile}, Options{})
+	if err != nil {
+		return nil, err
+	}
+	isListed := map[string]bool{}
+	for _, f := range listed.Files {
+		isListed[f.Path] = true
+	}
+	t.Files = slices.DeleteFunc(t.Files, func(f *File) bool { return !isListed[f.Path] })
+	return t, nil
+}

@@ -1,0 +1,51 @@
+package table
+
+import (
+	"github.com/minisql/minisql/internal/base/fault"
+	"github.com/minisql/minisql/internal/data/types"
+)
+
+// Ref is what a catalog knows of a table.
+type Ref struct {
+	// Name is catalog.schema.table, or the path in quotes.
+	Name string
+	// SchemaName and TableName are parts of Name, if a catalog has given the Ref.
+	SchemaName, TableName string
+	Path                  string
+	// Declared is nil unless the catalog gives the table its columns.
+	Declared *Declaration
+}
+
+// RefAt returns the Ref of the table at a resolved path.
+func RefAt(path string) Ref { return Ref{Name: "'" + path + "'", Path: path} }
+
+// Declaration gives a table its columns, in place of those that its folders and files would.
+// Which files it has stays the same.
+type Declaration struct {
+	Columns, Keys []types.Field
+	// Statement is the CREATE TABLE that says so.
+	Statement string
+}
+
+// Options say how to open a table.
+type Options struct {
+	// Filter, if there is one, rules partitions out.
+	Filter Filter
+	// Version is the ID of the snapshot to read, or nil for the current one. A kind without any fails with ErrNoVersions.
+	Version *int64
+	// TrustFolders takes every write that a table's folder shows as committed.
+	TrustFolders bool
+	// StoredListings, if set, returns what an index has stored of the folders of the table at a path, or nil.
+	StoredListings func(tablePath string) *StoredListings
+	// ColumnsOnly leaves a table without files if the catalog has given its columns.
+	// They would add nothing, and a folder that does not fit would fail the listing.
+	ColumnsOnly bool
+	// KeepListings gives the table its Listings.
+	KeepListings bool
+}
+
+// ErrNoVersions is the answer to Options.Version for a table that has only its present state.
+var ErrNoVersions = fault.New(fault.ErrUnsupported, "the table has no versions")
+
+// TrustAdvice ends the error of a kind whose folder cannot show which writes are committed.
+const TrustAdvice = "if this is a copy that nothing writes to, pass --trust-folders, or SET SESSION trust_folders = true"

@@ -1,0 +1,153 @@
+package table
+
+import (
+	"slices"
+	"strings"
+	"sync/atomic"
+
+	"github.com/minisql/minisql/internal/data/types"
+	"github.com/minisql/minisql/internal/format"
+	"github.com/minisql/minisql/internal/storage"
+)
+
+// Table is one listing of a table, made for one statement.
+type Table struct {
+	Ref
+	Snapshot Snapshot
+	Keys     []types.Field // the partition columns
+	// Partitions and Files are those that the filter kept, in path order. Each file is in a partition.
+	Partitions []*Partition
+	Files      []*File
+	// Excluded is the number of partitions that the filter ruled out.
+	Excluded int
+	// Kind and State say, for people to read, what decides the table's rows, such as "Iceberg" and a snapshot.
+	// They are empty if any reader of the files in its folder gets the same rows.
+	Kind, State string
+	// MetadataFile is the entry file that gives the table its columns and files as they are now, if there is one.
+	MetadataFile string
+	// Links are the table's folders that are symbolic links.
+	Links []string
+	// Listings are those that an index may store, if Options.KeepListings asked for them.
+	Listings []storage.Listing
+
+	trustsFolders bool
+	stored        *storedUse // nil unless it was listed with StoredListings
+}
+
+// Schema returns the table's columns. If SchemaNeedsFiles, those must be described.
+// A key whose type cannot hold what the files outside its folders store gets another in t.Keys.
+func (t *Table) Schema() *Schema { return t.Snapshot.Schema(t) }
+
+// SchemaNeedsFiles is false of a table that can be planned before any of its files is described.
+func (t *Table) SchemaNeedsFiles() bool { return t.MetadataFile == "" }
+
+// InfersColumns reports whether the table has the columns of its files, so that other partitions may add some.
+func (t *Table) InfersColumns() bool { return t.SchemaNeedsFiles() && t.Declared == nil }
+
+// MayRefuse reports whether a described file may have a column that cannot be read.
+func (t *Table) MayRefuse(f *File) bool {
+	// Metadata can ask for a column in a type that the file does not have.
+	return !t.SchemaNeedsFiles() || f.Schema.Root.Encrypted || f.Schema.Root.Unreadable != nil
+}
+
+// PathOf returns the full path of one of the table's files.
+func (t *Table) PathOf(f *File) string {
+	if storage.IsWhole(f.Path) {
+		return f.Path
+	}
+	return storage.Join(t.Path, f.Path)
+}
+
+// Partition is some files with a value for each partition column.
+type Partition struct {
+	Path   string // relative to the table
+	Values []types.Value
+	// Pairs are the values as they are written.
+	Pairs []Pair
+}
+
+// Pair is a key=value in a partition's name.
+type Pair struct {
+	Key  int // position among the partition columns
+	Text string
+	Null bool
+}
+
+// Lacks reports whether no folder in the partition's path gives the key at a position.
+// Its files may then store that column themselves.
+func (p *Partition) Lacks(key int) bool {
+	return !slices.ContainsFunc(p.Pairs, func(given Pair) bool { return given.Key == key })
+}
+
+// File is a data file.
+type File struct {
+	// Path is relative to the table, or whole if the file lies elsewhere. It is empty if the table is this file.
+	Path string
+	storage.Identity
+	Partition *Partition
+	// Layout is filled in from an index that knows it, or else by Describe.
+	Layout
+	// Deletes is nil if no row of the file can be deleted.
+	Deletes Deletes
+	// Entry is what the table's metadata says of the file. Only the kind reads it.
+	Entry any
+	// Undated says that the time of the last change is not known.
+	Undated bool
+
+	counted atomic.Bool
+}
+
+// Layout is what planning needs to know from a file's tail.
+type Layout struct {
+	Schema  *format.Schema
+	Stripes []format.StripeInfo
+	Stride  int64
+}
+
+// Rows returns the number of rows in the file.
+func (l Layout) Rows() (rows int64) {
+	for _, stripe := range l.Stripes {
+		rows += stripe.Rows
+	}
+	return rows
+}
+
+// Filter picks partitions by the values of some or, if final, all partition columns.
+// Before it is final, it must keep every partition that the other columns could make match.
+type Filter func(keys []types.Field, partitions []*Partition, final bool) (keep []bool, err error)
+
+// Pruned returns a table with only the partitions that filter keeps.
+func (t *Table) Pruned(filter Filter) (*Table, error) {
+	if filter == nil {
+		return t, nil
+	}
+	keep, err := filter(t.Keys, t.Partitions, true)
+	if err != nil || !slices.Contains(keep, false) {
+		return t, err
+	}
+	pruned := *t
+	pruned.Partitions, pruned.Files = nil, nil
+	kept := map[*Partition]bool{}
+	for i, partition := range t.Partitions {
+		kept[partition] = keep[i]
+		if keep[i] {
+			pruned.Partitions = append(pruned.Partitions, partition)
+		} else {
+			pruned.Excluded++
+		}
+	}
+	for _, file := range t.Files {
+		if kept[file.Partition] {
+			pruned.Files = append(pruned.Files, file)
+		}
+	}
+	return &pruned, nil
+}
+
+// NoPartitions is the Filter for a listing that only has to find the table.
+func NoPartitions(_ []types.Field, partitions []*Partition, _ bool) ([]bool, error) {
+	return make([]bool, len(partitions)), nil
+}
+
+// ByPath is the order of a table's files.
+func ByPath(a, b *File) int { return strings.Compare(a.Path, b.Path) }
