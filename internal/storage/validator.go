@@ -9,9 +9,9 @@ import (
 
 // Validator tells whether a view would come out the same again, without making it.
 //
-// It has the identities of all folders, and of the files that were examined rather than taken from a stored listing. Each had settled
-// when it was taken. If each is still the same, then none changed until the first was looked at again,
-// so the listings are those of that instant.
+// It has the identities of all folders, and of the files that were examined rather than taken from a stored listing.
+// Each had settled when it was taken. If each is still the same, then none changed until the first was looked
+// at again, so the listings are those of that instant.
 type Validator struct {
 	store   Store
 	threads int
