@@ -168,7 +168,7 @@ func (c *completer) fieldsOf(name string, tables []namedTable) []string {
 		if table.alias != "" && table.alias[0] != '\'' {
 			from += " AS " + table.alias
 		}
-		if fields := c.recall("SELECT "+name+" FROM "+from+" LIMIT 0", c.fields); len(fields) > 0 {
+		if fields := c.cached("SELECT "+name+" FROM "+from+" LIMIT 0", c.fields); len(fields) > 0 {
 			return fields
 		}
 	}
@@ -201,9 +201,9 @@ func (c *completer) bareTables() (tables []string) {
 	return tables
 }
 
-func (c *completer) ask(query string) []string { return c.recall(query, c.query) }
+func (c *completer) ask(query string) []string { return c.cached(query, c.query) }
 
-func (c *completer) recall(query string, answer func(string) []string) []string {
+func (c *completer) cached(query string, answer func(string) []string) []string {
 	if _, known := c.answers[query]; !known {
 		c.answers[query] = answer(query)
 	}

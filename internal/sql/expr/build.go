@@ -7,13 +7,13 @@ import (
 
 // Known is Operator for arguments that are known to fit, as when planning puts together what was bound before.
 func Known(name string, args ...*Expr) *Expr {
-	return sure(Operator(name, args[0].Span, args...))
+	return must(Operator(name, args[0].Span, args...))
 }
 
 // KnownCase is the same for Case.
-func KnownCase(args ...*Expr) *Expr { return sure(Case(args, args[0].Span)) }
+func KnownCase(args ...*Expr) *Expr { return must(Case(args, args[0].Span)) }
 
-func sure(e *Expr, err error) *Expr {
+func must(e *Expr, err error) *Expr {
 	if err != nil {
 		panic(err)
 	}
@@ -31,7 +31,7 @@ func And(terms ...*Expr) *Expr {
 // Null returns a NULL without a type.
 func Null(span fault.Span) *Expr { return nullOf(types.Of(types.Unknown), span) }
 
-// Deferred returns a stand-in with a number, for a value that an operator other than Args will compute.
+// Deferred returns a placeholder with a number, for a value that an operator other than Args will compute.
 func Deferred(number int, name string, t *types.Type, span fault.Span, args []*Expr) *Expr {
 	return &Expr{Op: OpDeferred, Value: types.Value{Int: int64(number)}, Name: name, Type: t, Span: span, Args: args}
 }

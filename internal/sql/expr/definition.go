@@ -7,7 +7,7 @@ type Definition struct {
 	Properties
 }
 
-// Properties stay with each expression that calls the function. The zero value claims nothing.
+// Properties stay with each expression that calls the function. The zero value promises nothing.
 type Properties struct {
 	Traits Traits
 	// Revision counts the releases that have changed one of the function's results. Raising it outdates the indexes on its calls.

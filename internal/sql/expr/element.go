@@ -49,17 +49,17 @@ func (e *Expr) OfSomeElement(negated bool) (body *Expr, bodyNegated bool) {
 // AnyElement returns any_match(array, x -> condition).
 func AnyElement(array, condition *Expr) *Expr {
 	lambda := Lambda("x", condition, condition.Span)
-	return sure(BindLambdaCall(&Call{Name: AnyMatch, Args: []*Expr{array, lambda}, Span: array.Span}))
+	return must(BindLambdaCall(&Call{Name: AnyMatch, Args: []*Expr{array, lambda}, Span: array.Span}))
 }
 
 const someElement = "some element"
 
-// SomeElement returns a stand-in for the value of a lambda's body on any one element of an array. It cannot be evaluated.
+// SomeElement returns a placeholder for the value of a lambda's body on any one element of an array. It cannot be evaluated.
 func SomeElement(array, body *Expr) *Expr {
 	return &Expr{Op: OpEach, Name: someElement, Type: body.Type, Args: []*Expr{array, Lambda("x", body, body.Span)}, Span: body.Span}
 }
 
-// AsSomeElement returns the parts of such a stand-in, or nil.
+// AsSomeElement returns the parts of such a placeholder, or nil.
 func (e *Expr) AsSomeElement() (array, body *Expr) {
 	if e.Op != OpEach || e.Name != someElement {
 		return nil, nil

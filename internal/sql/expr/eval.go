@@ -168,7 +168,7 @@ func (ev *Evaluator) test(e *Expr, v *vector.Vector) []int32 {
 	if v.Dict == nil {
 		n = e.match(v, hits)
 	} else {
-		passes := ev.verdict(e, v.Dict)
+		passes := ev.testEntries(e, v.Dict)
 		for i, code := range v.Ints {
 			hits[n] = int32(i)
 			n += int(passes[code])

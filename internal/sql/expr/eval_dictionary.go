@@ -33,8 +33,8 @@ func (ev *Evaluator) workOn(e *Expr, dictionary *vector.Vector) *dictionaryWork 
 	return known
 }
 
-// verdict returns the result of a test on each entry of a dictionary.
-func (ev *Evaluator) verdict(e *Expr, dictionary *vector.Vector) []uint8 {
+// testEntries returns the result of a test on each entry of a dictionary.
+func (ev *Evaluator) testEntries(e *Expr, dictionary *vector.Vector) []uint8 {
 	known := ev.workOn(e, dictionary)
 	if len(known.passes) == 0 {
 		known.passes = vector.Resize(known.passes, dictionary.Len)

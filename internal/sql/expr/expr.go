@@ -32,7 +32,7 @@ const (
 	OpVariable     // the parameter of a lambda; Value is the number of lambdas between the two
 	OpAggregate    // Name over Args, which the planner takes out before evaluation
 	OpWindow       // likewise
-	OpDeferred     // a stand-in, numbered by Value, which the planner replaces before evaluation
+	OpDeferred     // a placeholder, numbered by Value, which the planner replaces before evaluation
 )
 
 // Expr is a typed expression. It is never changed once made, so workers share it.

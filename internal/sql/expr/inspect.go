@@ -41,8 +41,8 @@ func (e *Expr) IsCall(name string) bool { return e.Op == OpCall && e.Name == nam
 // ChangesOnlyZone reports whether e is its first argument in another time zone, and so equals it.
 func (e *Expr) ChangesOnlyZone() bool { return e.IsCall(AtTimeZone) || e.IsCall("at_timezone") }
 
-// FieldName returns the name of the field, if e is one of a struct.
-func (e *Expr) FieldName() (name string, isField bool) {
+// fieldName returns the name of the field, if e is one of a struct.
+func (e *Expr) fieldName() (name string, isField bool) {
 	if e.Op != OpCall {
 		return "", false
 	}
@@ -56,7 +56,7 @@ var totalOperators = []string{Not, IsNull, IsDistinct, InLongList, promotion, "t
 
 // CannotFail reports whether no value makes e an error.
 func (e *Expr) CannotFail() bool {
-	_, isField := e.FieldName()
+	_, isField := e.fieldName()
 	isTotalFunction := e.has(NeverFails) || e.has(FailsOnlyForPattern) && e.Args[1].Op == OpConstant
 	if e.Op == OpCall && !isField && !e.isComparison() && !isTotalFunction && !slices.Contains(totalOperators, e.Name) {
 		return false
@@ -69,7 +69,7 @@ var nullPassingOperators = []string{Not, InLongList, promotion, "cast", "try_cas
 
 // PassesNulls reports whether e is sure to be NULL where any of its arguments is.
 func (e *Expr) PassesNulls() bool {
-	_, isField := e.FieldName()
+	_, isField := e.fieldName()
 	return e.Op == OpTest || isField || e.isComparison() || e.has(PassesNulls) || e.Op == OpCall && slices.Contains(nullPassingOperators, e.Name)
 }
 
@@ -107,7 +107,7 @@ func (e *Expr) Substitute(value func(column *Expr) *Expr) *Expr {
 	case !hasNewConstant || e.Op == OpAggregate || e.Op == OpWindow || e.Op == OpDeferred:
 		return &changed
 	case e.isComparison() || e.Op == OpAnd || e.Op == OpOr:
-		return sure(Operator(e.Name, e.Span, changed.Args...))
+		return must(Operator(e.Name, e.Span, changed.Args...))
 	default:
 		return fold(&changed)
 	}

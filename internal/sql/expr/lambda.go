@@ -142,7 +142,7 @@ func (w *elementWalk) batchOf(run elementRun, captured []int) *vector.Batch {
 	for _, column := range captured {
 		repeated.Columns = append(repeated.Columns, w.outer.Columns[column])
 	}
-	owners = repeated.LeadingWithin(owners, roomInBatch)
+	owners = repeated.LeadingWithin(owners, maxBatchBytes)
 	inner := &vector.Batch{Len: len(owners), Columns: make([]*vector.Vector, len(w.outer.Columns)+1)}
 	for _, column := range captured {
 		inner.Columns[column] = w.taken(w.outer.Columns[column], owners)
@@ -188,7 +188,7 @@ func (w *elementWalk) collect(out *vector.Vector, filtering bool) error {
 				elements.AppendRow(w.arrays.Children[0], int(run.elements[i]))
 			}
 		}
-		return CheckRoom(out, -w.arrays.Size())
+		return CheckGrowth(out, -w.arrays.Size())
 	})
 	for out.Len < w.arrays.Len {
 		out.EndRow()

@@ -33,7 +33,7 @@ func Field(e *Expr, name string, span fault.Span) (*Expr, error) {
 func FieldAt(e *Expr, at int, span fault.Span) *Expr {
 	field := e.Type.Fields[at]
 	c := &Call{Name: "." + field.Name, Args: []*Expr{e}, Span: span}
-	return sure(c.Returns(field.Type, func(out *vector.Vector, args []*vector.Vector) error {
+	return must(c.Returns(field.Type, func(out *vector.Vector, args []*vector.Vector) error {
 		out.AppendRange(args[0].Children[at], 0, args[0].Len)
 		return nil
 	}))
@@ -52,7 +52,7 @@ func bindArray(c *Call) (*Expr, error) {
 			for _, arg := range args {
 				out.Children[0].AppendRow(arg, i)
 			}
-			if err := CheckRoom(out, 0); err != nil && out.Len > 0 {
+			if err := CheckGrowth(out, 0); err != nil && out.Len > 0 {
 				return err
 			}
 			out.EndRow()

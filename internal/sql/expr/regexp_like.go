@@ -55,7 +55,7 @@ func (p regexpPattern) matches(text []byte) bool { return p.compiled.Matches(tex
 // matcher searches all the rows' bytes at once for literals that a match must have, and runs an automaton on the rows that have one.
 func (p regexpPattern) matcher() matcher {
 	parsed, _ := regex.Parse(string(p.source)) // it has been compiled
-	sieve := newLiteralSieve(parsed)
+	filter := newPrefilter(parsed)
 	type scratch struct {
 		*regex.Automaton
 		folded []byte
@@ -64,7 +64,7 @@ func (p regexpPattern) matcher() matcher {
 	return func(v *vector.Vector, hits []int32) (n int) {
 		s := scratches.Get().(*scratch)
 		defer scratches.Put(s)
-		for _, row := range sieve.candidates(v, hits, &s.folded) {
+		for _, row := range filter.candidates(v, hits, &s.folded) {
 			if s.Matches(v.Bytes(int(row))) {
 				hits[n] = row
 				n++
@@ -74,27 +74,27 @@ func (p regexpPattern) matcher() matcher {
 	}
 }
 
-// literalSieve has some texts, of which every match holds one. Without any, it passes all rows.
-type literalSieve struct {
+// prefilter has some texts, of which every match holds one. Without any, it passes all rows.
+type prefilter struct {
 	needles [][]byte
 	// ignoresCase says that they are sought in the text with its ASCII letters in lower case.
 	ignoresCase bool
-	// twins are the characters outside ASCII that (?i) takes for letters of a needle. A row with one passes.
-	twins []string
+	// caseVariants are the characters outside ASCII that (?i) takes for letters of a needle. A row with one passes.
+	caseVariants []string
 }
 
-func newLiteralSieve(re *syntax.Regexp) literalSieve {
-	s := literalSieve{ignoresCase: ignoresCase(re)}
+func newPrefilter(re *syntax.Regexp) prefilter {
+	s := prefilter{ignoresCase: ignoresCase(re)}
 	needles := s.bestOf(analyse(re).needles())
 	if needles == nil {
 		return s
 	}
-	for letter, twin := range map[string]string{"k": "\u212a", "s": "\u017f"} {
+	for letter, variant := range map[string]string{"k": "\u212a", "s": "\u017f"} {
 		if s.ignoresCase && strings.Contains(strings.Join(needles, ""), letter) {
-			s.twins = append(s.twins, twin)
+			s.caseVariants = append(s.caseVariants, variant)
 		}
 	}
-	needles = append(needles, s.twins...)
+	needles = append(needles, s.caseVariants...)
 	slices.Sort(needles)
 	for _, needle := range slices.Compact(needles) {
 		s.needles = append(s.needles, []byte(needle))
@@ -107,7 +107,7 @@ func ignoresCase(re *syntax.Regexp) bool {
 }
 
 // bestOf returns the needles that are likely to pass the fewest rows, or nil if none are worth the search.
-func (s *literalSieve) bestOf(p *prune.Predicate) (needles []string) {
+func (s *prefilter) bestOf(p *prune.Predicate) (needles []string) {
 	const mostNeedles, leastLength = 8, 2
 	if p == nil {
 		return nil
@@ -115,7 +115,7 @@ func (s *literalSieve) bestOf(p *prune.Predicate) (needles []string) {
 	for _, value := range p.Values {
 		if at := strings.IndexFunc(value.Text, regex.IsLigature); s.ignoresCase && at >= 0 {
 			ligature, _ := utf8.DecodeRuneInString(value.Text[at:])
-			s.twins = append(s.twins, string(ligature))
+			s.caseVariants = append(s.caseVariants, string(ligature))
 		} else {
 			needles = append(needles, s.longestPiece(value.Text))
 		}
@@ -147,7 +147,7 @@ func shortest(texts []string) int {
 }
 
 // longestPiece returns the longest part of a literal for which only one sequence of bytes can stand.
-func (s *literalSieve) longestPiece(literal string) string {
+func (s *prefilter) longestPiece(literal string) string {
 	pieces := strings.FieldsFunc(literal, func(r rune) bool {
 		return r == utf8.RuneError || s.ignoresCase && r >= utf8.RuneSelf && unicode.SimpleFold(r) != r
 	})
@@ -159,7 +159,7 @@ func (s *literalSieve) longestPiece(literal string) string {
 }
 
 // candidates returns, in rows, those of v that hold a needle.
-func (s *literalSieve) candidates(v *vector.Vector, rows []int32, folded *[]byte) []int32 {
+func (s *prefilter) candidates(v *vector.Vector, rows []int32, folded *[]byte) []int32 {
 	rows = rows[:v.Len]
 	if s.needles == nil {
 		for row := range rows {

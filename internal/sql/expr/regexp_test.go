@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"unicode"
+	"unicode/utf8"
 
 	"github.com/minisql/minisql/internal/data/prune"
 	"github.com/minisql/minisql/internal/data/types"
@@ -33,7 +35,7 @@ func holdsNeedles(text string, p *prune.Predicate) bool {
 	}
 }
 
-// checkShortcuts holds the sieve, the automaton and the needles to a plain search.
+// checkShortcuts holds the prefilter, the automaton and the needles to a plain search.
 func checkShortcuts(t *testing.T, pattern string, v *vector.Vector) {
 	t.Helper()
 	compiled, err := regex.Compile(pattern)
@@ -91,6 +93,16 @@ func TestNeedlesOfRepeatsAndLigatures(t *testing.T) {
 		for _, text := range c.ruledOut {
 			if holdsNeedles(text, needles) {
 				t.Errorf("the needles of %s do not rule out %q", c.pattern, text)
+			}
+		}
+	}
+}
+
+func TestOnlyKAndSHaveCaseVariantsOutsideASCII(t *testing.T) {
+	for letter := range rune(utf8.RuneSelf) {
+		for variant := unicode.SimpleFold(letter); variant != letter; variant = unicode.SimpleFold(variant) {
+			if variant >= utf8.RuneSelf && variant != '\u212a' && variant != '\u017f' {
+				t.Errorf("%q is joined with %q", letter, variant)
 			}
 		}
 	}

@@ -29,7 +29,7 @@ func OnlyValue(rows *vector.Vector, span fault.Span) (*Expr, error) {
 // Single returns the aggregate that makes a value of a scalar subquery's rows: NULL for none, and an error for several.
 func Single(value *Expr, span fault.Span) *Expr {
 	c := &Call{Name: "single", Args: []*Expr{value}, Span: span}
-	return sure(c.Aggregates(value.Type, func() Accumulator { return &single{values: vector.New(value.Type)} }))
+	return must(c.Aggregates(value.Type, func() Accumulator { return &single{values: vector.New(value.Type)} }))
 }
 
 type single struct {

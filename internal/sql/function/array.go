@@ -126,7 +126,7 @@ func arrayJoin(out *vector.Vector, args []*vector.Vector, i int) error {
 		if elements.IsNull(at) && len(args) < 3 {
 			continue
 		}
-		if err := expr.CheckRoom(out, -given); err != nil {
+		if err := expr.CheckGrowth(out, -given); err != nil {
 			return err
 		}
 		out.Data = append(out.Data, separator...)

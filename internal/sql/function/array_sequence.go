@@ -61,7 +61,7 @@ func sequenceOfNumbers(out *vector.Vector, args []*vector.Vector, i int) error {
 	if steps >= longestSequence {
 		return errLongSequence
 	}
-	if err := expr.CheckRoom(out, 8*int(steps)); err != nil {
+	if err := expr.CheckGrowth(out, 8*int(steps)); err != nil {
 		return err
 	}
 	for n := range int64(steps) + 1 {
@@ -97,7 +97,7 @@ func sequenceOfTimes(out *vector.Vector, args []*vector.Vector, i int) error {
 			return err
 		}
 	}
-	if err := expr.CheckRoom(out, 0); err != nil {
+	if err := expr.CheckGrowth(out, 0); err != nil {
 		return err
 	}
 	out.EndRow()

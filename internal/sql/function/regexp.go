@@ -50,7 +50,7 @@ func appendGroup(out *vector.Vector, text []byte, match regex.Match, group int) 
 // checkMatches fails once the list that is made of so many matches has outgrown the room for a value.
 func checkMatches(count int) error {
 	const bytesEach = 40
-	if count > expr.RoomInValue/bytesEach {
+	if count > expr.MaxValueBytes/bytesEach {
 		return expr.ErrValueTooLarge
 	}
 	return nil
@@ -144,7 +144,7 @@ func expand(out *vector.Vector, replacement []byte, pattern *regex.Regexp, text 
 			piece, _ = match.Group(text, group)
 			size = 1 + length
 		}
-		if err := expr.CheckRoom(out, len(piece)-len(text)); err != nil {
+		if err := expr.CheckGrowth(out, len(piece)-len(text)); err != nil {
 			return err
 		}
 		out.Data = append(out.Data, piece...)

@@ -114,7 +114,7 @@ func replace(out *vector.Vector, args []*vector.Vector, i int) error {
 	if len(args) == 3 {
 		replacement = args[2].Bytes(i)
 	}
-	if err := expr.CheckRoom(out, bytes.Count(text, old)*(len(replacement)-len(old))); err != nil {
+	if err := expr.CheckGrowth(out, bytes.Count(text, old)*(len(replacement)-len(old))); err != nil {
 		return err
 	}
 	out.AppendBytes(bytes.ReplaceAll(text, old, replacement))

@@ -26,9 +26,9 @@ func padder(atStart bool) expr.RowFunc {
 			return fault.New(fault.ErrValue, "the padding must not be empty")
 		}
 		text = text[:chars.Offset(text, size)]
-		missing, period := min(size-int64(utf8.RuneCount(text)), expr.RoomInValue+1), int64(utf8.RuneCount(padding))
+		missing, period := min(size-int64(utf8.RuneCount(text)), expr.MaxValueBytes+1), int64(utf8.RuneCount(padding))
 		repeats, rest := int(missing/period), padding[:chars.Offset(padding, missing%period)]
-		if err := expr.CheckRoom(out, repeats*len(padding)+len(rest)); err != nil {
+		if err := expr.CheckGrowth(out, repeats*len(padding)+len(rest)); err != nil {
 			return err
 		}
 		if !atStart {
@@ -79,7 +79,7 @@ func split(out *vector.Vector, args []*vector.Vector, i int) error {
 		if !found {
 			break
 		}
-		if err := expr.CheckRoom(out, -len(args[0].Bytes(i))); err != nil {
+		if err := expr.CheckGrowth(out, -len(args[0].Bytes(i))); err != nil {
 			return err
 		}
 		out.Children[0].AppendBytes(part)

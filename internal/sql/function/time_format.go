@@ -46,7 +46,7 @@ func compileTimeFormat(format string) (parts []formatPart, err error) {
 
 func dateFormat(format []formatPart) expr.RowFunc {
 	return func(out *vector.Vector, args []*vector.Vector, i int) error {
-		if err := expr.CheckRoom(out, len(format)); err != nil {
+		if err := expr.CheckGrowth(out, len(format)); err != nil {
 			return err
 		}
 		t := calendar.WallClockAt(args[0], i)

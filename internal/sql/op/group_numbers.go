@@ -57,8 +57,8 @@ func (g *groupNumbers) numberWords(b *vector.Batch, words []int64, groups []int3
 			groups[row] = rowOf(g.slots[g.homeOf(hashset.Mix(uint64(words[row])))])
 		}
 		for row := from; row < to; row++ {
-			guess := groups[row]
-			if guess == noRow || g.words[guess] != words[row] || g.hasHashes && !g.isKeyOf(guess, b, row) {
+			candidate := groups[row]
+			if candidate == noRow || g.words[candidate] != words[row] || g.hasHashes && !g.isKeyOf(candidate, b, row) {
 				groups[row] = g.findOrAdd(b, row, words[row])
 			}
 		}

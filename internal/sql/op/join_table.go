@@ -193,12 +193,12 @@ func (t *joinTable) findAll(words []int64, firsts []int32, search *joinSearch) {
 	search.mostlyFound = found > len(words)/2
 }
 
-// find returns the first row with a word or, unless it is to be sure, with the low half of the word's hash.
-func (t *joinTable) find(word int64, sure bool) int32 {
+// find returns the first row with a word or, unless exact is set, with the low half of the word's hash.
+func (t *joinTable) find(word int64, exact bool) int32 {
 	hash := hashset.Mix(uint64(word))
 	slots := t.parts[hash>>t.shift].slots
 	at := homeOf(hash, len(slots))
-	for slots[at] != 0 && (uint32(slots[at]>>32) != uint32(hash) || sure && t.words[rowOf(slots[at])] != word) {
+	for slots[at] != 0 && (uint32(slots[at]>>32) != uint32(hash) || exact && t.words[rowOf(slots[at])] != word) {
 		at = nextSlot(at, len(slots))
 	}
 	return rowOf(slots[at])

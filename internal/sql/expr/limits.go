@@ -9,8 +9,8 @@ import (
 
 // The bounds on what a function adds to its arguments, so that no short statement takes all memory.
 const (
-	roomInBatch = 16 << 20
-	RoomInValue = 64 << 20
+	maxBatchBytes = 16 << 20
+	MaxValueBytes = 64 << 20
 )
 
 // valuesAtOnce bounds the values, over all rows, that the arguments of a call have at one time.
@@ -22,17 +22,17 @@ var (
 )
 
 // ErrValueTooLarge is the error for a value that outgrows RoomInValue.
-var ErrValueTooLarge = fault.New(fault.ErrLimit, "the value would grow past the limit of %d MiB", RoomInValue>>20)
+var ErrValueTooLarge = fault.New(fault.ErrLimit, "the value would grow past the limit of %d MiB", MaxValueBytes>>20)
 
 // NeedsFewerRows reports whether an evaluation that failed may succeed on a part of its batch.
 func NeedsFewerRows(err error) bool { return errors.Is(err, errManyValues) }
 
-// CheckRoom fails unless out, which has the results of the rows before this one, may grow by some bytes.
-func CheckRoom(out *vector.Vector, growth int) error {
+// CheckGrowth fails unless out, which has the results of the rows before this one, may grow by some bytes.
+func CheckGrowth(out *vector.Vector, growth int) error {
 	switch size := out.Size() + growth; {
-	case out.Len > 0 && size > roomInBatch:
+	case out.Len > 0 && size > maxBatchBytes:
 		return errBatchTooLarge
-	case size > RoomInValue:
+	case size > MaxValueBytes:
 		return ErrValueTooLarge
 	default:
 		return nil
@@ -41,7 +41,7 @@ func CheckRoom(out *vector.Vector, growth int) error {
 
 // checkRepeats fails unless a batch has room for a value of some size in each of its rows.
 func checkRepeats(size, rows int) error {
-	if rows > 1 && size*rows > roomInBatch {
+	if rows > 1 && size*rows > maxBatchBytes {
 		return errBatchTooLarge
 	}
 	return nil

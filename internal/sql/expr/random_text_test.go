@@ -3,9 +3,6 @@ package expr
 import (
 	"math/rand/v2"
 	"strings"
-	"testing"
-	"unicode"
-	"unicode/utf8"
 
 	"github.com/minisql/minisql/internal/data/vector"
 )
@@ -28,14 +25,4 @@ func randomTexts(random *rand.Rand, rows int) *vector.Vector {
 		v.AppendBytes([]byte(randomJoin(random, 8, pieces...)))
 	}
 	return v
-}
-
-func TestOnlyKAndSHaveTwinsOutsideASCII(t *testing.T) {
-	for letter := range rune(utf8.RuneSelf) {
-		for twin := unicode.SimpleFold(letter); twin != letter; twin = unicode.SimpleFold(twin) {
-			if twin >= utf8.RuneSelf && twin != '\u212a' && twin != '\u017f' {
-				t.Errorf("%q is joined with %q", letter, twin)
-			}
-		}
-	}
 }
