@@ -7,7 +7,7 @@ import (
 	"github.com/minisql/minisql/internal/data/vector"
 )
 
-// rowGroupFPP can be loose, because it is asked only about the stripes that passed.
+// rowGroupFPP can be loose, because it is probed only for the stripes that passed.
 const rowGroupFPP = 0.02
 
 // Filters are the filters of one stripe, in memory.
@@ -17,7 +17,7 @@ type Filters struct {
 	column int    // which of stripe's filters it is
 	groups bitmap // a filter for each row group; of width 0 if there are none
 
-	byGroup []Filters // in place of the rest, in an ngram index
+	byGroup []Filters // in place of the rest, if they hold pieces
 
 	sample    Key // one of the keys
 	hasSample bool
@@ -41,14 +41,14 @@ func Uniform(mayMatch bool) Filters {
 	return Filters{stripe: filter}
 }
 
-// Builder makes the filters of one stripe after another. It is for one goroutine.
+// Builder makes the filters of whole values for one stripe after another. It is for one goroutine.
 type Builder struct {
-	properties Properties
-	keys       []Key // the distinct keys of each row group in turn
-	groupEnds  []int
-	bucketed   []Key
-	seen       hashset.Words
-	chunk      keyChunk
+	options   FilterOptions
+	keys      []Key // the distinct keys of each row group in turn
+	groupEnds []int
+	bucketed  []Key
+	seen      hashset.Words
+	chunk     keyChunk
 
 	mostKeys int // how many keys may be held
 	// MostBytes, if set, bounds a stripe's filters, however loose that makes them.
@@ -57,8 +57,8 @@ type Builder struct {
 }
 
 // NewBuilder returns a builder that is ready for the first row group of a stripe.
-func NewBuilder(properties Properties) *Builder {
-	b := &Builder{properties: properties, mostKeys: math.MaxInt}
+func NewBuilder(options FilterOptions) *Builder {
+	b := &Builder{options: options, mostKeys: math.MaxInt}
 	b.seen.Reset(vector.BatchRows)
 	return b
 }

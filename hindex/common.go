@@ -2,18 +2,18 @@ package hindex
 
 import "slices"
 
-// commonness estimates how many filters a stored key passes, by putting keys of earlier stripes to each new one.
+// commonness estimates how many filters a stored key passes, by testing each new stripe for keys of earlier ones.
 type commonness struct {
-	samples       []Key
-	asked, passed int
+	samples        []Key
+	tested, passed int
 }
 
-func (c *commonness) add(stripe Filters, ofPieces bool) {
+func (c *commonness) add(stripe Filters) {
 	const mostSamples = 16
 	if !stripe.hasSample {
 		return
 	}
-	filter := stripe.stripe
+	filter, ofPieces := stripe.stripe, stripe.byGroup != nil
 	if ofPieces {
 		filter = stripe.byGroup[0].stripe
 	}
@@ -22,7 +22,7 @@ func (c *commonness) add(stripe Filters, ofPieces bool) {
 		if ofPieces {
 			hashed = key.locatePiece(new([pieceHashes]uint64))
 		}
-		c.asked++
+		c.tested++
 		if filter.has(hashed) {
 			c.passed++
 		}
@@ -32,7 +32,7 @@ func (c *commonness) add(stripe Filters, ofPieces bool) {
 	}
 }
 
-// has asks a single filter in memory.
+// has tests a single filter in memory.
 func (m bitmap) has(key hashedKey) bool {
 	page := m.data[m.pageAt(key.page(m.pages)):]
 	isClear := func(location uint64) bool { return loadBits(page, int(location%uint64(m.rows)), 1) == 0 }
@@ -41,6 +41,6 @@ func (m bitmap) has(key hashedKey) bool {
 
 // KeysAreCommon reports whether the keys of the added files seem to be in nearly all their stripes. It takes five stripes to tell.
 func (w *Writer) KeysAreCommon() bool {
-	const leastAsked = 10
-	return w.common.asked >= leastAsked && 5*w.common.passed >= 4*w.common.asked
+	const leastTested = 10
+	return w.common.tested >= leastTested && 5*w.common.passed >= 4*w.common.tested
 }

@@ -43,7 +43,7 @@ func (w *Writer) compact(ctx context.Context) ([]*segment, error) {
 
 // chooseMoving picks the segments to rewrite: those with a filter that must leave the disk, and small
 // fresh ones. An old one joins them only if they make it grow by half. So a filter is rewritten
-// few times in its life, and a lookup has few segments to ask.
+// few times in its life, and a lookup has few segments to probe.
 func (w *Writer) chooseMoving(limits *tuning.Thresholds) (staying, moving []*segment) {
 	var small []*segment
 	size := w.pendingSize

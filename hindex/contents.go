@@ -25,7 +25,7 @@ type File struct {
 	Binding string
 
 	segment *segment
-	filters []stripeFilter // one for each of Stripes or, in an ngram index, for each row group
+	filters []stripeFilter // one for each of Stripes or, if they hold pieces, for each row group
 
 	firstStripe, stripesAfter int     // of a part
 	parts                     []*File // of a whole that is stored in parts

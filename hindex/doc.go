@@ -1,5 +1,5 @@
-// Package hindex is the Bloom index and its store. It answers one question: which stripes and row
-// groups may hold a key. Every failure is an error, never a smaller answer.
+// Package hindex stores indexes, and builds and probes their Bloom filters, which tell the stripes and row
+// groups that may hold a key. Every failure is an error, never a smaller answer.
 //
 // It is a part of the engine's implementation. Programs should use package engine.
 //

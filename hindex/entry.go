@@ -38,21 +38,22 @@ func (e *Entry) encode(out *encoder) {
 		body.text(text)
 	}
 	body.texts(e.Column)
-	body.numbers(int64(math.Float64bits(e.FPP)))
-	body.flag(e.Mmap)
-	body.flag(e.RowGroups)
+	parameters := e.Kind.Parameters()
+	body.numbers(int64(math.Float64bits(parameters.FPP)))
+	body.flag(parameters.Mmap)
+	body.flag(parameters.RowGroups)
 	body.count(len(e.Scope))
 	for _, rule := range e.Scope {
 		body.flag(rule.Drop)
 		body.text(rule.Condition)
 	}
 	body.text(e.Expression)
-	body.count(e.MinLength)
-	body.text(e.freshness())
+	body.count(parameters.Number)
+	body.text(e.Freshness())
 	if e.Field != "" {
 		body.text(fieldMark + e.Field)
 	}
-	envelope{e.Kind(), e.id, e.Name, string(body.data)}.encode(out)
+	envelope{e.Kind.Name(), e.id, e.Name, string(body.data)}.encode(out)
 }
 
 func (e *Entry) encoded() string {
@@ -65,44 +66,49 @@ func (e *Entry) encoded() string {
 const fieldMark = "field "
 
 // index returns nil for an entry of another kind, or with a field or a setting that only a later release knows.
-func (e envelope) index() *Entry {
+func (e envelope) index(resolve KindResolver) *Entry {
 	in := &decoder{rest: e.body}
 	entry := &Entry{id: e.id, generation: in.below(math.MaxInt32), manifest: in.text()}
 	entry.Name = e.name
-	entry.decodeSettings(in)
-	entry.Expression, entry.MinLength = in.text(), in.below(mostMinLength+1)
-	in.require(entry.setFreshness(in.text()))
+	parameters := entry.decodeSettings(in)
+	entry.Expression, parameters.Number = in.text(), in.below(math.MaxInt32)
+	in.require(entry.SetFreshness(in.text()))
 	if in.rest != "" {
 		var isField bool
 		entry.Field, isField = strings.CutPrefix(in.text(), fieldMark)
 		in.require(isField)
 	}
-	in.require(entry.Kind() == e.kind && (entry.MinLength == 0 || entry.MinLength >= leastMinLength))
-	if in.broken || in.rest != "" {
+	entry.Kind = resolve(e.kind, parameters)
+	if entry.Kind == nil || in.broken || in.rest != "" {
 		return nil
 	}
 	return entry
 }
 
-// decodeSettings reads the fields that both format versions have in one order.
-func (e *Entry) decodeSettings(in *decoder) {
+// decodeSettings reads the fields that all format versions have in one order.
+func (e *Entry) decodeSettings(in *decoder) (parameters Parameters) {
 	e.Table, e.Location, e.Column = in.text(), in.text(), in.texts()
-	e.Properties = Properties{math.Float64frombits(uint64(in.number())), in.flag(), in.flag()}
+	parameters.FilterOptions = FilterOptions{math.Float64frombits(uint64(in.number())), in.flag(), in.flag()}
 	for range in.count() {
 		e.Scope = append(e.Scope, Rule{in.flag(), in.text()})
 	}
 	_, ownFile := generationOf(e.manifest)
-	in.require(isID(e.id) && ownFile && len(e.Column) > 0 && e.FPP > 0 && e.FPP < 1)
+	in.require(isID(e.id) && ownFile && len(e.Column) > 0 && parameters.FPP > 0 && parameters.FPP < 1)
+	return parameters
 }
 
+// kindOfVersion1 is that of all entries of format version 1, which stored no kind.
+const kindOfVersion1 = "bloom"
+
 // decodeEntry returns an index, or else nil and what stands in its place.
-func decodeEntry(in *decoder) (*Entry, envelope) {
+func (s *Store) decodeEntry(in *decoder) (*Entry, envelope) {
 	if in.version > 1 {
 		stored := decodeEnvelope(in)
-		return stored.index(), stored
+		return stored.index(s.resolveKind), stored
 	}
 	e := &Entry{id: in.text(), generation: in.below(math.MaxInt32), manifest: in.text()}
 	e.Name = in.text()
-	e.decodeSettings(in)
+	e.Kind = s.resolveKind(kindOfVersion1, e.decodeSettings(in))
+	in.require(e.Kind != nil)
 	return e, envelope{}
 }

@@ -18,9 +18,9 @@ type filling struct {
 // newFilling takes the distinct keys of the stripe, its row groups, and the most keys that one of them has.
 func (b *Builder) newFilling(distinct, groups, largest int) *filling {
 	mostBits := cmp.Or(8*b.MostBytes, math.MaxInt)
-	ofStripe, ofGroup := shapeWithin(distinct, b.properties.FPP, mostBits), shapeFor(largest, rowGroupFPP, false)
+	ofStripe, ofGroup := shapeWithin(distinct, b.options.FPP, mostBits), shapeFor(largest, rowGroupFPP, false)
 	f := &filling{filters: Filters{keys: int64(distinct), stripe: newBitmap(ofStripe, 1)}, chunk: &b.chunk}
-	if b.properties.RowGroups && groups > 1 && ofStripe.bits()+groups*ofGroup.bits() <= mostBits {
+	if b.options.RowGroups && groups > 1 && ofStripe.bits()+groups*ofGroup.bits() <= mostBits {
 		f.filters.groups = newBitmap(ofGroup, groups)
 	}
 	return f
@@ -77,7 +77,7 @@ func (l *largeStripe) endGroup() {
 }
 
 // distinctCount estimates a number of distinct keys from those whose hashes start with some zero bits.
-// It asks for one more bit whenever it holds too many, so its relative error is under 1.5 / sqrt(most).
+// It requires one more bit whenever it holds too many, so its relative error is under 1.5 / sqrt(most).
 type distinctCount struct {
 	most   int
 	zeros  int

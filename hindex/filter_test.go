@@ -71,13 +71,13 @@ func TestFiltersHaveTheLibrarysBits(t *testing.T) {
 }
 
 // build commits an index of one-stripe files, of which file i has sizes[i] even keys that no other has.
-func build(t testing.TB, properties Properties, sizes []int) (*Index, [][]Key) {
+func build(t testing.TB, options FilterOptions, sizes []int) (*Index, [][]Key) {
 	const stride = 1000
-	ctx, store := context.Background(), NewStore(local.Store{}, t.TempDir())
+	ctx, store := context.Background(), NewStore(local.Store{}, t.TempDir(), resolveTestKind)
 	t.Cleanup(store.Close)
-	w, err := store.Begin(ctx, new(Registry), nil, Definition{Name: "i", Column: []string{"id"}, Properties: properties})
+	w, err := store.Begin(ctx, new(Registry), nil, Definition{Name: "i", Column: []string{"id"}, Kind: testKind{FilterOptions: options}})
 	check(t, err)
-	builder, keys, next := NewBuilder(properties), make([][]Key, len(sizes)), int64(0)
+	builder, keys, next := NewBuilder(options), make([][]Key, len(sizes)), int64(0)
 	for i, size := range sizes {
 		for done := 0; done < size; done += stride {
 			v := vector.New(types.Of(types.BigInt))
@@ -89,7 +89,7 @@ func build(t testing.TB, properties Properties, sizes []int) (*Index, [][]Key) {
 			builder.EndGroup()
 		}
 		file := File{Path: fmt.Sprintf("%06d", i), Stride: stride, Stripes: []orc.StripeInfo{{Rows: int64(size)}}}
-		check(t, w.Add(ctx, file, []Filters{builder.EndStripe()}))
+		check(t, w.Add(ctx, file, 0, []Filters{builder.EndStripe()}))
 		if i%70 == 69 {
 			check(t, w.Flush(ctx)) // so that the commit has to merge
 		}
@@ -114,11 +114,11 @@ func mixedSizes() []int {
 }
 
 func TestEveryKeyIsFoundInItsRowGroup(t *testing.T) {
-	ix, keys := build(t, DefaultProperties(), mixedSizes())
+	ix, keys := build(t, DefaultFilterOptions(), mixedSizes())
 	for i, file := range ix.Files {
 		for row := 0; row < len(keys[i]); row += 7 {
 			probe := ix.Probe(ix.Files)
-			check(t, probe.Add(context.Background(), keys[i][row:row+1]))
+			check(t, probeFully(context.Background(), probe, keys[i][row:row+1]))
 			if groups := probe.Groups(file, 0); groups == nil || !groups[row/1000] {
 				t.Fatalf("row %d of file %d is lost: %v", row, i, groups)
 			}
@@ -133,11 +133,11 @@ func TestFalsePositivesAndSize(t *testing.T) {
 		for i := range sizes {
 			sizes[i] = 2000 + 400*i
 		}
-		ix, _ := build(t, Properties{FPP: fpp, Mmap: true}, sizes)
+		ix, _ := build(t, FilterOptions{FPP: fpp, Mmap: true}, sizes)
 		kept := 0
 		for key := range Key(absent) {
 			probe := ix.Probe(ix.Files)
-			check(t, probe.Add(context.Background(), []Key{2*key + 1}))
+			check(t, probeFully(context.Background(), probe, []Key{2*key + 1}))
 			kept += probe.StripesKept()
 		}
 		if rate := float64(kept) / absent / float64(len(sizes)); rate > 1.1*fpp || rate < fpp/3 {
@@ -152,11 +152,11 @@ func TestFalsePositivesAndSize(t *testing.T) {
 func BenchmarkProbe(b *testing.B) {
 	for name, sizes := range map[string][]int{"80 large stripes": slices.Repeat([]int{50_000}, 80), "10000 small stripes": slices.Repeat([]int{500}, 10_000)} {
 		b.Run(name, func(b *testing.B) {
-			ix, _ := build(b, DefaultProperties(), sizes)
+			ix, _ := build(b, DefaultFilterOptions(), sizes)
 			key := Key(0)
 			for b.Loop() {
 				key += 7919
-				check(b, ix.Probe(ix.Files).Add(context.Background(), []Key{key}))
+				check(b, probeFully(context.Background(), ix.Probe(ix.Files), []Key{key}))
 			}
 		})
 	}

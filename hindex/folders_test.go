@@ -22,13 +22,13 @@ func TestFoldersAreStoredAsDocumented(t *testing.T) {
 
 func TestOnlyRecordedPlainFilesAreSparedALook(t *testing.T) {
 	f := newFixture(t)
-	definition := Definition{Name: "i", Column: []string{"id"}, Properties: DefaultProperties()}
+	definition := Definition{Name: "i", Column: []string{"id"}, Kind: defaultKind}
 	definition.TrustsFolders = true
 	w, err := f.store.Begin(f.ctx, f.registry(), nil, definition)
 	check(t, err)
 	recorded := storage.Identity{Size: 1, Inode: 7}
 	for _, name := range []string{"link", "plain", "rewritten"} {
-		check(t, w.Add(f.ctx, File{Path: name, Identity: recorded}, nil))
+		check(t, w.Add(f.ctx, File{Path: name, Identity: recorded}, 0, nil))
 	}
 	w.RecordFolders([]storage.Listing{{Entries: []storage.Entry{
 		{Name: "link", Identity: recorded, Link: true},
@@ -49,7 +49,7 @@ func TestOnlyRecordedPlainFilesAreSparedALook(t *testing.T) {
 
 func TestFoldersOfVersion2AreNotTrusted(t *testing.T) {
 	f := newFixture(t)
-	definition := Definition{Name: "i", Column: []string{"id"}, Properties: DefaultProperties()}
+	definition := Definition{Name: "i", Column: []string{"id"}, Kind: defaultKind}
 	definition.TrustsFolders = true
 	entry := &Entry{Definition: definition, id: "i-1", generation: 1, manifest: newFileName(1, manifestSuffix)}
 	for version, isTrusted := range map[uint32]bool{2: false, 3: true} {

@@ -3,6 +3,7 @@ package hindex
 import (
 	"context"
 	"fmt"
+	"math"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -72,7 +73,7 @@ func newFixture(t *testing.T) *fixture {
 	limits := tuning.Default()
 	limits.FirstSegmentBytes, limits.MaxSegmentBytes, limits.TrifleBytes = 2<<10, testSegmentBytes, 1
 	f := &fixture{T: t, ctx: tuning.With(context.Background(), limits), files: new(hookedStore)}
-	f.store = NewStore(f.files, t.TempDir())
+	f.store = NewStore(f.files, t.TempDir(), resolveTestKind)
 	t.Cleanup(f.store.Close)
 	return f
 }
@@ -105,14 +106,14 @@ func (f *fixture) registry() *Registry {
 func (f *fixture) update(n int, keyOf func(file, row int) Key) *Index {
 	f.Helper()
 	registry := f.registry()
-	w, err := f.store.Begin(f.ctx, registry, registry.Find("i"), Definition{Name: "i", Column: []string{"id"}, Properties: DefaultProperties()})
+	w, err := f.store.Begin(f.ctx, registry, registry.Find("i"), Definition{Name: "i", Column: []string{"id"}, Kind: defaultKind})
 	check(f, err)
 	check(f, w.DiscardDamaged(f.ctx))
 	stored := map[string]*File{}
 	for _, file := range w.Stored() {
 		stored[file.Path] = file
 	}
-	builder := NewBuilder(DefaultProperties())
+	builder := NewBuilder(DefaultFilterOptions())
 	for i := range n {
 		file := File{Path: fmt.Sprintf("%06d", i), Stride: testGroupRows, Stripes: []orc.StripeInfo{{Rows: testFileRows}}}
 		if known := stored[file.Path]; known != nil {
@@ -120,7 +121,7 @@ func (f *fixture) update(n int, keyOf func(file, row int) Key) *Index {
 			continue
 		}
 		feed(builder, testFileRows, testGroupRows, func(row int) Key { return keyOf(i, row) })
-		check(f, w.Add(f.ctx, file, []Filters{builder.EndStripe()}))
+		check(f, w.Add(f.ctx, file, 0, []Filters{builder.EndStripe()}))
 	}
 	check(f, w.Commit(f.ctx))
 	check(f, f.store.SweepIndex(f.ctx, "i"))
@@ -138,9 +139,32 @@ func (f *fixture) wantWhole(ix *Index, n int) {
 	for i, file := range ix.Files {
 		row := 7 * i % testFileRows
 		probe := ix.Probe(ix.Files)
-		check(f, probe.Add(f.ctx, []Key{ownKey(i, row)}))
+		check(f, probeFully(f.ctx, probe, []Key{ownKey(i, row)}))
 		if groups := probe.Groups(file, 0); groups == nil || !groups[row/testGroupRows] {
 			f.Fatalf("row %d of file %d is lost: %v", row, i, groups)
 		}
 	}
+}
+
+func probeFully(ctx context.Context, p *Probe, keys []Key) error {
+	_, err := p.AddValues(ctx, keys, math.MaxInt64, 1)
+	return err
+}
+
+// testKind is the only kind that the stores of these tests know.
+type testKind Parameters
+
+var defaultKind = testKind{FilterOptions: DefaultFilterOptions()}
+
+func (testKind) Name() string { return "test" }
+
+func (k testKind) Parameters() Parameters { return Parameters(k) }
+
+func (k testKind) Recipe(expression string) string { return fmt.Sprint(Parameters(k), expression) }
+
+func resolveTestKind(name string, stored Parameters) Kind {
+	if name != defaultKind.Name() {
+		return nil
+	}
+	return testKind(stored)
 }

@@ -47,7 +47,7 @@ func (s *Store) readManifest(ctx context.Context, id, name string) (*Index, erro
 	if err != nil {
 		return nil, err
 	}
-	entry, _ := decodeEntry(in)
+	entry, _ := s.decodeEntry(in)
 	if entry == nil && !in.broken {
 		return nil, fault.InFile(fault.New(fault.ErrUnsupported, "this kind of index needs a later release of minisql"), path)
 	}

@@ -11,7 +11,7 @@ func TestPartsOfTwoVersionsOfAFileStayApart(t *testing.T) {
 	f := newFixture(t)
 	begin := func() *Writer {
 		registry := f.registry()
-		w, err := f.store.Begin(f.ctx, registry, registry.Find("i"), Definition{Name: "i", Column: []string{"id"}, Properties: DefaultProperties()})
+		w, err := f.store.Begin(f.ctx, registry, registry.Find("i"), Definition{Name: "i", Column: []string{"id"}, Kind: defaultKind})
 		check(t, err)
 		return w
 	}
@@ -19,10 +19,10 @@ func TestPartsOfTwoVersionsOfAFileStayApart(t *testing.T) {
 	keyIn := func(version int64, stripe int) Key { return Key(10*version) + Key(stripe) }
 	addInParts := func(w *Writer, version int64) {
 		file := File{Path: "a", Identity: storage.Identity{ModTime: version}, Stride: testGroupRows, Stripes: stripes}
-		builder := NewBuilder(DefaultProperties())
+		builder := NewBuilder(DefaultFilterOptions())
 		for stripe := range stripes {
 			feed(builder, testGroupRows, testGroupRows, func(int) Key { return keyIn(version, stripe) })
-			check(t, w.AddPart(f.ctx, file, stripe, []Filters{builder.EndStripe()}))
+			check(t, w.Add(f.ctx, file, stripe, []Filters{builder.EndStripe()}))
 			check(t, w.Flush(f.ctx))
 		}
 	}
@@ -47,7 +47,7 @@ func TestPartsOfTwoVersionsOfAFileStayApart(t *testing.T) {
 	}
 	for stripe := range stripes {
 		probe := ix.Probe(ix.Files)
-		check(t, probe.Add(f.ctx, []Key{keyIn(2, stripe)}))
+		check(t, probeFully(f.ctx, probe, []Key{keyIn(2, stripe)}))
 		if probe.Groups(ix.Files[0], stripe) == nil {
 			t.Errorf("the key in stripe %d is lost", stripe)
 		}

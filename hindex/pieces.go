@@ -8,14 +8,14 @@ import (
 	"github.com/minisql/minisql/internal/data/vector"
 )
 
-// An ngram index has a filter for each row group, and none for a stripe. A text is sought by several keys, its pieces,
+// Pieces have a filter for each row group, and none for a stripe. A text is probed for by several keys, its pieces,
 // which a row group must all have. Their chances multiply, so loose filters are enough.
 const (
 	pieceFPP    = 0.065 // six bits a piece
 	pieceHashes = 4
 )
 
-// locatePiece fills locations for a key of an ngram index. It is part of the format.
+// locatePiece fills locations for a piece. It is part of the format.
 func (k Key) locatePiece(locations *[pieceHashes]uint64) hashedKey {
 	first, step := k.pieceHashes()
 	for i := range locations {
@@ -56,7 +56,7 @@ func (r *recentKeys) forget(keys []Key) {
 	r[0] = 1 // or the key 0 would seem to be there
 }
 
-// PieceBuilder makes the filters of an ngram index for one whole stripe after another. It is for one goroutine.
+// PieceBuilder makes the filters of pieces for one whole stripe after another. It is for one goroutine.
 type PieceBuilder struct {
 	mostKeys, mostBits int // of a row group
 

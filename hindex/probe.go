@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"maps"
-	"math"
 	"slices"
 	"sync/atomic"
 
@@ -26,8 +25,6 @@ var errOverBudget = errors.New("the probe has used up its budget")
 type Probe struct {
 	// RowsKept is the number of rows in the row groups that passed so far.
 	RowsKept int64
-	// Reads counts the rows of matrices that were read.
-	Reads int64
 
 	index    *Index
 	files    []*File
@@ -94,15 +91,9 @@ func (p *Probe) PathsKept(yield func(string) bool) {
 // Work returns what the probe has cost so far, in nanoseconds of a typical core.
 func (p *Probe) Work() int64 { return p.work.Load() }
 
-// Add probes for more keys, of the type that the files store.
-func (p *Probe) Add(ctx context.Context, keys []Key) error {
-	_, err := p.AddWithin(ctx, keys, math.MaxInt64, 1)
-	return err
-}
-
-// AddWithin is Add on up to the given number of goroutines. It stops once Work
+// AddValues probes the filters of a Builder for more keys, on up to the given number of goroutines. It stops once Work
 // passes the budget. The probe is then not finished, and its answers must not be used.
-func (p *Probe) AddWithin(ctx context.Context, keys []Key, budget int64, workers int) (finished bool, err error) {
+func (p *Probe) AddValues(ctx context.Context, keys []Key, budget int64, workers int) (finished bool, err error) {
 	hashes := shapeFor(1, rowGroupFPP, false).hashes
 	for s := range p.segments {
 		for _, class := range s.classes {
@@ -113,20 +104,19 @@ func (p *Probe) AddWithin(ctx context.Context, keys []Key, budget int64, workers
 	for i, key := range keys {
 		hashed[i] = key.hashed(hashes)
 	}
-	return p.ask(ctx, len(keys), budget, workers, func(s *segmentProbe) error { return s.askKeys(ctx, hashed) })
+	return p.run(ctx, len(keys), budget, workers, func(s *segmentProbe) error { return s.probeKeys(ctx, hashed) })
 }
 
-// ask has each segment answer for some keys.
-func (p *Probe) ask(ctx context.Context, keys int, budget int64, workers int, answer func(*segmentProbe) error) (finished bool, err error) {
+// run has each segment answer for some keys.
+func (p *Probe) run(ctx context.Context, keys int, budget int64, workers int, answer func(*segmentProbe) error) (finished bool, err error) {
 	p.budget = budget
 	err = p.charge(int64(keys) * costOfKey)
 	if err == nil {
-		err = p.askSegments(ctx, workers, answer)
+		err = p.probeSegments(ctx, workers, answer)
 	}
-	p.RowsKept, p.Reads = 0, 0
+	p.RowsKept = 0
 	for _, s := range p.segments {
 		p.RowsKept += s.rowsKept
-		p.Reads += s.reads
 	}
 	if errors.Is(err, errOverBudget) {
 		return false, nil
@@ -142,12 +132,13 @@ func (p *Probe) charge(cost int64) error {
 	return nil
 }
 
-func (p *Probe) askSegments(ctx context.Context, workers int, answer func(*segmentProbe) error) error {
+func (p *Probe) probeSegments(ctx context.Context, workers int, answer func(*segmentProbe) error) error {
 	segments := slices.Collect(maps.Keys(p.segments))
+	mapped := p.index.Kind.Parameters().Mmap
 	return work.Each(ctx, len(segments), workers, func(i int) error {
 		s := p.segments[segments[i]]
 		defer func() { s.reader = nil }()
-		return segments[i].read(ctx, p.index.store.files, p.index.Mmap, func(reader *blockReader) error {
+		return segments[i].read(ctx, p.index.store.files, mapped, func(reader *blockReader) error {
 			s.reader = reader
 			return answer(s)
 		})

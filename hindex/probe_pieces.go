@@ -5,19 +5,19 @@ import (
 	"iter"
 )
 
-// AddTextsWithin is AddWithin for an ngram index. It keeps the row groups that have all the keys of any one text.
-func (p *Probe) AddTextsWithin(ctx context.Context, texts [][]Key, budget int64, workers int) (finished bool, err error) {
+// AddTexts is AddValues for the filters of a PieceBuilder. It keeps the row groups that have all the keys of any one text.
+func (p *Probe) AddTexts(ctx context.Context, texts [][]Key, budget int64, workers int) (finished bool, err error) {
 	hashed := make([][]hashedKey, len(texts))
 	for i, keys := range texts {
 		for _, key := range keys {
 			hashed[i] = append(hashed[i], key.locatePiece(new([pieceHashes]uint64)))
 		}
 	}
-	return p.ask(ctx, len(texts), budget, workers, func(s *segmentProbe) error { return s.askTexts(ctx, hashed) })
+	return p.run(ctx, len(texts), budget, workers, func(s *segmentProbe) error { return s.probeTexts(ctx, hashed) })
 }
 
-func (s *segmentProbe) askTexts(ctx context.Context, texts [][]hashedKey) error {
-	if err := s.prefetch(s.aboutPieces(texts)); err != nil {
+func (s *segmentProbe) probeTexts(ctx context.Context, texts [][]hashedKey) error {
+	if err := s.prefetch(s.pieceTests(texts)); err != nil {
 		return err
 	}
 	for _, pieces := range texts {
@@ -25,7 +25,7 @@ func (s *segmentProbe) askTexts(ctx context.Context, texts [][]hashedKey) error 
 			return err
 		}
 		for class := range s.classes {
-			if err := s.askPieces(class, pieces); err != nil {
+			if err := s.probePieces(class, pieces); err != nil {
 				return err
 			}
 		}
@@ -33,11 +33,11 @@ func (s *segmentProbe) askTexts(ctx context.Context, texts [][]hashedKey) error 
 	return nil
 }
 
-func (s *segmentProbe) aboutPieces(texts [][]hashedKey) iter.Seq2[int, question] {
-	return func(yield func(int, question) bool) {
+func (s *segmentProbe) pieceTests(texts [][]hashedKey) iter.Seq2[int, keyTest] {
+	return func(yield func(int, keyTest) bool) {
 		for _, pieces := range texts {
-			for class, q := range s.aboutStripes(pieces) {
-				if !yield(class, q) {
+			for class, test := range s.stripeTests(pieces) {
+				if !yield(class, test) {
 					return
 				}
 			}
@@ -45,14 +45,14 @@ func (s *segmentProbe) aboutPieces(texts [][]hashedKey) iter.Seq2[int, question]
 	}
 }
 
-func (s *segmentProbe) askPieces(class int, pieces []hashedKey) error {
+func (s *segmentProbe) probePieces(class int, pieces []hashedKey) error {
 	if s.unsettled[class] == 0 {
 		return nil
 	}
 	m := &s.classes[class].matrix
 	s.passAll(m, s.settled[class])
 	for i := range pieces {
-		if err := s.narrow(question{matrix: m, key: &pieces[i]}); err != nil {
+		if err := s.narrow(keyTest{matrix: m, key: &pieces[i]}); err != nil {
 			return err
 		}
 	}

@@ -13,12 +13,12 @@ import (
 	"github.com/minisql/minisql/internal/storage"
 )
 
-// remoteBatch is how many questions about row groups share their requests to an object store.
+// remoteBatch is how many tests of row groups share their requests to an object store.
 const remoteBatch = 1 << 14
 
 // segmentProbe is the part of a probe that falls to one segment.
 //
-// Each key is put to each class of stripe filters, and then to the row-group filters of the stripes that
+// Each key is tested in each class of stripe filters, and then in the row-group filters of the stripes that
 // passed. A stripe is settled once all its row groups are kept, or it turns out not to be wanted. Later
 // keys pass it by, so keys that are everywhere cost hardly more than one of them.
 type segmentProbe struct {
@@ -28,12 +28,12 @@ type segmentProbe struct {
 	settled   [][]uint64
 	unsettled []int
 
-	hits            map[stripeRef][]bool
-	rowsKept, reads int64
+	hits     map[stripeRef][]bool
+	rowsKept int64
 
 	reader *blockReader
-	passed []uint64   // the answer to the last question
-	queued []question // about row groups
+	passed []uint64  // the outcome of the last test
+	queued []keyTest // of row groups
 }
 
 func newSegmentProbe(p *Probe, of *segment) *segmentProbe {
@@ -48,51 +48,51 @@ func newSegmentProbe(p *Probe, of *segment) *segmentProbe {
 
 func (m matrix) words() int { return (m.width + bitsPerLoad - 1) / bitsPerLoad }
 
-// question asks one matrix about one key.
-type question struct {
+// keyTest is the test of one matrix for one key.
+type keyTest struct {
 	matrix *matrix
 	key    *hashedKey
 	stripe filterRef // whose row groups the matrix holds
 }
 
 // rowBytes returns where in the payload the row for one of the key's hashes lies.
-func (q question) rowBytes(hash int) (offset, n, shift int) {
-	m := q.matrix
-	first := 8*m.pageAt(q.key.page(m.pages)) + int(q.key.locations[hash]%uint64(m.rows))*m.width
+func (test keyTest) rowBytes(hash int) (offset, n, shift int) {
+	m := test.matrix
+	first := 8*m.pageAt(test.key.page(m.pages)) + int(test.key.locations[hash]%uint64(m.rows))*m.width
 	return first / 8, (first%8 + m.width + 7) / 8, first % 8
 }
 
-func (s *segmentProbe) askKeys(ctx context.Context, keys []hashedKey) error {
+func (s *segmentProbe) probeKeys(ctx context.Context, keys []hashedKey) error {
 	batch := 1
 	if _, isRemote := s.reader.file.(storage.Prefetcher); isRemote {
 		batch = remoteBatch
 	}
-	if err := s.prefetch(s.aboutStripes(keys)); err != nil {
+	if err := s.prefetch(s.stripeTests(keys)); err != nil {
 		return err
 	}
-	for c, q := range s.aboutStripes(keys) {
+	for c, test := range s.stripeTests(keys) {
 		if err := ctx.Err(); err != nil {
 			return err
 		}
-		if err := s.askStripes(c, q); err != nil {
+		if err := s.probeStripes(c, test); err != nil {
 			return err
 		}
 		if len(s.queued) < batch {
 			continue
 		}
-		if err := s.askGroups(); err != nil {
+		if err := s.probeGroups(); err != nil {
 			return err
 		}
 	}
-	return s.askGroups()
+	return s.probeGroups()
 }
 
-// aboutStripes yields the question of each key to each class that is not settled, with the number of the class.
-func (s *segmentProbe) aboutStripes(keys []hashedKey) iter.Seq2[int, question] {
-	return func(yield func(int, question) bool) {
+// stripeTests yields the test for each key of each class that is not settled, with the number of the class.
+func (s *segmentProbe) stripeTests(keys []hashedKey) iter.Seq2[int, keyTest] {
+	return func(yield func(int, keyTest) bool) {
 		for k := range keys {
 			for c := range s.classes {
-				if s.unsettled[c] > 0 && !yield(c, question{matrix: &s.classes[c].matrix, key: &keys[k]}) {
+				if s.unsettled[c] > 0 && !yield(c, keyTest{matrix: &s.classes[c].matrix, key: &keys[k]}) {
 					return
 				}
 			}
@@ -100,8 +100,8 @@ func (s *segmentProbe) aboutStripes(keys []hashedKey) iter.Seq2[int, question] {
 	}
 }
 
-func (s *segmentProbe) askStripes(class int, q question) error {
-	if err := s.intersect(q, s.settled[class]); err != nil {
+func (s *segmentProbe) probeStripes(class int, test keyTest) error {
+	if err := s.intersect(test, s.settled[class]); err != nil {
 		return err
 	}
 	passing := int64(0)
@@ -113,7 +113,7 @@ func (s *segmentProbe) askStripes(class int, q question) error {
 		case s.hits[stripe.stripe()] == nil && !s.probe.wants(stripe.file):
 			s.settle(stripe)
 		case groups != nil:
-			s.queued = append(s.queued, question{groups, q.key, stripe})
+			s.queued = append(s.queued, keyTest{groups, test.key, stripe})
 		default:
 			s.keepFilter(stripe)
 			s.settle(stripe)
@@ -122,26 +122,26 @@ func (s *segmentProbe) askStripes(class int, q question) error {
 	return s.probe.charge(passing * costOfPassing)
 }
 
-func (s *segmentProbe) askGroups() error {
+func (s *segmentProbe) probeGroups() error {
 	if err := s.prefetch(slices.All(s.queued)); err != nil {
 		return err
 	}
-	for _, q := range s.queued {
-		if s.isSettled(q.stripe) {
+	for _, test := range s.queued {
+		if s.isSettled(test.stripe) {
 			continue
 		}
-		if err := s.intersect(q, nil); err != nil {
+		if err := s.intersect(test, nil); err != nil {
 			return err
 		}
 		var kept []bool
 		for group := range s.eachPassed {
 			if kept == nil {
-				kept = s.groupsOf(q.stripe.stripe())
+				kept = s.groupsOf(test.stripe.stripe())
 			}
-			s.keep(q.stripe.stripe(), kept, group)
+			s.keep(test.stripe.stripe(), kept, group)
 		}
 		if kept != nil && !slices.Contains(kept, false) {
-			s.settle(q.stripe)
+			s.settle(test.stripe)
 		}
 	}
 	s.queued = s.queued[:0]
@@ -191,15 +191,15 @@ func (s *segmentProbe) isSettled(member filterRef) bool {
 	return s.settled[place.class][place.column/bitsPerLoad]&(1<<(place.column%bitsPerLoad)) != 0
 }
 
-func (s *segmentProbe) prefetch(questions iter.Seq2[int, question]) error {
+func (s *segmentProbe) prefetch(tests iter.Seq2[int, keyTest]) error {
 	prefetcher, ok := s.reader.file.(storage.Prefetcher)
 	if !ok {
 		return nil
 	}
 	var ranges []storage.Range
-	for _, q := range questions {
-		for hash := range q.matrix.hashes {
-			offset, n, _ := q.rowBytes(hash)
+	for _, test := range tests {
+		for hash := range test.matrix.hashes {
+			offset, n, _ := test.rowBytes(hash)
 			ranges = append(ranges, s.reader.blocksOf(offset, n))
 		}
 	}
@@ -207,9 +207,9 @@ func (s *segmentProbe) prefetch(questions iter.Seq2[int, question]) error {
 }
 
 // intersect sets passed to the AND of the key's rows, less the filters in except.
-func (s *segmentProbe) intersect(q question, except []uint64) error {
-	s.passAll(q.matrix, except)
-	return s.narrow(q)
+func (s *segmentProbe) intersect(test keyTest, except []uint64) error {
+	s.passAll(test.matrix, except)
+	return s.narrow(test)
 }
 
 func (s *segmentProbe) passAll(m *matrix, except []uint64) {
@@ -223,15 +223,14 @@ func (s *segmentProbe) passAll(m *matrix, except []uint64) {
 }
 
 // narrow takes the filters that lack the key out of passed.
-func (s *segmentProbe) narrow(q question) error {
-	width, work := q.matrix.width, 0
-	for hash, left := 0, slices.Max(s.passed); hash < q.matrix.hashes && left != 0; hash++ {
-		offset, n, shift := q.rowBytes(hash)
+func (s *segmentProbe) narrow(test keyTest) error {
+	width, work := test.matrix.width, 0
+	for hash, left := 0, slices.Max(s.passed); hash < test.matrix.hashes && left != 0; hash++ {
+		offset, n, shift := test.rowBytes(hash)
 		row, err := s.reader.read(offset, n)
 		if err != nil {
 			return err
 		}
-		s.reads++
 		work += costOfRead + n/2
 		if s.reader.data == nil {
 			work += costOfPread

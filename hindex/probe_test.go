@@ -37,10 +37,10 @@ func TestProbeIsWholeOrSaysThatItIsNot(t *testing.T) {
 		keys = append(keys, ownKey(file, 0))
 	}
 	whole := ix.Probe(ix.Files)
-	check(t, whole.Add(f.ctx, keys))
+	check(t, probeFully(f.ctx, whole, keys))
 	for tenths := range int64(11) {
 		budget, probe := whole.Work()*tenths/10, ix.Probe(ix.Files)
-		finished, err := probe.AddWithin(f.ctx, keys, budget, 1)
+		finished, err := probe.AddValues(f.ctx, keys, budget, 1)
 		check(t, err)
 		if finished != (tenths == 10) || finished && probe.RowsKept != whole.RowsKept {
 			t.Errorf("with %d tenths of the work: finished is %t, with %d rows kept", tenths, finished, probe.RowsKept)
@@ -54,18 +54,18 @@ func TestProbeIsWholeOrSaysThatItIsNot(t *testing.T) {
 func TestKeysThatAreEverywhereCostLittleMoreThanOne(t *testing.T) {
 	f := newFixture(t)
 	ix := f.update(60, func(_, row int) Key { return Key(row % testGroupRows) })
-	readsFor := func(n int) int64 {
+	workFor := func(n int) int64 {
 		probe := ix.Probe(ix.Files)
 		for key := range Key(n) {
-			check(t, probe.Add(f.ctx, []Key{key}))
+			check(t, probeFully(f.ctx, probe, []Key{key}))
 		}
 		if probe.RowsKept != 60*testFileRows {
 			t.Errorf("%d rows were kept", probe.RowsKept)
 		}
-		return probe.Reads
+		return probe.Work() - int64(n)*costOfKey
 	}
-	if one, all := readsFor(1), readsFor(testGroupRows); all != one {
-		t.Errorf("one key took %d reads, and all took %d", one, all)
+	if one, all := workFor(1), workFor(testGroupRows); all != one {
+		t.Errorf("apart from hashing, one key took the work %d, and all took %d", one, all)
 	}
 }
 
@@ -81,7 +81,7 @@ func TestWorkersBoundAProbe(t *testing.T) {
 				<-gate
 				return nil
 			}
-			go func() { _, _ = ix.Probe(ix.Files).AddWithin(f.ctx, []Key{1}, math.MaxInt64, workers) }()
+			go func() { _, _ = ix.Probe(ix.Files).AddValues(f.ctx, []Key{1}, math.MaxInt64, workers) }()
 			synctest.Wait()
 			if running.Load() != int64(workers) {
 				t.Errorf("%d segments are probed at once by %d workers", running.Load(), workers)
@@ -98,7 +98,7 @@ func TestProbeWithoutMmap(t *testing.T) {
 	f.wantWhole(f.update(20, ownKey), 20)
 }
 
-// remoteStore has files that take ranges ahead of reading, as objects do. A probe then saves up its questions.
+// remoteStore has files that take ranges ahead of reading, as objects do. A probe then saves up its tests.
 type remoteStore struct{ *hookedStore }
 
 func (s remoteStore) Open(ctx context.Context, path string, want storage.Identity) (storage.File, error) {

@@ -154,7 +154,7 @@ func (s *Store) readRegistry(ctx context.Context) (*Registry, error) {
 		return r, err
 	}
 	for range in.count() {
-		if entry, other := decodeEntry(in); entry != nil {
+		if entry, other := s.decodeEntry(in); entry != nil {
 			r.Entries = append(r.Entries, entry)
 		} else {
 			r.others = append(r.others, other)

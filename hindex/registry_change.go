@@ -15,7 +15,7 @@ const (
 	// Each conflict with a rival means that one of them is done, so this many can write at once.
 	mostConflicts = 100
 	// A conflict after which the registry is the same had no rival, and waiting will hardly cure it.
-	mostConflictsInVain      = 6
+	mostSpuriousConflicts    = 6
 	firstPause, longestPause = 10 * time.Millisecond, time.Second
 )
 
@@ -24,16 +24,16 @@ const (
 func (s *Store) change(ctx context.Context, edit func(*Registry) error) error {
 	var refusal error
 	var refused *Registry
-	inVain, pause := 0, firstPause
+	spurious, pause := 0, firstPause
 	for range mostConflicts {
 		current, err := s.Registry(ctx)
 		if err != nil {
 			return err
 		}
 		if refused != nil && refused.version == current.version {
-			inVain++
+			spurious++
 		}
-		if inVain == mostConflictsInVain {
+		if spurious == mostSpuriousConflicts {
 			return s.gaveUp("the store refuses a conditional write although nobody else has written", refusal)
 		}
 		next := &Registry{Entries: slices.Clone(current.Entries), others: slices.Clone(current.others), retired: slices.Clone(current.retired), lost: current.lost}

@@ -11,12 +11,17 @@ import (
 
 func TestWritersCarryUnknownEntriesThrough(t *testing.T) {
 	ctx, dir := t.Context(), t.TempDir()
-	store := NewStore(local.Store{}, dir)
-	longer := &Entry{Definition: Definition{Name: "longer", Column: []string{"c"}, Properties: DefaultProperties()}, id: "longer-1"}
+	store := NewStore(local.Store{}, dir, resolveTestKind)
+	longer := &Entry{Definition: Definition{Name: "longer", Column: []string{"c"}, Kind: defaultKind}, id: "longer-1"}
 	longer.manifest = newFileName(1, manifestSuffix)
 	withNewField := decodeEnvelope(&decoder{rest: longer.encoded()})
-	if withNewField.index() == nil {
+	if withNewField.index(resolveTestKind) == nil {
 		t.Fatal("an entry cannot be read back")
+	}
+	ofOtherKind := withNewField
+	ofOtherKind.kind = "btree"
+	if ofOtherKind.index(resolveTestKind) != nil {
+		t.Error("an entry of an unknown kind was read")
 	}
 	withNewField.body += "\x01"
 	later := []envelope{{"btree", "later-1", "later", "\xff"}, withNewField, {"view", "", "v", "SELECT 1"}}
@@ -32,7 +37,7 @@ func TestWritersCarryUnknownEntriesThrough(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	r, err := NewStore(local.Store{}, dir).Registry(ctx)
+	r, err := NewStore(local.Store{}, dir, resolveTestKind).Registry(ctx)
 	if err != nil || len(r.Entries) != 0 || !slices.Equal(r.others, later) || !slices.Equal(r.Unknown(), []string{"later", "longer"}) {
 		t.Fatalf("got %+v, %v", r, err)
 	}

@@ -20,7 +20,7 @@ func (w *Writer) Target() string {
 func (s *Store) Join(target string) (*Writer, Definition, error) {
 	encoded, err := base64.RawURLEncoding.DecodeString(target)
 	in := &decoder{rest: string(encoded), version: formatVersion}
-	entry, _ := decodeEntry(in)
+	entry, _ := s.decodeEntry(in)
 	if err != nil || entry == nil {
 		return nil, Definition{}, fault.New(fault.ErrValue, "this is not a shard that SHOW SHARDS made")
 	}

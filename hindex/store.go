@@ -9,8 +9,9 @@ import (
 
 // Store is a folder of indexes. It is safe for concurrent use, also by several processes.
 type Store struct {
-	files storage.Store
-	dir   string
+	files       storage.Store
+	dir         string
+	resolveKind KindResolver
 
 	mutex  sync.Mutex
 	latest *Registry         // the last sound one read
@@ -18,8 +19,8 @@ type Store struct {
 }
 
 // NewStore returns the store in the folder at a resolved path, which need not exist.
-func NewStore(files storage.Store, dir string) *Store {
-	return &Store{files: files, dir: dir, open: map[string]*Index{}}
+func NewStore(files storage.Store, dir string, resolveKind KindResolver) *Store {
+	return &Store{files: files, dir: dir, resolveKind: resolveKind, open: map[string]*Index{}}
 }
 
 // Open returns an index, ready for probes.

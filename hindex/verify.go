@@ -38,14 +38,14 @@ func (l folderListing) stampedSuffix(segments []*segment) string {
 	return fmt.Sprintf("-%016x%s", digest.Sum64(), manifestSuffix)
 }
 
-// vouchesFor reports whether there is no sign of damage to the segments of ix.
-func (l folderListing) vouchesFor(ix *Index) bool {
+// showsNoDamage reports whether there is no sign of damage to the segments of ix.
+func (l folderListing) showsNoDamage(ix *Index) bool {
 	_, flagged := l[ix.manifest+flagSuffix]
 	return !flagged && strings.HasSuffix(ix.manifest, l.stampedSuffix(ix.segments))
 }
 
-// isTrifle reports whether every update verifies ix, whatever the signs.
-func (ix *Index) isTrifle(ctx context.Context) bool {
+// isTiny reports whether every update verifies ix, whatever the signs.
+func (ix *Index) isTiny(ctx context.Context) bool {
 	size := 0
 	for _, s := range ix.segments {
 		size += s.size
@@ -56,7 +56,7 @@ func (ix *Index) isTrifle(ctx context.Context) bool {
 // flagDamage makes the next update verify ix, if failure says that a segment is corrupt.
 // A reader may lack the right to write, and has the damage to report either way.
 func (ix *Index) flagDamage(ctx context.Context, failure error) {
-	if !errors.Is(failure, fault.ErrCorrupt) || ix.isTrifle(ctx) {
+	if !errors.Is(failure, fault.ErrCorrupt) || ix.isTiny(ctx) {
 		return
 	}
 	files, flag := ix.store.files, ix.store.path(ix.id, ix.manifest+flagSuffix)
@@ -70,8 +70,8 @@ func (w *Writer) DiscardDamaged(ctx context.Context) error {
 	if w.old == nil {
 		return nil
 	}
-	isTrifle := w.old.isTrifle(ctx)
-	if w.trusted && !isTrifle {
+	isTiny := w.old.isTiny(ctx)
+	if w.trusted && !isTiny {
 		return nil
 	}
 	var sound []*segment
@@ -90,7 +90,7 @@ func (w *Writer) DiscardDamaged(ctx context.Context) error {
 		}
 	}
 	// A new stamp spares the next update this work.
-	w.untouched = w.untouched && isTrifle
+	w.untouched = w.untouched && isTiny
 	w.segments, w.trusted = sound, true
 	return nil
 }

@@ -66,7 +66,7 @@ func (s *Store) Begin(ctx context.Context, registry *Registry, base *Entry, defi
 		// Older segments that the manifest does not name are garbage, which another writer may be removing.
 		oldest = w.entry.generation
 		w.untouched = registry.Damage == nil
-		w.trusted = w.listed.vouchesFor(w.old)
+		w.trusted = w.listed.showsNoDamage(w.old)
 		for _, segment := range w.old.segments {
 			w.takeUp(segment)
 		}
@@ -122,20 +122,15 @@ func (w *Writer) Keep(f *File) {
 	}
 }
 
-// Add takes in a file with the filters of each of its stripes.
-func (w *Writer) Add(ctx context.Context, f File, filters []Filters) error {
-	return w.AddPart(ctx, f, 0, filters)
-}
-
-// AddPart is Add for some of a file's stripes, from the given one on. The file counts once all have come.
-func (w *Writer) AddPart(ctx context.Context, f File, first int, filters []Filters) error {
+// Add takes in the filters of some of a file's stripes, from the given one on. The file counts once all have come.
+func (w *Writer) Add(ctx context.Context, f File, first int, filters []Filters) error {
 	end := first + len(filters)
 	f.firstStripe, f.stripesAfter, f.Stripes = first, len(f.Stripes)-end, f.Stripes[first:end]
 	added := newLoadedFile(f, filters)
 	w.pending = append(w.pending, added)
 	w.pendingSize += added.size()
 	for _, stripe := range filters {
-		w.common.add(stripe, w.entry.Kind() == ngramKind)
+		w.common.add(stripe)
 	}
 	largest := tuning.From(ctx).MaxSegmentBytes
 	if w.pendingSize < min(w.flushAt, largest) {

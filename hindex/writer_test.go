@@ -82,17 +82,19 @@ func TestAForgottenFileMovesNoSegment(t *testing.T) {
 	}
 	registry := f.registry()
 	definition := registry.Find("i").Definition
-	definition.Mmap = !definition.Mmap // so that there is something to commit
+	kind := definition.Kind.(testKind)
+	kind.Mmap = !kind.Mmap // so that there is something to commit
+	definition.Kind = kind
 	w, err := f.store.Begin(f.ctx, registry, registry.Find("i"), definition)
 	check(t, err)
 	for _, file := range w.Stored() {
 		w.Keep(file)
 	}
 	const rows = 4 * testFileRows
-	builder := NewBuilder(DefaultProperties())
+	builder := NewBuilder(DefaultFilterOptions())
 	feed(builder, rows, testGroupRows, func(row int) Key { return ownKey(6, row) })
 	w.flushAt = testSegmentBytes
-	check(t, w.Add(f.ctx, File{Path: "gone", Stride: testGroupRows, Stripes: []orc.StripeInfo{{Rows: rows}}}, []Filters{builder.EndStripe()}))
+	check(t, w.Add(f.ctx, File{Path: "gone", Stride: testGroupRows, Stripes: []orc.StripeInfo{{Rows: rows}}}, 0, []Filters{builder.EndStripe()}))
 	w.Forget("gone")
 	f.files.written.Store(0)
 	check(t, w.Commit(f.ctx))
@@ -169,7 +171,7 @@ func TestUpdateMendsWhatAListingShows(t *testing.T) {
 
 func TestUpdateMendsTheDecayThatWasMet(t *testing.T) {
 	for name, meet := range map[string]func(*fixture, *Index) error{
-		"by a probe": func(f *fixture, ix *Index) error { return ix.Probe(ix.Files).Add(f.ctx, []Key{1}) },
+		"by a probe": func(f *fixture, ix *Index) error { return probeFully(f.ctx, ix.Probe(ix.Files), []Key{1}) },
 		"by a check": func(f *fixture, ix *Index) error {
 			_, err := f.store.Verify(f.ctx, ix.Entry)
 			return err
@@ -233,7 +235,7 @@ func TestConflictsAreRetriedWithPausesAndAnEnd(t *testing.T) {
 	for _, c := range []struct {
 		rival bool
 		tries int
-	}{{false, mostConflictsInVain}, {true, mostConflicts}} {
+	}{{false, mostSpuriousConflicts}, {true, mostConflicts}} {
 		synctest.Test(t, func(t *testing.T) {
 			f := newFixture(t)
 			tries, start := 0, time.Now()
@@ -277,7 +279,7 @@ func TestLargeStripeIsBuiltInTwoReads(t *testing.T) {
 	const rows, mostKeys = 30_000, 1000
 	for _, c := range []struct{ groupRows, distinct int }{{700, rows}, {700, 900}, {rows, rows}, {rows / 2, 4000}} {
 		keyOf := func(row int) Key { return Key(row % c.distinct) }
-		builder, reads := NewBuilder(DefaultProperties()), 0
+		builder, reads := NewBuilder(DefaultFilterOptions()), 0
 		filters, err := builder.Build(mostKeys, func() error {
 			reads++
 			feed(builder, rows, c.groupRows, keyOf)
@@ -288,15 +290,15 @@ func TestLargeStripeIsBuiltInTwoReads(t *testing.T) {
 			t.Errorf("%+v: %d reads, room for %d keys, and %d counted", c, reads, cap(builder.keys), filters.keys)
 		}
 		f := newFixture(t)
-		w, err := f.store.Begin(f.ctx, f.registry(), nil, Definition{Name: "i", Column: []string{"id"}, Properties: DefaultProperties()})
+		w, err := f.store.Begin(f.ctx, f.registry(), nil, Definition{Name: "i", Column: []string{"id"}, Kind: defaultKind})
 		check(t, err)
-		check(t, w.Add(f.ctx, File{Stride: int64(c.groupRows), Stripes: []orc.StripeInfo{{Rows: rows}}}, []Filters{filters}))
+		check(t, w.Add(f.ctx, File{Stride: int64(c.groupRows), Stripes: []orc.StripeInfo{{Rows: rows}}}, 0, []Filters{filters}))
 		check(t, w.Commit(f.ctx))
 		ix, err := f.store.Open(f.ctx, w.entry)
 		check(t, err)
 		for row := 0; row < rows; row += 11 {
 			probe := ix.Probe(ix.Files)
-			check(t, probe.Add(f.ctx, []Key{keyOf(row)}))
+			check(t, probeFully(f.ctx, probe, []Key{keyOf(row)}))
 			if groups := probe.Groups(ix.Files[0], 0); groups == nil || !groups[row/c.groupRows] {
 				t.Fatalf("%+v: row %d is lost", c, row)
 			}

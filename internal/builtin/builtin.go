@@ -9,6 +9,9 @@ import (
 	"github.com/minisql/minisql/internal/format/keylist"
 	"github.com/minisql/minisql/internal/format/orc"
 	"github.com/minisql/minisql/internal/format/parquet"
+	"github.com/minisql/minisql/internal/index"
+	"github.com/minisql/minisql/internal/index/bloom"
+	"github.com/minisql/minisql/internal/index/ngram"
 	"github.com/minisql/minisql/internal/storage"
 	"github.com/minisql/minisql/internal/storage/local"
 	"github.com/minisql/minisql/internal/storage/s3"
@@ -36,4 +39,7 @@ func init() {
 	table.Register(hive.Kind{})
 
 	catalog.Register(folders.Driver)
+
+	index.Register(bloom.Default)
+	index.Register(ngram.Default)
 }

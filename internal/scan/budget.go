@@ -8,7 +8,7 @@ import (
 	"github.com/minisql/minisql/hindex"
 	"github.com/minisql/minisql/internal/base/stats"
 	"github.com/minisql/minisql/internal/base/tuning"
-	"github.com/minisql/minisql/internal/index/keys"
+	"github.com/minisql/minisql/internal/index"
 	"github.com/minisql/minisql/internal/sql/plan"
 	"github.com/minisql/minisql/internal/storage"
 )
@@ -99,7 +99,7 @@ func (b *budget) sampleStatistics() error {
 // while common keys cost much and spare nothing. So the keys go in doubling rounds, and each round
 // forecasts the rest. The probe ends when the budget is spent, when the rest would cost more than
 // the scan that it spares, or, under a LIMIT, when matches are so common that the scan will soon stop.
-func (b *budget) probeWithin(ix *hindex.Index, files *typedFiles, sought keys.Sought) (*hindex.Probe, error) {
+func (b *budget) probeWithin(ix *hindex.Index, files *typedFiles, sought index.ProbeKeys) (*hindex.Probe, error) {
 	freeKeys := tuning.From(b.ctx).FreeKeys
 	count := sought.Len()
 	if count > freeKeys {

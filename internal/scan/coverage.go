@@ -58,15 +58,15 @@ func IsCurrent(d *hindex.Definition, record *hindex.File, f *table.File) bool {
 	return d.IsUnchanged(record, f.Identity) && record.Stride == f.Stride && slices.Equal(record.Stripes, f.Stripes)
 }
 
-// SourcesOf returns a function that gives the source of a key in each file of a table.
-func SourcesOf(key *keys.Key, schema *table.Schema) func(*table.File) keys.Inputs {
+// InputsOf returns a function that gives the source of a key in each file of a table.
+func InputsOf(key *keys.Key, schema *table.Schema) func(*table.File) keys.Inputs {
 	// Neighbouring files mostly share a schema. Whether one stores a partition key depends on its folders too.
 	var last *table.File
 	var source keys.Inputs
 	hasPartitionKey := slices.ContainsFunc(key.Inputs, func(c plan.Column) bool { return c.Kind != plan.Stored })
 	return func(f *table.File) keys.Inputs {
 		if last == nil || !schema.SharesColumns(f, last) || hasPartitionKey && f.Partition != last.Partition {
-			last, source = f, key.SourceIn(schema, f)
+			last, source = f, key.InputsIn(schema, f)
 		}
 		return source
 	}
@@ -76,7 +76,7 @@ func SourcesOf(key *keys.Key, schema *table.Schema) func(*table.File) keys.Input
 // and in which its key still means what was indexed.
 // isOfOtherColumns says that it was made for another table of the same folder, so that no update would help this one.
 func (use *indexUse) cover(node *plan.Scan, isOfOtherColumns bool) {
-	t, sourceIn := node.Table, SourcesOf(use.key.Key, node.Schema)
+	t, sourceIn := node.Table, InputsOf(use.key.Key, node.Schema)
 	use.records = make([]*hindex.File, len(t.Files))
 	use.typeOf = make([]*typedFiles, len(t.Files))
 	var sameType *typedFiles

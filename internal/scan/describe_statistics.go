@@ -37,7 +37,7 @@ func (d *description) addUnusedStatistics(s *Scan, files []*table.File) error {
 		return nil
 	}
 	reasons := make([][]string, len(files))
-	err := work.Each(s.source.ctx, len(files), s.Threads(), func(i int) (err error) {
+	err := work.Each(s.provider.ctx, len(files), s.Threads(), func(i int) (err error) {
 		reasons[i], err = s.whyUnused(asked, files[i])
 		return err
 	})
@@ -76,7 +76,7 @@ func (s *Scan) whyUnused(asked []statistic, f *table.File) (reasons []string, er
 			continue
 		}
 		if tail == nil {
-			if tail, err = s.source.lake.checkedTail(s.source.ctx, s.node.Table, f); err != nil {
+			if tail, err = s.provider.lake.checkedTail(s.provider.ctx, s.node.Table, f); err != nil {
 				return nil, err
 			}
 		}

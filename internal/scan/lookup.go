@@ -78,7 +78,7 @@ func (l *lookup) askIndexes(conditions ...*expr.Expr) error {
 	testsOf := make([][]*prune.Predicate, len(l.placed))
 	for i, condition := range conditions {
 		if condition != nil && l.placed != nil {
-			l.predicates[i] = withFewLists(keys.Ask(condition, l.placed))
+			l.predicates[i] = withFewLists(keys.Predicate(condition, l.placed))
 		}
 		l.predicates[i].Leaves(func(test *prune.Predicate) { testsOf[test.Column] = append(testsOf[test.Column], test) })
 	}
@@ -102,7 +102,7 @@ func (l *lookup) addIndex(entry *hindex.Entry) {
 	if use.key == nil || use.notUsed != "" {
 		return
 	}
-	use.number = slices.IndexFunc(l.placed, use.key.IsAskedLike)
+	use.number = slices.IndexFunc(l.placed, use.key.AnswersLike)
 	if use.number < 0 {
 		use.number = len(l.placed)
 		l.placed = append(l.placed, use.key)
@@ -199,7 +199,7 @@ func (l *lookup) answerTest(use *indexUse, test *prune.Predicate) (a answer, why
 			whyNone = tooManyKeys(len(test.Values))
 			continue
 		}
-		sought, exact := use.key.Sought(test, files.stored)
+		sought, exact := use.key.ProbeKeys(test, files.stored)
 		if !exact {
 			whyNone = "the constant stands for several values of the column's type"
 			continue

@@ -114,7 +114,7 @@ func splitsByFile(splits []split) (files [][]split) {
 
 // askAboutKeys drops what the indexes rule out in the files that are left.
 func (s *Scan) askAboutKeys(left *table.Table) error {
-	n, src := s.byKeys, s.source
+	n, src := s.byKeys, s.provider
 	node := *s.node
 	node.Table = left
 	n.lookup = src.newLookup(&node, s.byFilter.budget.endsEarly)

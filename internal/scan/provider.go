@@ -14,6 +14,7 @@ import (
 	"github.com/minisql/minisql/catalog/declared"
 	"github.com/minisql/minisql/hindex"
 	"github.com/minisql/minisql/internal/base/memory"
+	"github.com/minisql/minisql/internal/index"
 	"github.com/minisql/minisql/internal/index/keys"
 	"github.com/minisql/minisql/internal/storage"
 	"github.com/minisql/minisql/internal/table"
@@ -33,7 +34,7 @@ type Lake struct {
 func NewLake(tables storage.Store, warehouse string, indexes storage.Store, indexDir string, threads int) *Lake {
 	reader := table.NewReader(tables, warehouse, threads)
 	return &Lake{
-		Catalog: catalog.Open(warehouse, reader), Tables: reader, Indexes: hindex.NewStore(indexes, indexDir),
+		Catalog: catalog.Open(warehouse, reader), Tables: reader, Indexes: hindex.NewStore(indexes, indexDir, index.ResolveKind),
 		Warehouse: warehouse, IndexDir: indexDir, Threads: threads,
 	}
 }

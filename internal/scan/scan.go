@@ -16,10 +16,10 @@ import (
 
 // Scan is the reading of one table: the splits that are left after pruning, and what became of them.
 type Scan struct {
-	source *Provider
-	node   *plan.Scan
-	order  *readOrder
-	splits []split
+	provider *Provider
+	node     *plan.Scan
+	order    *readOrder
+	splits   []split
 	// wantsNoRows is set by KeepFirst(0).
 	wantsNoRows bool
 	// keepsDeleted is set for an index build.
@@ -46,7 +46,7 @@ func (src *Provider) Prepare(node *plan.Scan, outputs []int, endsEarly bool) (*S
 	if err := src.pruneByMetadata(node); err != nil {
 		return nil, err
 	}
-	s := &Scan{source: src, node: node, order: newReadOrder(node, termsOf(node.Filter), outputs)}
+	s := &Scan{provider: src, node: node, order: newReadOrder(node, termsOf(node.Filter), outputs)}
 	defer timed(&s.byFilter.took)()
 	s.byFilter.lookup = src.newLookup(node, endsEarly)
 	if err := s.byFilter.askIndexes(node.Filter); err != nil {
@@ -78,7 +78,7 @@ func (s *Scan) reportStale(l *lookup) {
 		if len(use.unindexed) == 1 {
 			verb = "is"
 		}
-		s.source.Warnf("%s of %s %s new or changed since the index was built, and had to be scanned; run UPDATE INDEX %s",
+		s.provider.Warnf("%s of %s %s new or changed since the index was built, and had to be scanned; run UPDATE INDEX %s",
 			fault.Counted(len(use.unindexed), "file"), s.node.Table.Name, verb, QuoteName(use.Name))
 		if s.stale == nil {
 			s.warned = map[*hindex.Entry]bool{}
@@ -89,7 +89,7 @@ func (s *Scan) reportStale(l *lookup) {
 		for _, f := range use.unindexed {
 			s.stale[f] = true
 		}
-		stats.From(s.source.ctx).FilesUnindexed.Add(int64(len(s.stale) - before))
+		stats.From(s.provider.ctx).FilesUnindexed.Add(int64(len(s.stale) - before))
 	}
 }
 
@@ -148,7 +148,7 @@ func (s *Scan) Splits() int { return len(s.splits) }
 
 // Threads returns how many splits are worth running at once.
 func (s *Scan) Threads() int {
-	return max(1, min(len(s.splits), s.source.lake.WorkersFor(s.node.Table.Path)))
+	return max(1, min(len(s.splits), s.provider.lake.WorkersFor(s.node.Table.Path)))
 }
 
 // spareThreads is how many threads each split can use besides its own.
@@ -156,7 +156,7 @@ func (s *Scan) spareThreads() int {
 	if storage.TraitsOf(s.node.Table.Path).HighLatency {
 		return 0
 	}
-	return max(0, s.source.lake.Threads/len(s.splits)-1)
+	return max(0, s.provider.lake.Threads/len(s.splits)-1)
 }
 
 // CountRows returns the number of rows that the splits would give, if footers and manifests tell it.

@@ -124,7 +124,7 @@ func (r *scanner) readFile() error {
 	node, f, out := r.scan.node, r.split.file, r.out
 	// What goes wrong further on is not the file's fault, so it goes around Read, which would name the file.
 	var later error
-	err := r.scan.source.lake.Tables.Read(r.ctx, node.Table, f, func(file storage.File, tail *format.Tail) error {
+	err := r.scan.provider.lake.Tables.Read(r.ctx, node.Table, f, func(file storage.File, tail *format.Tail) error {
 		if err := checkLayout(f, tail); err != nil {
 			return err
 		}

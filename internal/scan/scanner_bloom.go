@@ -22,7 +22,7 @@ type soughtValues struct {
 func (r *scanner) applyFileFilters(kept keptStripe) error {
 	node, f := r.scan.node, r.split.file
 	indexHasPruned := kept.groups != nil && 2*len(r.groups) <= format.Groups(r.stripeRows, f.Stride)
-	if r.scan.source.options.NoIndex || indexHasPruned || len(r.groups) == 0 {
+	if r.scan.provider.options.NoIndex || indexHasPruned || len(r.groups) == 0 {
 		return nil
 	}
 	sought := r.valuesSought()

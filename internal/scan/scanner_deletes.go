@@ -84,7 +84,7 @@ func (r *scanner) findDeleted(from, to int64) (err error) {
 	r.deletes.rows, err = deletes.Among(r.ctx, table.StripeRows{
 		From: from, To: to, Before: r.deletes.before,
 		Read: func(c *format.Column) (*vector.Vector, error) { return r.readNaming(c, from, to) },
-		Hold: r.scan.source.deleteMemory.hold,
+		Hold: r.scan.provider.deleteMemory.hold,
 	})
 	return err
 }

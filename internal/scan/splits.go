@@ -104,13 +104,13 @@ type FinalSplit struct {
 // FinalSplits applies the statistics in the files' tails, as the scan would, without reading a stripe.
 func (s *Scan) FinalSplits() ([]FinalSplit, error) {
 	kept := make([][]keptStripe, len(s.splits))
-	err := work.Each(s.source.ctx, len(s.splits), s.Threads(), func(i int) error {
+	err := work.Each(s.provider.ctx, len(s.splits), s.Threads(), func(i int) error {
 		sp := &s.splits[i]
 		if s.node.Prune == nil {
 			kept[i] = sp.stripes
 			return nil
 		}
-		tail, err := s.source.lake.checkedTail(s.source.ctx, s.node.Table, sp.file)
+		tail, err := s.provider.lake.checkedTail(s.provider.ctx, s.node.Table, sp.file)
 		if err != nil {
 			return err
 		}

@@ -19,14 +19,14 @@ type StripeScan struct{ scan Scan }
 func (src *Provider) PrepareStripe(t *table.Table, schema *table.Schema, f *table.File, stripe int, key *keys.Key) *StripeScan {
 	node := &plan.Scan{Table: t, Schema: schema, Columns: slices.Clone(key.Inputs)}
 	if key.IsStoredValue {
-		node.Columns[0].Type = key.SourceIn(schema, f).Type
+		node.Columns[0].Type = key.InputsIn(schema, f).Type
 	}
 	all := make([]int, len(node.Columns))
 	for i := range all {
 		all[i] = i
 	}
 	return &StripeScan{Scan{
-		source: src, node: node, order: newReadOrder(node, nil, all), keepsDeleted: true,
+		provider: src, node: node, order: newReadOrder(node, nil, all), keepsDeleted: true,
 		splits: []split{{file: f, stripes: []keptStripe{{number: stripe}}}},
 	}}
 }

@@ -23,7 +23,7 @@ func (x *Indexer) registry() (*hindex.Registry, error) {
 		return nil, err
 	}
 	for _, name := range registry.Unknown() {
-		x.source.Warnf("the index %s needs a later release of minisql, and is left out", name)
+		x.provider.Warnf("the index %s needs a later release of minisql, and is left out", name)
 	}
 	return registry, nil
 }
@@ -32,7 +32,7 @@ func (x *Indexer) registry() (*hindex.Registry, error) {
 func (x *Indexer) indexesOn(registry *hindex.Registry, name *parse.Table) ([]*hindex.Entry, error) {
 	entries, where := slices.Clone(registry.Entries), "in "+x.lake.IndexDir
 	if name != nil {
-		t, err := x.source.List(name, table.Options{Filter: table.NoPartitions})
+		t, err := x.provider.List(name, table.Options{Filter: table.NoPartitions})
 		if err != nil {
 			return nil, err
 		}
@@ -40,7 +40,7 @@ func (x *Indexer) indexesOn(registry *hindex.Registry, name *parse.Table) ([]*hi
 		where = "on " + t.Name
 	}
 	if len(entries) == 0 {
-		x.source.Warnf("there is no index %s", where)
+		x.provider.Warnf("there is no index %s", where)
 	}
 	return entries, nil
 }
@@ -72,7 +72,7 @@ func (x *Indexer) updateIndexes(s *parse.UpdateIndexes) error {
 		return nil
 	}
 	for _, later := range failures[1:] {
-		x.source.Warnf("could not update %v", later)
+		x.provider.Warnf("could not update %v", later)
 	}
 	return fmt.Errorf("%d of %d indexes could not be updated, first %w", len(failures), len(entries), failures[0])
 }

@@ -32,7 +32,7 @@ type build struct {
 // pendingFile is a file that needs filters.
 type pendingFile struct {
 	*table.File
-	source keys.Inputs
+	inputs keys.Inputs
 }
 
 func (b *build) commit() error {
@@ -63,10 +63,10 @@ func (b *build) commit() error {
 func (b *build) noteWeaknesses() {
 	name := b.definition.Name
 	if failed := b.failedStripes.Load(); failed > 0 {
-		b.source.Warnf("the key of the index %s fails for a value in %s, which it never rules out; try(…) gives NULL instead", name, fault.Counted(failed, "stripe"))
+		b.provider.Warnf("the key of the index %s fails for a value in %s, which it never rules out; try(…) gives NULL instead", name, fault.Counted(failed, "stripe"))
 	}
 	if b.writer.KeysAreCommon() {
-		b.source.Warnf("the keys of the index %s are in nearly every stripe, so it will hardly prune", name)
+		b.provider.Warnf("the keys of the index %s are in nearly every stripe, so it will hardly prune", name)
 	}
 }
 
@@ -173,14 +173,14 @@ func (a *fileAssembler) add(built builtStripe) error {
 	a.filters, a.size = nil, 0
 	if a.changed && isLast {
 		a.writer.Forget(f.Path)
-		a.source.Warnf("%s changed during the build, so it is scanned until the next UPDATE INDEX", a.table.PathOf(f.File))
+		a.provider.Warnf("%s changed during the build, so it is scanned until the next UPDATE INDEX", a.table.PathOf(f.File))
 	}
 	if a.changed {
 		return nil
 	}
 	record := hindex.File{
 		Path: f.Path, Identity: f.Identity, Schema: f.Schema.Encoded, Stride: f.Stride, Stripes: f.Stripes,
-		Column: f.source.ColumnID(), Binding: f.source.Binding,
+		Column: f.inputs.ColumnID(), Binding: f.inputs.Binding,
 	}
-	return a.writer.AddPart(a.ctx, record, min(built.stripe+1, len(f.Stripes))-len(filters), filters)
+	return a.writer.Add(a.ctx, record, min(built.stripe+1, len(f.Stripes))-len(filters), filters)
 }

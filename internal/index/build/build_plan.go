@@ -7,6 +7,7 @@ import (
 
 	"github.com/minisql/minisql/hindex"
 	"github.com/minisql/minisql/internal/base/fault"
+	"github.com/minisql/minisql/internal/index"
 	"github.com/minisql/minisql/internal/index/keys"
 	"github.com/minisql/minisql/internal/scan"
 	"github.com/minisql/minisql/internal/sql/parse"
@@ -44,11 +45,11 @@ func (x *Indexer) planUpdate(s *parse.UpdateIndex, registry *hindex.Registry) (*
 		return nil, err
 	}
 	if target.whyDropped != "" {
-		x.source.Warnf("%s; DROP INDEX %s removes the index", target.whyDropped, scan.QuoteName(entry.Name))
+		x.provider.Warnf("%s; DROP INDEX %s removes the index", target.whyDropped, scan.QuoteName(entry.Name))
 		return nil, nil
 	}
 	if len(b.table.Files) == 0 {
-		x.source.Warnf("%s has no data files for the index %s, which is now empty", entry.Table, entry.Name)
+		x.provider.Warnf("%s has no data files for the index %s, which is now empty", entry.Table, entry.Name)
 	}
 	return b, fault.Unplaced(b.findPending(registry, entry, target))
 }
@@ -81,7 +82,7 @@ func (x *Indexer) planCreate(s *parse.CreateIndex, registry *hindex.Registry) (*
 		return nil, err
 	}
 	target := buildTarget{partitions: scan.ScopeFilter(definition.Scope, s.Where), key: s.Key.Expr}
-	t, err := x.source.List(&s.Table, table.Options{Filter: target.partitions, KeepListings: definition.TrustsFolders})
+	t, err := x.provider.List(&s.Table, table.Options{Filter: target.partitions, KeepListings: definition.TrustsFolders})
 	if err != nil {
 		return nil, err
 	}
@@ -106,19 +107,23 @@ func (x *Indexer) planCreate(s *parse.CreateIndex, registry *hindex.Registry) (*
 		return nil, err
 	}
 	if s.Where != nil && len(b.table.Partitions) == 0 {
-		x.source.Warnf("no partition of %s matches the WHERE yet; UPDATE INDEX %s will index those that come", t.Name, scan.QuoteName(s.Name.Text))
+		x.provider.Warnf("no partition of %s matches the WHERE yet; UPDATE INDEX %s will index those that come", t.Name, scan.QuoteName(s.Name.Text))
 	}
 	return b, nil
 }
 
 // definitionAfter applies a CREATE INDEX to the index of that name, which may be nil.
 func definitionAfter(s *parse.CreateIndex, entry *hindex.Entry) (hindex.Definition, error) {
-	definition := newDefinition(s)
+	kind, err := kindOf(s)
+	if err != nil {
+		return hindex.Definition{}, err
+	}
+	definition := newDefinition(s, kind)
 	if entry != nil && hasSameKey(&entry.Definition, &definition) {
 		definition = entry.Definition
 	}
 	for _, property := range s.Properties {
-		if err := definition.Set(property.Key.Text, property.Value.Text); err != nil {
+		if err := index.SetProperty(&definition, property.Key.Text, property.Value.Text); err != nil {
 			return definition, fault.Place(err, property.Key.Span)
 		}
 	}
@@ -126,14 +131,14 @@ func definitionAfter(s *parse.CreateIndex, entry *hindex.Entry) (hindex.Definiti
 	return definition, nil
 }
 
-// defaultMinLength keeps a third of a text's pieces.
-const defaultMinLength = 12
+// kindOf returns the kind that a CREATE INDEX names.
+func kindOf(s *parse.CreateIndex) (index.Kind, error) {
+	kind, err := index.Named(s.Kind.Text)
+	return kind, fault.Place(err, s.Kind.Span)
+}
 
-func newDefinition(s *parse.CreateIndex) hindex.Definition {
-	definition := hindex.Definition{Name: s.Name.Text, Properties: hindex.DefaultProperties()}
-	if s.Ngram {
-		definition.MinLength = defaultMinLength
-	}
+func newDefinition(s *parse.CreateIndex, kind index.Kind) hindex.Definition {
+	definition := hindex.Definition{Name: s.Name.Text, Kind: kind}
 	s.Key.Expr.Walk(func(e *parse.Expr) {
 		if e.Kind == parse.Column && definition.Column == nil {
 			definition.Column = e.Path.Texts()
@@ -148,7 +153,7 @@ func newDefinition(s *parse.CreateIndex) hindex.Definition {
 // hasSameKey allows for other spaces, and another letter case outside quotes.
 func hasSameKey(a, b *hindex.Definition) bool {
 	isSame := func(x, y parse.Token) bool { return x.Text == y.Text || x.IsName && strings.EqualFold(x.Text, y.Text) }
-	return a.Kind() == b.Kind() && slices.EqualFunc(a.Column, b.Column, strings.EqualFold) &&
+	return a.Kind.Name() == b.Kind.Name() && slices.EqualFunc(a.Column, b.Column, strings.EqualFold) &&
 		slices.EqualFunc(parse.Tokens(a.Expression), parse.Tokens(b.Expression), isSame)
 }
 
@@ -158,9 +163,9 @@ func (x *Indexer) whyNotExtend(s *parse.CreateIndex, entry *hindex.Entry, wanted
 	case entry == nil:
 		return ""
 	case x.lake.TableOf(entry.Definition).Path != t.Path || !hasSameKey(&entry.Definition, &wanted):
-		return " on " + entry.Table + " (" + entry.Key() + "), of the type " + entry.Kind()
-	case wanted.Listed() != entry.Listed():
-		return " with other properties: " + entry.Listed()
+		return " on " + entry.Table + " (" + entry.Key() + "), of the type " + entry.Kind.Name()
+	case index.ListProperties(&wanted) != index.ListProperties(&entry.Definition):
+		return " with other properties: " + index.ListProperties(&entry.Definition)
 	case s.Where == nil && !scan.IsWholeTable(entry.Scope):
 		return ""
 	}
@@ -189,25 +194,25 @@ func (b *build) compare(target buildTarget, known []*hindex.File, keep func(*hin
 	if err := b.bindKey(target, known); err != nil {
 		return err
 	}
-	sourceIn := b.sources()
+	inputsIn := b.inputsOfKey()
 	scan.EachWithRecords(b.table, known, func(i int, records []*hindex.File) {
 		f := b.table.Files[i]
-		source := sourceIn(f)
-		at := slices.IndexFunc(records, func(record *hindex.File) bool { return scan.IsCurrent(&b.definition, record, f) && source.Made(record) })
+		inputs := inputsIn(f)
+		at := slices.IndexFunc(records, func(record *hindex.File) bool { return scan.IsCurrent(&b.definition, record, f) && inputs.Made(record) })
 		if at >= 0 {
 			keep(records[at])
 		} else {
-			b.pending = append(b.pending, pendingFile{f, source})
+			b.pending = append(b.pending, pendingFile{f, inputs})
 		}
 	})
 	return nil
 }
 
-func (b *build) sources() func(*table.File) keys.Inputs {
+func (b *build) inputsOfKey() func(*table.File) keys.Inputs {
 	if b.key == nil {
 		return func(*table.File) keys.Inputs { return keys.Inputs{} }
 	}
-	return scan.SourcesOf(b.key, b.schema)
+	return scan.InputsOf(b.key, b.schema)
 }
 
 func (b *build) describeFiles(t *table.Table, known []*hindex.File) error {

@@ -9,7 +9,7 @@ import (
 	"github.com/minisql/minisql/internal/base/fault"
 	"github.com/minisql/minisql/internal/data/vector"
 	"github.com/minisql/minisql/internal/format"
-	"github.com/minisql/minisql/internal/index/keys"
+	"github.com/minisql/minisql/internal/index"
 	"github.com/minisql/minisql/internal/scan"
 	"github.com/minisql/minisql/internal/sql/expr"
 	"github.com/minisql/minisql/internal/sql/op"
@@ -18,18 +18,18 @@ import (
 // filtersOf builds one stripe. It takes a builder from builders, and gives it back unless that holds a part of the stripe.
 func (b *build) filtersOf(ctx context.Context, task stripeTask, builders *sync.Pool) (hindex.Filters, error) {
 	f := task.file
-	if f.source.Stored == nil || task.rows() == 0 {
+	if f.inputs.Stored == nil || task.rows() == 0 {
 		// The file was described before it had settled, and the scan may not open it.
 		if err := b.lake.CheckUnchanged(ctx, b.table, f.File); err != nil {
 			return hindex.Filters{}, err
 		}
 	}
-	if f.source.Type == nil || task.rows() == 0 {
+	if f.inputs.Type == nil || task.rows() == 0 {
 		return hindex.Uniform(false), nil
 	}
-	input := &stripeInput{StripeScan: b.source.PrepareStripe(b.table, b.schema, f.File, task.stripe, b.key)}
+	input := &stripeInput{StripeScan: b.provider.PrepareStripe(b.table, b.schema, f.File, task.stripe, b.key)}
 	values := &op.Project{Operator: input, Exprs: []*expr.Expr{b.key.Expr}}
-	builder := builders.Get().(keys.Builder)
+	builder := builders.Get().(index.Builder)
 	filters, err := builder.Build(ctx, format.Groups(task.rows(), f.Stride), func(add func(*vector.Vector), endGroup func()) error {
 		input.endGroup = endGroup
 		return values.Run(ctx, 0, func(batch *vector.Batch) error {

@@ -14,13 +14,13 @@ import (
 type Indexer struct {
 	ctx      context.Context
 	lake     *scan.Lake
-	source   *scan.Provider
+	provider *scan.Provider
 	progress func(index string, done, total int64)
 }
 
-// New returns an indexer that reads tables through source, and tells progress how many rows of a build are done.
-func New(ctx context.Context, lake *scan.Lake, source *scan.Provider, progress func(index string, done, total int64)) *Indexer {
-	return &Indexer{ctx: ctx, lake: lake, source: source, progress: progress}
+// New returns an indexer that reads tables through provider, and tells progress how many rows of a build are done.
+func New(ctx context.Context, lake *scan.Lake, provider *scan.Provider, progress func(index string, done, total int64)) *Indexer {
+	return &Indexer{ctx: ctx, lake: lake, provider: provider, progress: progress}
 }
 
 // Result is the answer to a SHOW or a CHECK.

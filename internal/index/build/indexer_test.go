@@ -57,15 +57,20 @@ func (f *fixture) write(name, column string, rows int) {
 
 func (f *fixture) execute(text string) *Result {
 	f.Helper()
+	result, err := f.try(text)
+	f.must(err)
+	return result
+}
+
+func (f *fixture) try(text string) (*Result, error) {
+	f.Helper()
 	statement, err := parse.Parse(text, nil)
 	f.must(err)
 	f.counters = new(stats.Counters)
 	f.warnings = nil
 	ctx := tuning.With(stats.With(f.Context(), f.counters), f.limits)
-	source := scan.NewProvider(ctx, f.lake, scan.Options{Warn: func(message string) { f.warnings = append(f.warnings, message) }})
-	result, err := New(ctx, f.lake, source, func(_ string, done, total int64) { f.onProgress(done, total) }).Execute(statement)
-	f.must(err)
-	return result
+	provider := scan.NewProvider(ctx, f.lake, scan.Options{Warn: func(message string) { f.warnings = append(f.warnings, message) }})
+	return New(ctx, f.lake, provider, func(_ string, done, total int64) { f.onProgress(done, total) }).Execute(statement)
 }
 
 func (f *fixture) wantRead(stripes, groups int64) {

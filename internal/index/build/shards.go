@@ -188,9 +188,9 @@ func (b *build) takeShard(given *shard) (err error) {
 	if syntax, err := keys.Syntax(&b.definition); err == nil {
 		b.key, _ = keys.Bind(&b.definition, syntax, &whole, b.schema) // the statement reports what is wrong with it
 	}
-	sourceIn := b.sources()
+	inputsIn := b.inputsOfKey()
 	for _, f := range b.table.Files {
-		b.pending = append(b.pending, pendingFile{f, sourceIn(f)})
+		b.pending = append(b.pending, pendingFile{f, inputsIn(f)})
 	}
 	return nil
 }

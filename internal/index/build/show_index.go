@@ -10,6 +10,7 @@ import (
 	"github.com/minisql/minisql/hindex"
 	"github.com/minisql/minisql/internal/base/fault"
 	"github.com/minisql/minisql/internal/data/types"
+	"github.com/minisql/minisql/internal/index"
 	"github.com/minisql/minisql/internal/scan"
 	"github.com/minisql/minisql/internal/sql/parse"
 )
@@ -67,7 +68,7 @@ func (x *Indexer) describeIndexes(registry *hindex.Registry, entries []*hindex.E
 		case errors.Is(damage, fs.ErrPermission):
 		case !hindex.IsDamage(damage):
 			return nil, damage
-		case x.source.IsReplaced(entry):
+		case x.provider.IsReplaced(entry):
 			return nil, errReplaced
 		}
 		row, err := x.indexRow(entry, ix, damage)
@@ -106,11 +107,11 @@ func (x *Indexer) indexRow(entry *hindex.Entry, ix *hindex.Index, damage error) 
 		files.status = statusPrivate
 	} else if damage != nil {
 		files.status = statusDamaged
-		x.source.Warnf("the index %s is damaged, which UPDATE INDEX %s mends: %v", entry.Name, scan.QuoteName(entry.Name), damage)
+		x.provider.Warnf("the index %s is damaged, which UPDATE INDEX %s mends: %v", entry.Name, scan.QuoteName(entry.Name), damage)
 	}
 	return []types.Value{
-		text(entry.Name), text(entry.Table), text(entry.Key()), text(entry.Kind()),
-		size, bitsPerKey, text(describeScope(entry.Scope)), text(entry.Listed()),
+		text(entry.Name), text(entry.Table), text(entry.Key()), text(entry.Kind.Name()),
+		size, bitsPerKey, text(describeScope(entry.Scope)), text(index.ListProperties(&entry.Definition)),
 		files.covered, files.stale, files.added, text(files.status),
 	}, nil
 }
@@ -130,7 +131,7 @@ func (x *Indexer) freshnessOf(ix *hindex.Index) (freshness, error) {
 		return freshness{number(0), number(len(ix.Files)), number(0), statusTableDeleted}, nil
 	case err != nil && x.ctx.Err() == nil:
 		// One table's trouble should not hide the other indexes.
-		x.source.Warnf("the table of the index %s cannot be listed: %v", ix.Name, err)
+		x.provider.Warnf("the table of the index %s cannot be listed: %v", ix.Name, err)
 		return unknownFreshness, nil
 	case err != nil:
 		return freshness{}, err
@@ -151,7 +152,7 @@ func (x *Indexer) freshnessOf(ix *hindex.Index) (freshness, error) {
 	if added == 0 && covered == len(t.Files) && (t.Declared != nil || covered > 0) {
 		covered = 0
 		if err := b.compare(target, ix.Files, func(*hindex.File) { covered++ }); err != nil && x.ctx.Err() == nil {
-			x.source.Warnf("the key of the index %s no longer fits its table: %v", ix.Name, err)
+			x.provider.Warnf("the key of the index %s no longer fits its table: %v", ix.Name, err)
 		}
 	}
 	stale := len(ix.Files) - covered

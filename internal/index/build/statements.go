@@ -22,6 +22,12 @@ const mostRestarts = 50
 
 // changeIndex runs CREATE, UPDATE, DROP or ALTER INDEX, in its turn among rival writers.
 func (x *Indexer) changeIndex(statement parse.Statement) error {
+	if create, isCreate := statement.(*parse.CreateIndex); isCreate {
+		// A mistyped kind should not wait for the lock.
+		if _, err := kindOf(create); err != nil {
+			return err
+		}
+	}
 	// The lock makes the index folder, which a statement that is wrong or has nothing to do should not.
 	isFirst, err := x.isFirstInFolder(statement)
 	if err != nil {
@@ -98,7 +104,7 @@ func (x *Indexer) tidyUp(index string) {
 	own := x.lake.Indexes.SweepIndex(ctx, index)
 	others := x.lake.Indexes.Sweep(ctx)
 	if err := cmp.Or(own, others); err != nil {
-		x.source.Warnf("some index files that are no longer needed could not be removed: %v", err)
+		x.provider.Warnf("some index files that are no longer needed could not be removed: %v", err)
 	}
 }
 
@@ -143,9 +149,9 @@ func (x *Indexer) protectStale(entry *hindex.Entry) {
 	if entry == nil || x.ctx.Err() != nil {
 		return
 	}
-	err := x.lake.Indexes.ProtectStored(x.ctx, entry, x.source.TableOf(entry.Definition).Path, x.lake.Threads)
+	err := x.lake.Indexes.ProtectStored(x.ctx, entry, x.provider.TableOf(entry.Definition).Path, x.lake.Threads)
 	if err != nil {
-		x.source.Warnf("the index %s may have more readers than its table: %v", entry.Name, err)
+		x.provider.Warnf("the index %s may have more readers than its table: %v", entry.Name, err)
 	}
 }
 
@@ -171,7 +177,7 @@ func isOfLaterRelease(registry *hindex.Registry, name string) bool {
 	return slices.ContainsFunc(registry.Unknown(), func(other string) bool { return strings.EqualFold(other, name) })
 }
 
-// beginSound starts a generation that does without the damaged parts of the old one.
+// beginSound starts a generation without the damaged parts of the old one.
 func (x *Indexer) beginSound(registry *hindex.Registry, base *hindex.Entry, definition hindex.Definition) (*hindex.Writer, error) {
 	w, err := x.lake.Indexes.Begin(x.ctx, registry, base, definition)
 	if err != nil {
@@ -192,7 +198,7 @@ func (x *Indexer) CheckApart(tablePath string) error {
 // listIndexed lists a table for the upkeep of its index. A file of a write that was not committed does no harm there.
 func (x *Indexer) listIndexed(definition hindex.Definition, filter table.Filter) (*table.Table, error) {
 	options := table.Options{Filter: filter, TrustFolders: true, KeepListings: definition.TrustsFolders}
-	t, err := x.lake.Tables.Open(x.ctx, x.source.TableOf(definition), options)
+	t, err := x.lake.Tables.Open(x.ctx, x.provider.TableOf(definition), options)
 	if errors.Is(err, fault.ErrNotFound) {
 		return nil, fault.New(fault.ErrNotFound, "the table %s no longer exists; DROP INDEX %s removes its index", definition.Table, scan.QuoteName(definition.Name))
 	}

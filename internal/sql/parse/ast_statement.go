@@ -99,7 +99,7 @@ type CreateIndex struct {
 	Name        Name
 	IfNotExists bool
 	Table       Table
-	Ngram       bool
+	Kind        Name // the word after USING
 	Key         *Condition
 	Properties  []Property
 	Where       *Condition

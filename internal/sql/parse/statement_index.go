@@ -34,11 +34,7 @@ func (c *cursor) createIndex() *CreateIndex {
 	if !c.accept("USING") {
 		c.expected("USING bloom")
 	}
-	kind := c.name("an index type")
-	s.Ngram = strings.EqualFold(kind.Text, "ngram")
-	if !s.Ngram && !strings.EqualFold(kind.Text, "bloom") {
-		c.fail(kind.Span, fault.ErrUnsupported, "the index type %q is not supported; the types are bloom and ngram", kind.Text)
-	}
+	s.Kind = c.name("an index type")
 	c.expect("ON")
 	s.Table = *c.table()
 	c.expect("(")

@@ -1,4 +1,4 @@
-package keys
+package ngram
 
 import (
 	"hash/crc32"
@@ -14,8 +14,10 @@ import (
 	"github.com/minisql/minisql/internal/data/prune"
 	"github.com/minisql/minisql/internal/data/types"
 	"github.com/minisql/minisql/internal/data/vector"
+	"github.com/minisql/minisql/internal/index/keys"
 	"github.com/minisql/minisql/internal/sql/expr"
 	"github.com/minisql/minisql/internal/sql/function"
+	"github.com/minisql/minisql/internal/sql/plan"
 )
 
 func TestFoldIsThatOfTheFormat(t *testing.T) {
@@ -140,7 +142,7 @@ func instanceOf(re *syntax.Regexp, random *rand.Rand) (text string) {
 	return text
 }
 
-func mayHold(n ngram, p *prune.Predicate, pieces []hindex.Key) bool {
+func mayHold(n Kind, p *prune.Predicate, pieces []hindex.Key) bool {
 	holds := func(term *prune.Predicate) bool { return mayHold(n, term, pieces) }
 	switch {
 	case p == nil:
@@ -155,7 +157,7 @@ func mayHold(n ngram, p *prune.Predicate, pieces []hindex.Key) bool {
 	})
 }
 
-// FuzzNeedles holds the index to the matcher: a text that passes a test has the pieces that the test asks for.
+// FuzzNeedles holds the index to the matcher: a text that passes a test has the pieces that the test requires.
 func FuzzNeedles(f *testing.F) {
 	for i, pattern := range []string{
 		"%abcdefghij%", "abcd!%efgh_ijklmnopq%", "\x82\xacabcdefgh", "straße-İstanbul-ſK", `(?i)secret-key-ς\d+`, `abcdefgh(ij|kl)?mnopqrst|uvwxyz0123`,
@@ -179,7 +181,7 @@ func FuzzNeedles(f *testing.F) {
 				texts.AppendBytes([]byte(filler + instanceOf(parsed, random)))
 			}
 		}
-		n := ngram{8 + random.IntN(3)}
+		n := Kind{8 + random.IntN(3)}
 		for _, function := range []string{"like", "regexp_like", "starts_with"} {
 			if test, err := patternTest(function, pattern, random.IntN(3) == 0); err == nil {
 				checkNeedles(t, n, test, texts)
@@ -188,9 +190,10 @@ func FuzzNeedles(f *testing.F) {
 	})
 }
 
-func checkNeedles(t *testing.T, n ngram, test *expr.Expr, texts *vector.Vector) {
-	placed := &Placed{Key: &Key{kind: n}, subject: subject{value: expr.Column(0, "c", varchar, fault.Span{})}}
-	asked := Ask(test, []*Placed{placed})
+func checkNeedles(t *testing.T, n Kind, test *expr.Expr, texts *vector.Vector) {
+	column := plan.Column{Name: "c", Type: varchar}
+	placed := keys.OfColumn(&hindex.Definition{Kind: n}, column).On(&plan.Scan{Columns: []plan.Column{column}})
+	predicate := keys.Predicate(test, []*keys.Placed{placed})
 	rows, err := new(expr.Evaluator).Select(test, &vector.Batch{Len: texts.Len, Columns: []*vector.Vector{texts}}, nil)
 	if err != nil {
 		t.Fatal(err)
@@ -198,8 +201,8 @@ func checkNeedles(t *testing.T, n ngram, test *expr.Expr, texts *vector.Vector) 
 	for _, row := range rows {
 		text := texts.Bytes(int(row))
 		pieces := new(sampler).appendSample(nil, appendFolded(nil, text), n.minLength)
-		if !mayHold(n, asked, pieces) {
-			t.Fatalf("%s is true of %q, which lacks %q", test, text, show(asked))
+		if !mayHold(n, predicate, pieces) {
+			t.Fatalf("%s is true of %q, which lacks %q", test, text, show(predicate))
 		}
 	}
 }

@@ -4,71 +4,59 @@ import (
 	"math"
 	"slices"
 
-	"github.com/minisql/minisql/internal/data/prune"
 	"github.com/minisql/minisql/internal/data/types"
+	"github.com/minisql/minisql/internal/index"
 	"github.com/minisql/minisql/internal/sql/expr"
 	"github.com/minisql/minisql/internal/sql/function"
 )
 
-// claim is what a test says of a subject in the rows that pass it: that it is one of some values, or that it holds some needles.
-type claim struct {
-	subject
-	as      *types.Type   // in which the values are compared
-	values  []types.Value // neither NULL nor NaN
-	needles *prune.Predicate
-}
-
-func (c claim) predicate() *prune.Predicate {
-	return &prune.Predicate{Op: prune.In, Type: c.as, Values: c.values}
-}
-
-func among(s subject, as *types.Type, values ...types.Value) claim {
+func among(s index.Subject, as *types.Type, values ...types.Value) index.Condition {
 	cannotEqual := func(v types.Value) bool { return v.Null || as.IsFloat() && math.IsNaN(v.Float) }
 	if slices.ContainsFunc(values, cannotEqual) {
 		values = slices.DeleteFunc(slices.Clone(values), cannotEqual)
 	}
-	return claim{subject: s, as: as, values: values}
+	return index.Condition{Subject: s, Type: as, Values: values}
 }
 
-// claimsOf returns what follows from a test that is true or, if negated, false.
-func claimsOf(test *expr.Expr, negated bool) (claims []claim) {
-	claims = append(claims, among(subject{value: test}, test.Type, types.Value{Int: types.Bool(!negated)}))
-	for c, ok := firstClaim(test, negated); ok; c, ok = c.inner() {
-		claims = append(claims, c)
+// conditionsOf returns what follows from a test that is true or, if negated, false.
+func conditionsOf(test *expr.Expr, negated bool) (conditions []index.Condition) {
+	conditions = append(conditions, among(index.Subject{Value: test}, test.Type, types.Value{Int: types.Bool(!negated)}))
+	for c, ok := firstCondition(test, negated); ok; c, ok = innerCondition(c) {
+		conditions = append(conditions, c)
 	}
-	return claims
+	return conditions
 }
 
-func firstClaim(test *expr.Expr, negated bool) (claim, bool) {
+func firstCondition(test *expr.Expr, negated bool) (index.Condition, bool) {
 	if text, needles := test.Needles(negated); needles != nil {
-		return claim{subject: subject{value: text}, needles: needles}, true
+		return index.Condition{Subject: index.Subject{Value: text}, Needles: needles}, true
 	}
 	isEquality := test.Name == expr.Equal || test.Name == expr.InName
 	switch {
 	case test.Op == expr.OpTest && (isEquality && !negated || test.Name == "<>" && negated):
-		return among(subject{value: test.Args[0].Operand()}, test.Args[0].Type, test.Values...), true
+		return among(index.Subject{Value: test.Args[0].Operand()}, test.Args[0].Type, test.Values...), true
 	case test.IsCall(expr.IsDistinct) && negated:
 		return sameAsConstant(test.Args[0], test.Args[1])
 	case negated:
-		return claim{}, false
+		return index.Condition{}, false
 	case test.IsCall("contains") && test.Args[1].Op == expr.OpConstant:
-		return among(elementsOf(test.Args[0]), test.Args[1].Type, test.Args[1].Value), true
+		return among(index.ElementsOf(test.Args[0]), test.Args[1].Type, test.Args[1].Value), true
 	case test.IsCall(function.ArraysOverlap):
 		return overlapWithConstants(test.Args[0], test.Args[1])
 	default:
-		return claim{}, false
+		return index.Condition{}, false
 	}
 }
 
-func sameAsConstant(a, b *expr.Expr) (claim, bool) {
+func sameAsConstant(a, b *expr.Expr) (index.Condition, bool) {
 	if a.Op == expr.OpConstant {
 		a, b = b, a
 	}
-	c := among(subject{value: a.Operand()}, a.Type, b.Value)
-	return c, b.Op == expr.OpConstant && len(c.values) == 1
+	c := among(index.Subject{Value: a.Operand()}, a.Type, b.Value)
+	return c, b.Op == expr.OpConstant && len(c.Values) == 1
 }
 
-func overlapWithConstants(a, b *expr.Expr) (claim, bool) {
+func overlapWithConstants(a, b *expr.Expr) (index.Condition, bool) {
 	if _, _, isConstant := a.ConstantElements(); isConstant {
 		a, b = b, a
 	}
@@ -79,45 +67,45 @@ func overlapWithConstants(a, b *expr.Expr) (claim, bool) {
 		promoted[i], isConstant = types.Promote(values[i], written, as)
 	}
 	if !isConstant || a.Operand().Type.Kind != types.List {
-		return claim{}, false
+		return index.Condition{}, false
 	}
-	return among(elementsOf(a.Operand()), as, promoted...), true
+	return among(index.ElementsOf(a.Operand()), as, promoted...), true
 }
 
-// inner returns what a claim implies of an expression within its subject, if anything.
-func (c claim) inner() (claim, bool) {
-	switch e := c.value; {
+// innerCondition returns what a condition implies of an expression within its subject, if anything.
+func innerCondition(c index.Condition) (index.Condition, bool) {
+	switch e := c.Value; {
 	case e == nil:
 		return c, false
 	case e.Op == expr.OpTry:
-		c.value = e.Args[0]
+		c.Value = e.Args[0]
 		return c, true
 	case e.ChangesOnlyZone():
-		c.value = e.Args[0].Operand()
+		c.Value = e.Args[0].Operand()
 		return c, true
 	case e.IsCall("cast") || e.IsCall("try_cast"):
-		if inner, isExact := c.beforeCast(); isExact {
+		if inner, isExact := beforeCast(c); isExact {
 			return inner, true
 		}
 	}
-	if c.of != nil {
+	if c.Of != nil {
 		return c, false
 	}
 	var isElement bool
-	c.subject, isElement = asElement(c.value)
+	c.Subject, isElement = asElement(c.Value)
 	return c, isElement
 }
 
 // beforeCast undoes a cast that fails for no value, and keeps different values apart.
-func (c claim) beforeCast() (_ claim, isExact bool) {
-	source, to := c.value.Args[0], c.value.Type
-	from := source.Type
+func beforeCast(c index.Condition) (_ index.Condition, isExact bool) {
+	operand, to := c.Value.Args[0], c.Value.Type
+	from := operand.Type
 	inner := c
-	inner.value = source
+	inner.Value = operand
 	switch {
 	case from.Kind == types.Varchar && to.Kind == types.Varchar:
 		return inner, to.Length == 0
-	case c.needles != nil:
+	case c.Needles != nil:
 		return c, false
 	case from.IsExact() && to.IsExact():
 		wide, narrow := to.AsDecimal(), from.AsDecimal()
@@ -125,11 +113,11 @@ func (c claim) beforeCast() (_ claim, isExact bool) {
 		return inner, holdsAll && (to.Kind == types.Decimal || from.IsInteger() || narrow.Precision < wide.Precision)
 	case from.IsInteger() && to.Kind == types.Double, from.Kind == types.Real && to.Kind == types.Double, from.Kind == types.Date && to.Kind == types.Timestamp:
 		return inner, true
-	case c.as.Kind == types.Varchar && to.Length == 0 && from.IsExact():
-		inner.as, inner.values = from, printedAs(from, c.values)
+	case c.Type.Kind == types.Varchar && to.Length == 0 && from.IsExact():
+		inner.Type, inner.Values = from, printedAs(from, c.Values)
 		return inner, true
-	case from.Kind == types.Varchar && to.Kind == types.Binary, from.Kind == types.Binary && c.as.Kind == types.Varchar && to.Length == 0:
-		inner.as = from
+	case from.Kind == types.Varchar && to.Kind == types.Binary, from.Kind == types.Binary && c.Type.Kind == types.Varchar && to.Length == 0:
+		inner.Type = from
 		return inner, true
 	default:
 		return c, false
@@ -152,19 +140,19 @@ func printedAs(t *types.Type, texts []types.Value) (values []types.Value) {
 }
 
 // asElement restates a subscript, or a function of one, as that function of some element.
-// The function must give NULL for the NULL of a missing element, which no claim is true of.
-func asElement(e *expr.Expr) (subject, bool) {
+// The function must give NULL for the NULL of a missing element, which no condition is true of.
+func asElement(e *expr.Expr) (index.Subject, bool) {
 	if e.IsCall("[]") || e.IsCall("element_at") {
-		return elementsOf(e.Args[0]), true
+		return index.ElementsOf(e.Args[0]), true
 	}
 	if e.Op != expr.OpCall || !e.PassesNulls() || slices.ContainsFunc(e.Args[1:], expr.HasFreeVariable) {
-		return subject{}, false
+		return index.Subject{}, false
 	}
 	inner, isElement := asElement(e.Args[0])
-	if !isElement || inner.value == nil {
-		return subject{}, false
+	if !isElement || inner.Value == nil {
+		return index.Subject{}, false
 	}
 	outer := *e
-	outer.Args = append([]*expr.Expr{inner.value}, e.Args[1:]...)
-	return subject{inner.of, &outer}, true
+	outer.Args = append([]*expr.Expr{inner.Value}, e.Args[1:]...)
+	return index.Subject{Of: inner.Of, Value: &outer}, true
 }
