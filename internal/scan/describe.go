@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/minisql/minisql/internal/base/fault"
+	"github.com/minisql/minisql/internal/index/lookup"
 	"github.com/minisql/minisql/internal/table"
 )
 
@@ -56,37 +57,15 @@ func (d *description) addf(format string, args ...any) {
 }
 
 func (d *description) addFilterIndexes(s *Scan) {
-	anyUsed := false
-	for _, use := range s.byFilter.indexes {
-		switch {
-		case use.keys > 0:
-			anyUsed = true
-			d.addUsed(use)
-		case !d.analyzed: // a plain EXPLAIN names only the indexes that serve the query
-		case s.byKeys != nil && slices.ContainsFunc(s.byKeys.indexesAsked(), use.isSameIndex):
-		case use.notUsed != "":
-			d.addNotUsed(use, use.notUsed)
-		case use.key == nil:
-			d.addNotUsed(use, "the filter does not name its column")
-		default:
-			d.addNotUsed(use, use.key.WhyNoKeys(s.node))
-		}
+	var narrowed *lookup.Lookup
+	if s.byKeys != nil {
+		narrowed = s.byKeys.lookup
 	}
+	lines, anyUsed := s.byFilter.lookup.ExplainFilter(d.analyzed, narrowed)
+	d.lines = append(d.lines, lines...)
 	if anyUsed {
 		d.addKept("indexes", s.byFilter)
 	}
-}
-
-func (use *indexUse) isSameIndex(other *indexUse) bool { return use.Entry == other.Entry }
-
-// indexesAsked returns the indexes to which keys were put, whether or not they answered.
-func (n *narrowing) indexesAsked() (asked []*indexUse) {
-	for _, use := range n.indexes {
-		if use.keys > 0 || use.notUsed != "" && !n.source.options.NoIndex {
-			asked = append(asked, use)
-		}
-	}
-	return asked
 }
 
 func (d *description) addKeys(n *narrowing, partitions int) {
@@ -96,29 +75,8 @@ func (d *description) addKeys(n *narrowing, partitions int) {
 	if n.partitions < partitions {
 		d.addf("partitions: %d kept, %d ruled out by the keys", n.partitions, partitions-n.partitions)
 	}
-	for _, use := range n.indexesAsked() {
-		if use.keys > 0 {
-			d.addUsed(use)
-		} else {
-			d.addNotUsed(use, use.notUsed)
-		}
-	}
+	d.lines = append(d.lines, n.lookup.ExplainKeys()...)
 	d.addKept("keys", n.indexStep)
-}
-
-func (d *description) addUsed(use *indexUse) {
-	stale := ""
-	if len(use.unindexed) > 0 {
-		stale = "; not used for " + fault.Counted(len(use.unindexed), "stale file")
-	}
-	if use.retyped > 0 {
-		stale += "; not used for " + fault.Counted(use.retyped, "file") + " built with other types"
-	}
-	d.addf("index %s on %s: used for %s%s", use.Name, use.Key(), fault.Counted(use.keys, "key"), stale)
-}
-
-func (d *description) addNotUsed(use *indexUse, reason string) {
-	d.addf("index %s on %s: not used: %s", use.Name, use.Key(), reason)
 }
 
 func (d *description) addKept(by string, step indexStep) {

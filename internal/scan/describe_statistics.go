@@ -18,33 +18,33 @@ type statistic struct {
 	isNulls bool
 }
 
-func statisticsAsked(p *prune.Predicate) (asked []statistic) {
+func statisticsNeeded(p *prune.Predicate) (needed []statistic) {
 	seen := map[statistic]bool{}
 	p.Leaves(func(test *prune.Predicate) {
 		s := statistic{test.Column, test.Op == prune.IsNull || test.Op == prune.IsNotNull}
 		if !seen[s] {
 			seen[s] = true
-			asked = append(asked, s)
+			needed = append(needed, s)
 		}
 	})
-	return asked
+	return needed
 }
 
-// addUnusedStatistics says which statistics that the filter asks for are not used in some files that are read, and why.
+// addUnusedStatistics says which statistics that the filter needs are not used in some files that are read, and why.
 func (d *description) addUnusedStatistics(s *Scan, files []*table.File) error {
-	asked := statisticsAsked(s.node.Prune)
-	if len(asked) == 0 {
+	needed := statisticsNeeded(s.node.Prune)
+	if len(needed) == 0 {
 		return nil
 	}
 	reasons := make([][]string, len(files))
 	err := work.Each(s.provider.ctx, len(files), s.Threads(), func(i int) (err error) {
-		reasons[i], err = s.whyUnused(asked, files[i])
+		reasons[i], err = s.whyUnused(needed, files[i])
 		return err
 	})
 	if err != nil {
 		return err
 	}
-	for at, statistic := range asked {
+	for at, statistic := range needed {
 		filesBy := map[string]int{}
 		for _, ofFile := range reasons {
 			filesBy[ofFile[at]]++
@@ -62,10 +62,10 @@ func (d *description) addUnusedStatistics(s *Scan, files []*table.File) error {
 }
 
 // whyUnused has a reason for each statistic, or "" if that is used in the file.
-func (s *Scan) whyUnused(asked []statistic, f *table.File) (reasons []string, err error) {
-	reasons = make([]string, len(asked))
+func (s *Scan) whyUnused(needed []statistic, f *table.File) (reasons []string, err error) {
+	reasons = make([]string, len(needed))
 	var tail *format.Tail
-	for at, statistic := range asked {
+	for at, statistic := range needed {
 		column := &s.node.Columns[statistic.column]
 		stored := column.StoredIn(s.node.Schema, f)
 		if stored == nil {

@@ -86,8 +86,8 @@ func (f *fixture) write(path string, file orctest.File) {
 	f.must(os.WriteFile(path, file.Bytes(), 0o666))
 }
 
-// newSource starts a statement, with no work counted and no warnings.
-func (f *fixture) newSource() *scan.Provider {
+// newProvider starts a statement, with no work counted and no warnings.
+func (f *fixture) newProvider() *scan.Provider {
 	f.counters = new(stats.Counters)
 	f.warnings = nil
 	f.ctx = tuning.With(stats.With(f.Context(), f.counters), f.limits)
@@ -99,8 +99,8 @@ func (f *fixture) execute(text string) {
 	f.Helper()
 	statement, err := parse.Parse(text, nil)
 	f.must(err)
-	source := f.newSource()
-	_, err = build.New(f.ctx, f.lake, source, func(string, int64, int64) {}).Execute(statement)
+	provider := f.newProvider()
+	_, err = build.New(f.ctx, f.lake, provider, func(string, int64, int64) {}).Execute(statement)
 	f.must(err)
 }
 
@@ -113,14 +113,14 @@ func (f *fixture) index(column string) {
 // query is a scan of t in the making.
 type query struct {
 	*fixture
-	source *scan.Provider
-	node   *plan.Scan
+	provider *scan.Provider
+	node     *plan.Scan
 }
 
 func (f *fixture) selecting(columns ...string) *query {
 	f.Helper()
-	q := &query{fixture: f, source: f.newSource()}
-	t, err := q.source.Table(&parse.Table{Path: parse.Path{{Text: "t"}}}, nil, nil)
+	q := &query{fixture: f, provider: f.newProvider()}
+	t, err := q.provider.Table(&parse.Table{Path: parse.Path{{Text: "t"}}}, nil, nil)
 	f.must(err)
 	schema := t.Schema()
 	q.node = &plan.Scan{Table: t, Schema: schema}
@@ -145,7 +145,7 @@ func (q *query) where(condition *expr.Expr) *query {
 
 func (q *query) prepare(outputs ...int) *scan.Scan {
 	q.Helper()
-	s, err := q.source.Prepare(q.node, outputs, false)
+	s, err := q.provider.Prepare(q.node, outputs, false)
 	q.must(err)
 	return s
 }

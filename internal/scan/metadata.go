@@ -10,8 +10,8 @@ import (
 
 // pruneByMetadata leaves a node only the files that its table's metadata allows. If the table has
 // its schema without them, they have not been opened yet, and those that are left are described now.
-func (src *Provider) pruneByMetadata(node *plan.Scan) error {
-	defer timed(&src.listingTime)()
+func (p *Provider) pruneByMetadata(node *plan.Scan) error {
+	defer timed(&p.listingTime)()
 	node.Table = node.Table.Snapshot.Prune(node.Table, func(f *table.File, recorded table.Bounds) bool {
 		return mayMatchByMetadata(node, f, recorded)
 	})
@@ -20,7 +20,7 @@ func (src *Provider) pruneByMetadata(node *plan.Scan) error {
 	}
 	named := map[string]bool{}
 	node.Prune.Leaves(func(test *prune.Predicate) { named[strings.ToLower(node.Columns[test.Column].Name)] = true })
-	return src.findLayouts(node.Table, named)
+	return p.indexes.FindLayouts(node.Table, named)
 }
 
 func mayMatchByMetadata(node *plan.Scan, f *table.File, recorded table.Bounds) bool {

@@ -6,6 +6,7 @@ import (
 	"github.com/minisql/minisql/internal/base/work"
 	"github.com/minisql/minisql/internal/data/prune"
 	"github.com/minisql/minisql/internal/format"
+	"github.com/minisql/minisql/internal/index/lookup"
 	"github.com/minisql/minisql/internal/sql/expr"
 	"github.com/minisql/minisql/internal/sql/plan"
 	"github.com/minisql/minisql/internal/table"
@@ -13,9 +14,11 @@ import (
 
 // narrowing is what the keys of joins did to a scan.
 type narrowing struct {
-	indexStep
-	keys  []Keys
-	tests []*keyTest
+	indexStep // its lookup is nil if no split was left for one
+	provider  *Provider
+	node      *plan.Scan // of the lookup
+	keys      []Keys
+	tests     []*keyTest
 	// partitions is how many the keys left.
 	partitions int
 }
@@ -23,7 +26,7 @@ type narrowing struct {
 // nullEscape holds back an index's answer, since no index knows of NULLs: a row group
 // outside groups is still read, unless its statistics show that isNull is true of no row.
 type nullEscape struct {
-	groups groupSet
+	groups lookup.GroupSet
 	isNull *prune.Predicate
 }
 
@@ -50,7 +53,7 @@ func (s *Scan) Narrow(keys []Keys) error {
 	s.addToPredicate(n.tests)
 	left := s.keepPartitions(n.tests)
 	n.partitions = len(left.Partitions)
-	if err := s.askAboutKeys(left); err != nil {
+	if err := s.lookUpKeys(left); err != nil {
 		return err
 	}
 	n.left = tallyOf(s.splits)
@@ -112,31 +115,30 @@ func splitsByFile(splits []split) (files [][]split) {
 	return files
 }
 
-// askAboutKeys drops what the indexes rule out in the files that are left.
-func (s *Scan) askAboutKeys(left *table.Table) error {
-	n, src := s.byKeys, s.provider
-	node := *s.node
-	node.Table = left
-	n.lookup = src.newLookup(&node, s.byFilter.budget.endsEarly)
-	n.isHint = true
+// lookUpKeys drops what the indexes rule out in the files that are left.
+func (s *Scan) lookUpKeys(left *table.Table) error {
 	if len(s.splits) == 0 {
 		return nil
 	}
-	n.budget.shareLeft = shareOfGroups(s.splits, left)
+	n := s.byKeys
+	node := *s.node
+	node.Table = left
+	n.provider, n.node = s.provider, &node
 	var conditions []*expr.Expr
 	for _, t := range n.tests {
 		conditions = append(conditions, t.isAmong)
 	}
-	if err := n.askIndexes(conditions...); err != nil {
+	found, err := s.byFilter.lookup.Narrow(&node, shareOfGroups(s.splits, left), conditions)
+	if err != nil {
 		return err
 	}
+	n.lookup = found
+	anyAnswered := false
 	for i, t := range n.tests {
-		if n.isAnswered(i) {
-			t.answered = n.predicates[i]
-		}
+		t.isAnswered = found.IsAnswered(i)
+		anyAnswered = anyAnswered || t.isAnswered
 	}
-	s.reportStale(n.lookup)
-	if len(n.answers) == 0 {
+	if !anyAnswered {
 		return nil
 	}
 	workers := 1
@@ -144,7 +146,7 @@ func (s *Scan) askAboutKeys(left *table.Table) error {
 		workers = s.Threads()
 	}
 	files := splitsByFile(s.splits)
-	err := work.Each(src.ctx, len(files), workers, func(file int) error {
+	err = work.Each(s.provider.ctx, len(files), workers, func(file int) error {
 		n.applyAnswers(file, files[file])
 		return nil
 	})
@@ -163,14 +165,14 @@ func shareOfGroups(splits []split, t *table.Table) float64 {
 	return float64(tallyOf(splits).groups) / float64(all)
 }
 
-func (t *keyTest) needsTails() bool { return t.nullsMatter() && t.answered != nil }
+func (t *keyTest) needsTails() bool { return t.nullsMatter() && t.isAnswered }
 
 // applyAnswers drops stripes and row groups from the splits of one of the lookup's files.
 func (n *narrowing) applyAnswers(file int, splits []split) {
 	var tail *format.Tail
 	if slices.ContainsFunc(n.tests, (*keyTest).needsTails) {
 		// Without a tail there may be NULLs anywhere, and the scan says what is wrong with the file.
-		tail, _ = n.source.lake.checkedTail(n.source.ctx, n.node.Table, splits[0].file)
+		tail, _ = n.provider.lake.checkedTail(n.provider.ctx, n.node.Table, splits[0].file)
 	}
 	for i := range splits {
 		kept := splits[i].stripes[:0]
@@ -186,24 +188,24 @@ func (n *narrowing) applyAnswers(file int, splits []split) {
 
 func (n *narrowing) narrowStripe(file int, stripe keptStripe, tail *format.Tail) (narrowed keptStripe, may bool) {
 	f := n.node.Table.Files[file]
-	for _, t := range n.tests {
-		if t.answered == nil {
+	for i, t := range n.tests {
+		if !t.isAnswered {
 			continue
 		}
-		groups, anyMay := n.groupsMatching(t.answered, file, stripe.number)
+		groups, anyMay := n.lookup.Groups(i, file, stripe.number)
 		if anyMay && groups == nil {
 			continue
 		}
 		if !anyMay {
-			groups = make(groupSet, format.Groups(f.Stripes[stripe.number].Rows, f.Stride))
+			groups = make(lookup.GroupSet, format.Groups(f.Stripes[stripe.number].Rows, f.Stride))
 		}
 		if t.nullsMatter() && mayMatchInStripe(n.node, t.forNulls, f, tail, stripe.number) {
 			stripe.escapes = append(stripe.escapes, nullEscape{groups, t.forNulls})
 		} else {
-			stripe.groups = stripe.groups.intersection(groups)
+			stripe.groups = stripe.groups.Intersection(groups)
 		}
 	}
-	return stripe, !stripe.groups.isEmpty()
+	return stripe, !stripe.groups.IsEmpty()
 }
 
 // addToReadOrder has the scan test rows against short lists. A list that an index has answered
@@ -214,11 +216,19 @@ func (s *Scan) addToReadOrder(tests []*keyTest) {
 		term := filterTerm{condition: t.condition, hint: t}
 		switch {
 		case !t.filtersRows(s.node):
-		case t.answered != nil:
+		case t.isAnswered:
 			before = append(before, term)
 		default:
 			after = append(after, term)
 		}
 	}
 	s.order = newReadOrder(s.node, slices.Concat(before, termsOf(s.node.Filter), after), s.order.outputs)
+}
+
+func setOf[T comparable](items []T) map[T]bool {
+	set := make(map[T]bool, len(items))
+	for _, item := range items {
+		set[item] = true
+	}
+	return set
 }

@@ -156,7 +156,7 @@ func TestStaleFilesAreReportedOnce(t *testing.T) {
 	wantOnce()
 }
 
-func TestKeysDoWithoutAnIndexThatWasDropped(t *testing.T) {
+func TestKeysSkipAnIndexThatWasDropped(t *testing.T) {
 	f := threeFiles(t)
 	f.index("id")
 	q := f.selecting("id")

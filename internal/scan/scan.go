@@ -5,10 +5,10 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/minisql/minisql/hindex"
 	"github.com/minisql/minisql/internal/base/fault"
 	"github.com/minisql/minisql/internal/base/stats"
 	"github.com/minisql/minisql/internal/base/tuning"
+	"github.com/minisql/minisql/internal/index/lookup"
 	"github.com/minisql/minisql/internal/sql/plan"
 	"github.com/minisql/minisql/internal/storage"
 	"github.com/minisql/minisql/internal/table"
@@ -27,70 +27,43 @@ type Scan struct {
 
 	listed   tally
 	byFilter indexStep
-	byKeys   *narrowing             // nil unless Narrow was given keys
-	warned   map[*hindex.Entry]bool // the indexes whose stale files were reported
-	stale    map[*table.File]bool   // those files
+	byKeys   *narrowing // nil unless Narrow was given keys
 	matches  atomic.Int64
 }
 
 // indexStep is a lookup, with what it left of the table and the time that it took.
 type indexStep struct {
-	*lookup
-	left tally
-	took time.Duration
+	lookup *lookup.Lookup
+	left   tally
+	took   time.Duration
 }
 
-// Prepare asks the indexes about a node's filter, and plans the splits that are left. outputs are
+// Prepare looks up a node's filter in the indexes, and plans the splits that are left. outputs are
 // positions in the node's columns. endsEarly is whether a LIMIT stops the scan.
-func (src *Provider) Prepare(node *plan.Scan, outputs []int, endsEarly bool) (*Scan, error) {
-	if err := src.pruneByMetadata(node); err != nil {
+func (p *Provider) Prepare(node *plan.Scan, outputs []int, endsEarly bool) (*Scan, error) {
+	if err := p.pruneByMetadata(node); err != nil {
 		return nil, err
 	}
-	s := &Scan{provider: src, node: node, order: newReadOrder(node, termsOf(node.Filter), outputs)}
+	s := &Scan{provider: p, node: node, order: newReadOrder(node, termsOf(node.Filter), outputs)}
 	defer timed(&s.byFilter.took)()
-	s.byFilter.lookup = src.newLookup(node, endsEarly)
-	if err := s.byFilter.askIndexes(node.Filter); err != nil {
+	found, err := p.indexes.Lookup(node, endsEarly, p.sampleStatistics)
+	if err != nil {
 		return nil, err
 	}
-	s.reportStale(s.byFilter.lookup)
+	s.byFilter.lookup = found
 	if err := RefuseUnreadable(node.Table, node.Schema, node.Columns); err != nil {
 		return nil, err
 	}
-	splitBytes := tuning.From(src.ctx).SplitBytes
+	splitBytes := tuning.From(p.ctx).SplitBytes
 	s.listed = table.Derived(node.Table, tallyKey{splitBytes}, func() tally { return tallyOfTable(node.Table, splitBytes) })
-	for _, i := range s.byFilter.candidates(s.byFilter.predicates[0]) {
+	for _, i := range found.Candidates(0) {
 		s.addSplits(i, splitBytes)
 	}
 	s.byFilter.left = tallyOf(s.splits)
-	counters := stats.From(src.ctx)
+	counters := stats.From(p.ctx)
 	counters.Files.Add(int64(s.listed.files))
 	counters.Stripes.Add(int64(s.listed.stripes))
 	return s, nil
-}
-
-// reportStale warns of the files that the indexes of a lookup should have covered, and counts them.
-func (s *Scan) reportStale(l *lookup) {
-	for _, use := range l.indexes {
-		if len(use.unindexed) == 0 || s.warned[use.Entry] {
-			continue
-		}
-		verb := "are"
-		if len(use.unindexed) == 1 {
-			verb = "is"
-		}
-		s.provider.Warnf("%s of %s %s new or changed since the index was built, and had to be scanned; run UPDATE INDEX %s",
-			fault.Counted(len(use.unindexed), "file"), s.node.Table.Name, verb, QuoteName(use.Name))
-		if s.stale == nil {
-			s.warned = map[*hindex.Entry]bool{}
-			s.stale = map[*table.File]bool{}
-		}
-		s.warned[use.Entry] = true
-		before := len(s.stale)
-		for _, f := range use.unindexed {
-			s.stale[f] = true
-		}
-		stats.From(s.provider.ctx).FilesUnindexed.Add(int64(len(s.stale) - before))
-	}
 }
 
 type suspectsKey struct{}

@@ -9,8 +9,8 @@ import (
 	"github.com/minisql/minisql/internal/format"
 )
 
-// soughtValues is all that the = and IN of a scan look for in a stored column, in the type that the file has.
-type soughtValues struct {
+// probeValues is all that the = and IN of a scan look for in a stored column, in the type that the file has.
+type probeValues struct {
 	stored *format.Column
 	values []types.Value
 	// incomplete is set if the values are too many, or if a constant stands for several.
@@ -25,9 +25,9 @@ func (r *scanner) applyFileFilters(kept keptStripe) error {
 	if r.scan.provider.options.NoIndex || indexHasPruned || len(r.groups) == 0 {
 		return nil
 	}
-	sought := r.valuesSought()
+	probes := r.valuesToProbe()
 	var failure error
-	for _, column := range sought {
+	for _, column := range probes {
 		if column.incomplete || len(r.groups) == 0 {
 			continue
 		}
@@ -41,7 +41,7 @@ func (r *scanner) applyFileFilters(kept keptStripe) error {
 		r.groups = slices.DeleteFunc(r.groups, func(group int) bool {
 			return !mayMatch(node, node.Prune, f, func(c *format.Column) prune.Bounds {
 				bounds := r.groupBounds(group, c, &failure)
-				bounds.LacksSought = lacks(sought, c, group)
+				bounds.LacksSought = lacks(probes, c, group)
 				return bounds
 			})
 		})
@@ -52,8 +52,8 @@ func (r *scanner) applyFileFilters(kept keptStripe) error {
 	return nil
 }
 
-func soughtIn(sought []*soughtValues, c *format.Column) *soughtValues {
-	for _, column := range sought {
+func valuesOf(probes []*probeValues, c *format.Column) *probeValues {
+	for _, column := range probes {
 		if column.stored == c {
 			return column
 		}
@@ -61,8 +61,8 @@ func soughtIn(sought []*soughtValues, c *format.Column) *soughtValues {
 	return nil
 }
 
-func lacks(sought []*soughtValues, c *format.Column, group int) bool {
-	column := soughtIn(sought, c)
+func lacks(probes []*probeValues, c *format.Column, group int) bool {
+	column := valuesOf(probes, c)
 	if column == nil {
 		return false
 	}
@@ -70,7 +70,7 @@ func lacks(sought []*soughtValues, c *format.Column, group int) bool {
 	return found
 }
 
-func (r *scanner) valuesSought() (sought []*soughtValues) {
+func (r *scanner) valuesToProbe() (probes []*probeValues) {
 	node := r.scan.node
 	// At the usual rate of false positives, a longer list passes nearly every filter.
 	most := tuning.From(r.ctx).FreeKeys
@@ -82,19 +82,19 @@ func (r *scanner) valuesSought() (sought []*soughtValues) {
 		if stored == nil || !r.stripe.HasFilters(stored) {
 			return
 		}
-		column := soughtIn(sought, stored)
+		column := valuesOf(probes, stored)
 		if column == nil {
-			column = &soughtValues{stored: stored}
-			sought = append(sought, column)
+			column = &probeValues{stored: stored}
+			probes = append(probes, column)
 		}
 		fits := len(column.values)+len(test.Values) <= most
 		column.incomplete = column.incomplete || !fits || !column.add(test, node.Columns[test.Column].Type)
 	})
-	return sought
+	return probes
 }
 
 // add takes the constants of a test back through the table's type to the stored one. It reports whether that is exact.
-func (s *soughtValues) add(test *prune.Predicate, inTable *types.Type) bool {
+func (s *probeValues) add(test *prune.Predicate, inTable *types.Type) bool {
 	if types.FitOf(s.stored.Type, inTable) > types.Checked {
 		return false
 	}

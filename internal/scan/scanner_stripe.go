@@ -40,7 +40,7 @@ func (r *scanner) readStripe(file storage.File, tail *format.Tail, kept keptStri
 func (r *scanner) pickGroups(kept keptStripe) error {
 	r.groups = nil
 	for group := range format.Groups(r.stripeRows, r.split.file.Stride) {
-		if !kept.groups.has(group) {
+		if !kept.groups.Has(group) {
 			continue
 		}
 		var failure error
@@ -67,11 +67,11 @@ func (r *scanner) groupBounds(group int, c *format.Column, failure *error) prune
 func (r *scanner) statisticsAllow(kept keptStripe, group int, boundsOf func(*format.Column) prune.Bounds) bool {
 	node, f := r.scan.node, r.split.file
 	for _, escape := range kept.escapes {
-		if !escape.groups.has(group) && !mayMatch(node, escape.isNull, f, boundsOf) {
+		if !escape.groups.Has(group) && !mayMatch(node, escape.isNull, f, boundsOf) {
 			return false
 		}
 	}
-	// The statistics of an only row group are the stripe's, which have been asked.
+	// The statistics of an only row group are the stripe's, which have been tested.
 	return format.Groups(r.stripeRows, f.Stride) == 1 || mayMatch(node, node.Prune, f, boundsOf)
 }
 

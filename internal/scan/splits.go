@@ -3,6 +3,7 @@ package scan
 import (
 	"github.com/minisql/minisql/internal/base/work"
 	"github.com/minisql/minisql/internal/format"
+	"github.com/minisql/minisql/internal/index/lookup"
 	"github.com/minisql/minisql/internal/table"
 )
 
@@ -17,7 +18,7 @@ type split struct {
 
 type keptStripe struct {
 	number  int
-	groups  groupSet // those that the indexes allow
+	groups  lookup.GroupSet // those that the indexes allow
 	escapes []nullEscape
 }
 
@@ -36,7 +37,7 @@ func (s *Scan) addSplits(file int, splitBytes int64) {
 		var kept []keptStripe
 		for number := from; number < to; number++ {
 			rows := f.Stripes[number].Rows
-			groups, may := s.byFilter.groupsMatching(s.byFilter.predicates[0], file, number)
+			groups, may := s.byFilter.lookup.Groups(0, file, number)
 			if may && rows > 0 {
 				kept = append(kept, keptStripe{number: number, groups: groups})
 			}
@@ -86,7 +87,7 @@ func tallyOf(splits []split) (t tally) {
 		t.stripes += len(sp.stripes)
 		for _, stripe := range sp.stripes {
 			for group := range format.Groups(sp.file.Stripes[stripe.number].Rows, sp.file.Stride) {
-				if stripe.groups.has(group) {
+				if stripe.groups.Has(group) {
 					t.groups++
 				}
 			}

@@ -25,7 +25,7 @@ func unknownBounds(*format.Column) prune.Bounds { return prune.Bounds{} }
 
 // mayMatch tests a predicate on a node's columns against a file's constants and the given bounds of its stored columns.
 func mayMatch(node *plan.Scan, p *prune.Predicate, f *table.File, boundsOf func(*format.Column) prune.Bounds) bool {
-	// A long OR asks about the same few columns again and again.
+	// A long OR tests the same few columns again and again.
 	var known []prune.Bounds
 	var columns []int
 	return p.MayMatch(func(column int) prune.Bounds {
@@ -98,4 +98,28 @@ func checkLayout(f *table.File, tail *format.Tail) error {
 		return fault.New(fault.ErrChanged, "the file was changed while it was being read")
 	}
 	return nil
+}
+
+// sampleStatistics finds out from a few files how much of a table statistics leave to scan, which is little on sorted data.
+func (p *Provider) sampleStatistics(node *plan.Scan) (share float64, isKnown bool) {
+	const mostFiles = 8
+	t := node.Table
+	n := min(len(t.Files), mostFiles)
+	var rows, left int64
+	for i := range n {
+		f := t.Files[i*len(t.Files)/n]
+		tail, err := p.lake.checkedTail(p.ctx, t, f)
+		if err != nil {
+			return 0, false // if the file is needed, the scan says what is wrong with it
+		}
+		all := make([]keptStripe, len(f.Stripes))
+		for number := range all {
+			all[number].number = number
+		}
+		rows += f.Rows()
+		for _, stripe := range keptByStatistics(node, f, all, tail) {
+			left += f.Stripes[stripe.number].Rows
+		}
+	}
+	return float64(left) / float64(max(rows, 1)), true
 }

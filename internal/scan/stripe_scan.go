@@ -16,7 +16,7 @@ import (
 type StripeScan struct{ scan Scan }
 
 // PrepareStripe returns the scan of a stripe that has rows. It may be called from any goroutine.
-func (src *Provider) PrepareStripe(t *table.Table, schema *table.Schema, f *table.File, stripe int, key *keys.Key) *StripeScan {
+func (p *Provider) PrepareStripe(t *table.Table, schema *table.Schema, f *table.File, stripe int, key *keys.Key) *StripeScan {
 	node := &plan.Scan{Table: t, Schema: schema, Columns: slices.Clone(key.Inputs)}
 	if key.IsStoredValue {
 		node.Columns[0].Type = key.InputsIn(schema, f).Type
@@ -26,7 +26,7 @@ func (src *Provider) PrepareStripe(t *table.Table, schema *table.Schema, f *tabl
 		all[i] = i
 	}
 	return &StripeScan{Scan{
-		provider: src, node: node, order: newReadOrder(node, nil, all), keepsDeleted: true,
+		provider: p, node: node, order: newReadOrder(node, nil, all), keepsDeleted: true,
 		splits: []split{{file: f, stripes: []keptStripe{{number: stripe}}}},
 	}}
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/minisql/minisql/internal/base/fault"
 	"github.com/minisql/minisql/internal/index"
 	"github.com/minisql/minisql/internal/index/keys"
+	"github.com/minisql/minisql/internal/index/lookup"
 	"github.com/minisql/minisql/internal/scan"
 	"github.com/minisql/minisql/internal/sql/parse"
 	"github.com/minisql/minisql/internal/sql/plan"
@@ -45,7 +46,7 @@ func (x *Indexer) planUpdate(s *parse.UpdateIndex, registry *hindex.Registry) (*
 		return nil, err
 	}
 	if target.whyDropped != "" {
-		x.provider.Warnf("%s; DROP INDEX %s removes the index", target.whyDropped, scan.QuoteName(entry.Name))
+		x.provider.Warnf("%s; DROP INDEX %s removes the index", target.whyDropped, index.QuoteName(entry.Name))
 		return nil, nil
 	}
 	if len(b.table.Files) == 0 {
@@ -56,12 +57,12 @@ func (x *Indexer) planUpdate(s *parse.UpdateIndex, registry *hindex.Registry) (*
 
 // listAgain returns a build, without a writer yet, of an index that exists.
 func (x *Indexer) listAgain(definition hindex.Definition) (_ *build, target buildTarget, err error) {
-	target = buildTarget{partitions: scan.ScopeFilter(definition.Scope, nil), mayBeAbsent: true}
+	target = buildTarget{partitions: lookup.ScopeFilter(definition.Scope, nil), mayBeAbsent: true}
 	t, err := x.listIndexed(definition, target.partitions)
 	if err != nil {
 		return nil, target, err
 	}
-	definition, err = scan.Follow(definition, t)
+	definition, err = lookup.Follow(definition, t)
 	if err != nil {
 		target.whyDropped = err.Error()
 	}
@@ -81,7 +82,7 @@ func (x *Indexer) planCreate(s *parse.CreateIndex, registry *hindex.Registry) (*
 	if err != nil {
 		return nil, err
 	}
-	target := buildTarget{partitions: scan.ScopeFilter(definition.Scope, s.Where), key: s.Key.Expr}
+	target := buildTarget{partitions: lookup.ScopeFilter(definition.Scope, s.Where), key: s.Key.Expr}
 	t, err := x.provider.List(&s.Table, table.Options{Filter: target.partitions, KeepListings: definition.TrustsFolders})
 	if err != nil {
 		return nil, err
@@ -96,7 +97,7 @@ func (x *Indexer) planCreate(s *parse.CreateIndex, registry *hindex.Registry) (*
 	if err := x.CheckApart(t.Path); err != nil {
 		return nil, fault.Place(err, s.Table.Span)
 	}
-	definition, err = scan.Follow(definition, t)
+	definition, err = lookup.Follow(definition, t)
 	if err != nil {
 		return nil, err
 	}
@@ -107,7 +108,7 @@ func (x *Indexer) planCreate(s *parse.CreateIndex, registry *hindex.Registry) (*
 		return nil, err
 	}
 	if s.Where != nil && len(b.table.Partitions) == 0 {
-		x.provider.Warnf("no partition of %s matches the WHERE yet; UPDATE INDEX %s will index those that come", t.Name, scan.QuoteName(s.Name.Text))
+		x.provider.Warnf("no partition of %s matches the WHERE yet; UPDATE INDEX %s will index those that come", t.Name, index.QuoteName(s.Name.Text))
 	}
 	return b, nil
 }
@@ -166,10 +167,10 @@ func (x *Indexer) whyNotExtend(s *parse.CreateIndex, entry *hindex.Entry, wanted
 		return " on " + entry.Table + " (" + entry.Key() + "), of the type " + entry.Kind.Name()
 	case index.ListProperties(&wanted) != index.ListProperties(&entry.Definition):
 		return " with other properties: " + index.ListProperties(&entry.Definition)
-	case s.Where == nil && !scan.IsWholeTable(entry.Scope):
+	case s.Where == nil && !lookup.IsWholeTable(entry.Scope):
 		return ""
 	}
-	covered, err := t.Pruned(scan.ScopeFilter(entry.Scope, nil))
+	covered, err := t.Pruned(lookup.ScopeFilter(entry.Scope, nil))
 	if err != nil || len(covered.Partitions) < len(t.Partitions) {
 		return ""
 	}
@@ -195,10 +196,12 @@ func (b *build) compare(target buildTarget, known []*hindex.File, keep func(*hin
 		return err
 	}
 	inputsIn := b.inputsOfKey()
-	scan.EachWithRecords(b.table, known, func(i int, records []*hindex.File) {
+	lookup.EachWithRecords(b.table, known, func(i int, records []*hindex.File) {
 		f := b.table.Files[i]
 		inputs := inputsIn(f)
-		at := slices.IndexFunc(records, func(record *hindex.File) bool { return scan.IsCurrent(&b.definition, record, f) && inputs.Made(record) })
+		at := slices.IndexFunc(records, func(record *hindex.File) bool {
+			return lookup.IsCurrent(&b.definition, record, f) && inputs.Made(record)
+		})
 		if at >= 0 {
 			keep(records[at])
 		} else {
@@ -212,7 +215,7 @@ func (b *build) inputsOfKey() func(*table.File) keys.Inputs {
 	if b.key == nil {
 		return func(*table.File) keys.Inputs { return keys.Inputs{} }
 	}
-	return scan.InputsOf(b.key, b.schema)
+	return lookup.InputsOf(b.key, b.schema)
 }
 
 func (b *build) describeFiles(t *table.Table, known []*hindex.File) error {

@@ -6,7 +6,7 @@ import (
 
 	"github.com/minisql/minisql/hindex"
 	"github.com/minisql/minisql/internal/base/fault"
-	"github.com/minisql/minisql/internal/scan"
+	"github.com/minisql/minisql/internal/index/lookup"
 	"github.com/minisql/minisql/internal/sql/parse"
 	"github.com/minisql/minisql/internal/table"
 )
@@ -63,7 +63,7 @@ func (x *Indexer) planPartialDrop(s *parse.DropIndex, registry *hindex.Registry)
 	}
 	definition := entry.Definition
 	definition.Scope = withRule(entry.Scope, true, s.Where)
-	t, err := x.listIndexed(definition, scan.ScopeFilter(definition.Scope, s.Where))
+	t, err := x.listIndexed(definition, lookup.ScopeFilter(definition.Scope, s.Where))
 	if err != nil {
 		return nil, err
 	}

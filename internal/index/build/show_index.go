@@ -11,7 +11,7 @@ import (
 	"github.com/minisql/minisql/internal/base/fault"
 	"github.com/minisql/minisql/internal/data/types"
 	"github.com/minisql/minisql/internal/index"
-	"github.com/minisql/minisql/internal/scan"
+	"github.com/minisql/minisql/internal/index/lookup"
 	"github.com/minisql/minisql/internal/sql/parse"
 )
 
@@ -68,7 +68,7 @@ func (x *Indexer) describeIndexes(registry *hindex.Registry, entries []*hindex.E
 		case errors.Is(damage, fs.ErrPermission):
 		case !hindex.IsDamage(damage):
 			return nil, damage
-		case x.provider.IsReplaced(entry):
+		case x.lake.IsReplaced(x.ctx, entry):
 			return nil, errReplaced
 		}
 		row, err := x.indexRow(entry, ix, damage)
@@ -107,7 +107,7 @@ func (x *Indexer) indexRow(entry *hindex.Entry, ix *hindex.Index, damage error) 
 		files.status = statusPrivate
 	} else if damage != nil {
 		files.status = statusDamaged
-		x.provider.Warnf("the index %s is damaged, which UPDATE INDEX %s mends: %v", entry.Name, scan.QuoteName(entry.Name), damage)
+		x.provider.Warnf("the index %s is damaged, which UPDATE INDEX %s mends: %v", entry.Name, index.QuoteName(entry.Name), damage)
 	}
 	return []types.Value{
 		text(entry.Name), text(entry.Table), text(entry.Key()), text(entry.Kind.Name()),
@@ -141,7 +141,7 @@ func (x *Indexer) freshnessOf(ix *hindex.Index) (freshness, error) {
 	}
 	covered, added := 0, 0
 	t := b.table
-	scan.EachWithRecords(t, ix.Files, func(i int, records []*hindex.File) {
+	lookup.EachWithRecords(t, ix.Files, func(i int, records []*hindex.File) {
 		if len(records) == 0 {
 			added++
 		} else if ix.IsUnchanged(records[0], t.Files[i].Identity) {

@@ -11,7 +11,7 @@ import (
 
 	"github.com/minisql/minisql/hindex"
 	"github.com/minisql/minisql/internal/base/fault"
-	"github.com/minisql/minisql/internal/scan"
+	"github.com/minisql/minisql/internal/index"
 	"github.com/minisql/minisql/internal/sql/parse"
 	"github.com/minisql/minisql/internal/storage"
 	"github.com/minisql/minisql/internal/table"
@@ -200,7 +200,7 @@ func (x *Indexer) listIndexed(definition hindex.Definition, filter table.Filter)
 	options := table.Options{Filter: filter, TrustFolders: true, KeepListings: definition.TrustsFolders}
 	t, err := x.lake.Tables.Open(x.ctx, x.provider.TableOf(definition), options)
 	if errors.Is(err, fault.ErrNotFound) {
-		return nil, fault.New(fault.ErrNotFound, "the table %s no longer exists; DROP INDEX %s removes its index", definition.Table, scan.QuoteName(definition.Name))
+		return nil, fault.New(fault.ErrNotFound, "the table %s no longer exists; DROP INDEX %s removes its index", definition.Table, index.QuoteName(definition.Name))
 	}
 	return t, err
 }

@@ -1,4 +1,4 @@
-package scan
+package lookup
 
 import (
 	"slices"
@@ -8,10 +8,10 @@ import (
 	"github.com/minisql/minisql/internal/table"
 )
 
-// candidates returns the files in which a predicate may hold, as ascending positions in the table's files.
+// Candidates returns the files in which one of the conditions may hold, as ascending positions in the table's files.
 // It works from the stripes that the probes kept, so a lookup does not pay for every file. There may be some too many.
-func (l *lookup) candidates(p *prune.Predicate) []int {
-	files, isFew := l.fewFiles(p)
+func (l *Lookup) Candidates(condition int) []int {
+	files, isFew := l.fewFiles(l.predicates[condition])
 	if isFew {
 		slices.Sort(files)
 		return slices.Compact(files)
@@ -23,8 +23,8 @@ func (l *lookup) candidates(p *prune.Predicate) []int {
 	return files
 }
 
-// fewFiles is candidates in any order and with repeats. It gives up where those would be most of the table.
-func (l *lookup) fewFiles(p *prune.Predicate) (files []int, isFew bool) {
+// fewFiles is Candidates in any order and with repeats. It gives up where those would be most of the table.
+func (l *Lookup) fewFiles(p *prune.Predicate) (files []int, isFew bool) {
 	if p == nil {
 		return nil, false
 	}

@@ -1,4 +1,4 @@
-package scan
+package lookup
 
 import (
 	"slices"

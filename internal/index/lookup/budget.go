@@ -1,4 +1,4 @@
-package scan
+package lookup
 
 import (
 	"context"
@@ -25,12 +25,16 @@ const (
 	shareOfScan        = 0.4
 )
 
+// Sampler estimates the share of a node's rows that min/max statistics leave. It fails if a file cannot be read.
+type Sampler func(node *plan.Scan) (share float64, isKnown bool)
+
 // budget is what the probes of one lookup may cost.
 type budget struct {
 	ctx       context.Context
-	lake      *Lake
+	env       *Env
 	node      *plan.Scan
 	endsEarly bool // whether a LIMIT stops the scan
+	sample    Sampler
 	// shareLeft is the part of the files that an earlier lookup left to scan.
 	shareLeft float64
 
@@ -51,7 +55,7 @@ func (b *budget) scanCost(files *typedFiles) float64 {
 		opening := float64(int64(len(files.files)) * perStripe)
 		cost = min(cost, opening+b.scanned*cost)
 	}
-	return b.shareLeft * cost / float64(b.lake.Threads)
+	return b.shareLeft * cost / float64(b.env.Threads)
 }
 
 // freeWork is allowed however cheap the scan, so that short lists use the index.
@@ -62,35 +66,9 @@ func (b *budget) allowance(files *typedFiles) int64 {
 	return b.freeWork() + int64(shareOfScan*b.scanCost(files)) - b.spent
 }
 
-// isHopeless reports whether probing would pass the budget even if no key were there.
-func (b *budget) isHopeless(files *typedFiles, count int) bool {
+// exceedsAllowance reports whether probing would pass the budget even if no key were there.
+func (b *budget) exceedsAllowance(files *typedFiles, count int) bool {
 	return int64(count)*leastCostOfKey > b.allowance(files)
-}
-
-// sampleStatistics finds out from a few files how much a scan would skip anyway, as on sorted data.
-func (b *budget) sampleStatistics() error {
-	const mostFiles = 8
-	t := b.node.Table
-	n := min(len(t.Files), mostFiles)
-	var rows, left int64
-	for i := range n {
-		f := t.Files[i*len(t.Files)/n]
-		tail, err := b.lake.checkedTail(b.ctx, t, f)
-		if err != nil {
-			return b.ctx.Err() // if the file is needed, the scan says what is wrong with it
-		}
-		all := make([]keptStripe, len(f.Stripes))
-		for number := range all {
-			all[number].number = number
-		}
-		rows += f.Rows()
-		for _, stripe := range keptByStatistics(b.node, f, all, tail) {
-			left += f.Stripes[stripe.number].Rows
-		}
-	}
-	b.scanned = float64(left) / float64(max(rows, 1))
-	b.sampled = true
-	return nil
 }
 
 // probeWithin probes for keys, or gives up and returns nil.
@@ -99,34 +77,34 @@ func (b *budget) sampleStatistics() error {
 // while common keys cost much and spare nothing. So the keys go in doubling rounds, and each round
 // forecasts the rest. The probe ends when the budget is spent, when the rest would cost more than
 // the scan that it spares, or, under a LIMIT, when matches are so common that the scan will soon stop.
-func (b *budget) probeWithin(ix *hindex.Index, files *typedFiles, sought index.ProbeKeys) (*hindex.Probe, error) {
+func (b *budget) probeWithin(ix *hindex.Index, files *typedFiles, probeKeys index.ProbeKeys) (*hindex.Probe, error) {
 	freeKeys := tuning.From(b.ctx).FreeKeys
-	count := sought.Len()
+	count := probeKeys.Len()
 	if count > freeKeys {
 		// So the first are a fair sample of all. The seed is fixed, as the counters should be.
-		rand.New(rand.NewPCG(0, 0)).Shuffle(count, sought.Swap)
+		rand.New(rand.NewPCG(0, 0)).Shuffle(count, probeKeys.Swap)
 	}
 	probe := ix.Probe(files.files)
 	defer func() {
 		b.spent += probe.Work()
 		stats.From(b.ctx).ProbeWork.Add(probe.Work())
 	}()
-	workers := b.lake.WorkersFor(b.lake.IndexDir)
+	workers := b.env.WorkersFor(b.env.IndexDir)
 	firstRound := max(freeKeys/2, 1)
-	if b.endsEarly && !storage.TraitsOf(b.lake.IndexDir).HighLatency {
+	if b.endsEarly && !storage.TraitsOf(b.env.IndexDir).HighLatency {
 		firstRound = 1
 	}
-	sofar := probeState{spared: 1}
+	soFar := probeState{spared: 1}
 	for done := 0; done < count; {
 		round := min(count-done, max(done, firstRound), 16*freeKeys)
-		finished, err := sought.Probe(b.ctx, probe, done, done+round, b.allowance(files), workers)
+		finished, err := probeKeys.Probe(b.ctx, probe, done, done+round, b.allowance(files), workers)
 		if !finished {
 			return nil, err
 		}
 		done += round
-		before := sofar
-		sofar = probeState{work: probe.Work(), spared: 1 - float64(probe.RowsKept)/float64(max(files.rows, 1))}
-		rest := forecast(before, sofar, float64(count-done)/float64(round))
+		before := soFar
+		soFar = probeState{work: probe.Work(), spared: 1 - float64(probe.RowsKept)/float64(max(files.rows, 1))}
+		rest := forecast(before, soFar, float64(count-done)/float64(round))
 		if b.endsEarly && rest.work > b.freeWork() && 2*probe.StripesKept() > files.stripes {
 			return nil, nil
 		}
@@ -164,8 +142,9 @@ func (b *budget) isWorthFinishing(files *typedFiles, probe *hindex.Probe, rest p
 	if b.sampled || rest.work <= b.freeWork() || storage.TraitsOf(b.node.Table.Path).HighLatency {
 		return true, nil
 	}
-	if err := b.sampleStatistics(); err != nil {
-		return false, err
+	b.scanned, b.sampled = b.sample(b.node)
+	if !b.sampled && b.ctx.Err() != nil {
+		return false, b.ctx.Err()
 	}
 	return b.paysOff(files, probe, rest), nil
 }

@@ -1,4 +1,4 @@
-package scan
+package lookup
 
 import (
 	"slices"
@@ -7,18 +7,18 @@ import (
 	"github.com/minisql/minisql/internal/table"
 )
 
-// storedListings returns what an index has stored of the folders of the table at a path, or nil if they must be listed.
+// StoredListings returns what an index has stored of the folders of the table at a path, or nil if they must be listed.
 // They must if the table has any index that promises to see a change within a file.
-func (src *Provider) storedListings(path string, named map[string]bool) *table.StoredListings {
-	entries := src.indexesAt(path)
+func (x *Indexes) StoredListings(path string, named map[string]bool) *table.StoredListings {
+	entries := x.entriesAt(path)
 	comparesFiles := func(entry *hindex.Entry) bool { return !entry.TrustsFolders }
 	if len(entries) == 0 || slices.ContainsFunc(entries, comparesFiles) {
 		return nil
 	}
 	entry := namedFirst(entries, named)[0]
-	ix, err := src.lake.Indexes.Open(src.ctx, entry)
+	ix, err := x.env.Indexes.Open(x.ctx, entry)
 	if err != nil {
 		return nil // whatever needs the index next reports it
 	}
-	return &table.StoredListings{Index: entry.Name, Version: src.registry, Listing: ix.Listing}
+	return &table.StoredListings{Index: entry.Name, Version: x.registry, Listing: ix.Listing}
 }

@@ -1,4 +1,4 @@
-package scan
+package lookup
 
 import (
 	"slices"
@@ -26,7 +26,7 @@ type coverage struct {
 	byType    []*typedFiles
 	typeOf    []*typedFiles // for each of the table's files
 	uncovered []int         // the positions of the files without a record
-	unindexed []*table.File // those of them that it should cover
+	stale     []*table.File // those of them that it should cover
 	retyped   int           // the files whose keys were made with other types
 }
 
@@ -58,17 +58,17 @@ func IsCurrent(d *hindex.Definition, record *hindex.File, f *table.File) bool {
 	return d.IsUnchanged(record, f.Identity) && record.Stride == f.Stride && slices.Equal(record.Stripes, f.Stripes)
 }
 
-// InputsOf returns a function that gives the source of a key in each file of a table.
+// InputsOf returns a function that gives the inputs of a key in each file of a table.
 func InputsOf(key *keys.Key, schema *table.Schema) func(*table.File) keys.Inputs {
 	// Neighbouring files mostly share a schema. Whether one stores a partition key depends on its folders too.
 	var last *table.File
-	var source keys.Inputs
+	var inputs keys.Inputs
 	hasPartitionKey := slices.ContainsFunc(key.Inputs, func(c plan.Column) bool { return c.Kind != plan.Stored })
 	return func(f *table.File) keys.Inputs {
 		if last == nil || !schema.SharesColumns(f, last) || hasPartitionKey && f.Partition != last.Partition {
-			last, source = f, key.InputsIn(schema, f)
+			last, inputs = f, key.InputsIn(schema, f)
 		}
-		return source
+		return inputs
 	}
 }
 
@@ -76,26 +76,26 @@ func InputsOf(key *keys.Key, schema *table.Schema) func(*table.File) keys.Inputs
 // and in which its key still means what was indexed.
 // isOfOtherColumns says that it was made for another table of the same folder, so that no update would help this one.
 func (use *indexUse) cover(node *plan.Scan, isOfOtherColumns bool) {
-	t, sourceIn := node.Table, InputsOf(use.key.Key, node.Schema)
+	t, inputsIn := node.Table, InputsOf(use.key.Key, node.Schema)
 	use.records = make([]*hindex.File, len(t.Files))
 	use.typeOf = make([]*typedFiles, len(t.Files))
 	var sameType *typedFiles
 	EachWithRecords(t, use.index.Files, func(i int, records []*hindex.File) {
 		f := t.Files[i]
-		source := sourceIn(f)
+		inputs := inputsIn(f)
 		switch isCurrent := len(records) > 0 && IsCurrent(&use.Definition, records[0], f); {
-		case isCurrent && source.Made(records[0]):
-		case isCurrent && (isOfOtherColumns || source.DiffersInTypes(records[0])):
+		case isCurrent && inputs.Made(records[0]):
+		case isCurrent && (isOfOtherColumns || inputs.DiffersInTypes(records[0])):
 			use.retyped++
 			use.uncovered = append(use.uncovered, i)
 			return
 		default:
-			use.unindexed = append(use.unindexed, f)
+			use.stale = append(use.stale, f)
 			use.uncovered = append(use.uncovered, i)
 			return
 		}
-		if sameType == nil || sameType.stored != source.Type {
-			sameType = use.filesStoring(source.Type)
+		if sameType == nil || sameType.stored != inputs.Type {
+			sameType = use.filesStoring(inputs.Type)
 		}
 		use.records[i] = records[0]
 		use.typeOf[i] = sameType
@@ -103,27 +103,22 @@ func (use *indexUse) cover(node *plan.Scan, isOfOtherColumns bool) {
 		sameType.rows += f.Rows()
 		sameType.stripes += len(f.Stripes)
 	})
-	if len(use.unindexed) > 0 {
-		use.excuseOutOfScope(t)
+	if len(use.stale) > 0 {
+		use.dropOutOfScope(t)
 	}
 }
 
-// excuseOutOfScope leaves in unindexed only the files that the index is meant to cover.
-func (use *indexUse) excuseOutOfScope(t *table.Table) {
+// dropOutOfScope leaves in stale only the files that the index is meant to cover.
+func (use *indexUse) dropOutOfScope(t *table.Table) {
 	inScope, err := t.Pruned(ScopeFilter(use.Scope, nil))
 	if err != nil {
 		return // every file counts, and UPDATE INDEX says why the scope no longer fits
 	}
-	partitions := setOf(inScope.Partitions)
-	use.unindexed = slices.DeleteFunc(use.unindexed, func(f *table.File) bool { return !partitions[f.Partition] })
-}
-
-func setOf[T comparable](items []T) map[T]bool {
-	set := make(map[T]bool, len(items))
-	for _, item := range items {
-		set[item] = true
+	isInScope := make(map[*table.Partition]bool, len(inScope.Partitions))
+	for _, partition := range inScope.Partitions {
+		isInScope[partition] = true
 	}
-	return set
+	use.stale = slices.DeleteFunc(use.stale, func(f *table.File) bool { return !isInScope[f.Partition] })
 }
 
 func (use *indexUse) filesStoring(t *types.Type) *typedFiles {

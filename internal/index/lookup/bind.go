@@ -1,4 +1,4 @@
-package scan
+package lookup
 
 import (
 	"slices"
@@ -12,12 +12,12 @@ import (
 )
 
 // Serves reports whether an index can look up the values of an expression on a node's columns. It reads only the registry.
-func (src *Provider) Serves(node *plan.Scan, operand *expr.Expr) bool {
-	if src.options.NoIndex {
+func (x *Indexes) Serves(node *plan.Scan, operand *expr.Expr) bool {
+	if x.options.NoIndex {
 		return false
 	}
-	return slices.ContainsFunc(src.indexesOn(node.Table), func(entry *hindex.Entry) bool {
-		placed := src.place(entry, node)
+	return slices.ContainsFunc(x.entriesOn(node.Table), func(entry *hindex.Entry) bool {
+		placed := x.place(entry, node)
 		return placed != nil && placed.Holds(operand)
 	})
 }
@@ -29,22 +29,22 @@ type placement struct {
 }
 
 // place returns the key of an index on a node's columns, or nil if the node lacks one of them or gives it an unfit type.
-func (src *Provider) place(entry *hindex.Entry, node *plan.Scan) *keys.Placed {
+func (x *Indexes) place(entry *hindex.Entry, node *plan.Scan) *keys.Placed {
 	if len(node.Columns) == 0 {
 		return nil
 	}
 	at := placement{entry, &node.Columns[0]}
-	placed, known := src.placed[at]
+	placed, known := x.placed[at]
 	if known {
 		return placed
 	}
 	if key := keyOf(entry, node); key != nil {
 		placed = key.On(node)
 	}
-	if src.placed == nil {
-		src.placed = map[placement]*keys.Placed{}
+	if x.placed == nil {
+		x.placed = map[placement]*keys.Placed{}
 	}
-	src.placed[at] = placed
+	x.placed[at] = placed
 	return placed
 }
 
@@ -84,13 +84,9 @@ func pathOf(node *plan.Scan, c plan.Column) []string {
 	return append([]string{node.Schema.Columns[c.Position].Name}, c.Fields...)
 }
 
-// KeyOf binds the key of an index as a query of its whole table would.
-func (src *Provider) KeyOf(entry *hindex.Entry) (*keys.Key, error) {
-	t, err := src.lake.Tables.Open(src.ctx, src.TableOf(entry.Definition), table.Options{TrustFolders: src.options.TrustFolders})
-	if err != nil {
-		return nil, err
-	}
-	if err := src.findLayouts(t, map[string]bool{strings.ToLower(entry.Column[0]): true}); err != nil {
+// BindKey binds the key of an index as a query of its table would. The files of t need not be described.
+func (x *Indexes) BindKey(entry *hindex.Entry, t *table.Table) (*keys.Key, error) {
+	if err := x.FindLayouts(t, map[string]bool{strings.ToLower(entry.Column[0]): true}); err != nil {
 		return nil, err
 	}
 	schema := t.Schema()

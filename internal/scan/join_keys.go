@@ -82,8 +82,10 @@ type keyTest struct {
 	Keys
 	// condition is true of every row that matters, and isAmong of those that are not NULL.
 	condition, isAmong *expr.Expr
-	// answered is isAmong as indexes have answered it, if any has. forNulls is set only if NULLs matter.
-	answered, forNulls *prune.Predicate
+	// isAnswered says that an index has answered isAmong.
+	isAnswered bool
+	// forNulls is set only if NULLs matter.
+	forNulls *prune.Predicate
 }
 
 func newKeyTest(k Keys) *keyTest {

@@ -1,4 +1,4 @@
-package scan
+package lookup
 
 import (
 	"testing"
@@ -8,10 +8,10 @@ import (
 )
 
 func TestAnIndexFindsItsTableAgainWhateverItsKey(t *testing.T) {
-	l := &Lake{Warehouse: "s3://b/w"}
+	env := &Env{Warehouse: "s3://b/w"}
 	for _, path := range []string{"s3://b/w/t", "s3://b/w//t", "s3://b/w/s3://c/t", "s3://c/t", "/t"} {
-		location := l.LocationOf(&table.Table{Ref: table.Ref{Path: path}})
-		if got := l.TableOf(hindex.Definition{Location: location}).Path; got != path {
+		location := env.LocationOf(&table.Table{Ref: table.Ref{Path: path}})
+		if got := env.TableOf(hindex.Definition{Location: location}).Path; got != path {
 			t.Errorf("%s became %s", path, got)
 		}
 	}

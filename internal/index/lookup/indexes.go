@@ -1,0 +1,129 @@
+package lookup
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/minisql/minisql/catalog/declared"
+	"github.com/minisql/minisql/hindex"
+	"github.com/minisql/minisql/internal/base/fault"
+	"github.com/minisql/minisql/internal/index"
+	"github.com/minisql/minisql/internal/index/keys"
+	"github.com/minisql/minisql/internal/table"
+)
+
+// Options are the settings of one attempt at a statement.
+type Options struct {
+	NoIndex bool
+	// Explaining makes lookups find out why an index is not used.
+	Explaining bool
+	// Last makes the attempt scan, where it would otherwise fail so as to be repeated with a newer index.
+	Last bool
+	Warn func(message string)
+}
+
+// Indexes are the indexes and declarations as one attempt at a statement sees them. The registry is read
+// when it is first needed, and only then. Indexes are for one goroutine at a time.
+type Indexes struct {
+	ctx     context.Context
+	env     *Env
+	options Options
+
+	registry *hindex.Registry
+	catalog  *declared.Catalog
+	placed   map[placement]*keys.Placed
+}
+
+// NewIndexes returns the indexes for one attempt. Their work is counted in the stats.Counters of ctx.
+func NewIndexes(ctx context.Context, env *Env, options Options) *Indexes {
+	return &Indexes{ctx: ctx, env: env, options: options}
+}
+
+func (x *Indexes) warnf(format string, args ...any) { x.options.Warn(fmt.Sprintf(format, args...)) }
+
+// entriesOn returns the indexes of a table's folder, under whatever name and columns they were made.
+func (x *Indexes) entriesOn(t *table.Table) []*hindex.Entry { return x.entriesAt(t.Path) }
+
+func (x *Indexes) entriesAt(path string) (entries []*hindex.Entry) {
+	x.readRegistry()
+	for _, entry := range x.registry.Entries {
+		if x.env.TableOf(entry.Definition).Path == path {
+			entries = append(entries, entry)
+		}
+	}
+	return entries
+}
+
+// Catalog returns the tables by name. It stays the same throughout the attempt.
+func (x *Indexes) Catalog() *declared.Catalog {
+	x.readRegistry()
+	return x.catalog
+}
+
+// Registered returns the tables that are declared or have an index.
+func (x *Indexes) Registered() (tables []table.Ref) {
+	tables = x.Catalog().Readable()
+	for _, entry := range x.registry.Entries {
+		tables = append(tables, x.env.TableOf(entry.Definition))
+	}
+	return tables
+}
+
+// TableOf returns the table of an index, with its declaration if it has one.
+func (x *Indexes) TableOf(definition hindex.Definition) table.Ref {
+	return x.Catalog().AsIndexed(x.env.TableOf(definition))
+}
+
+func (x *Indexes) hasOtherColumns(entry *hindex.Entry, t *table.Table) bool {
+	return !strings.EqualFold(entry.Table, t.Name) && (t.Declared != nil || x.TableOf(entry.Definition).Declared != nil)
+}
+
+// readRegistry reads it once. It only warns of trouble, since a query of a table that is not declared needs no index.
+func (x *Indexes) readRegistry() {
+	if x.registry != nil {
+		return
+	}
+	registry, err := x.env.Indexes.Registry(x.ctx)
+	if err != nil {
+		x.registry, x.catalog = new(hindex.Registry), x.catalogDespite(err)
+		return
+	}
+	if registry.Damage != nil {
+		x.warnf("the list of indexes is damaged, which UPDATE INDEXES mends: %v", registry.Damage)
+	}
+	x.registry, x.catalog = registry, x.env.CatalogUnder(registry.Declarations())
+}
+
+// catalogDespite keeps a folder from standing in for a declared table while the registry cannot be read.
+func (x *Indexes) catalogDespite(failure error) *declared.Catalog {
+	unread, err := x.env.Indexes.UnreadDeclarations(x.ctx)
+	names := x.env.CatalogUnder(unread)
+	if err != nil {
+		names.Unknowable = fmt.Errorf("the index folder cannot be read, so it is not known which tables CREATE TABLE has declared; "+
+			"name another with --index-dir, or give the table's 'path': %w", err)
+	}
+	if x.ctx.Err() == nil {
+		x.warnf("indexes are not used, and the table is scanned: %v", failure)
+	}
+	return names
+}
+
+// skipUnreadable deals with an index that could not be read. It returns an error only if the statement should not go on.
+func (x *Indexes) skipUnreadable(entry *hindex.Entry, failure error) error {
+	if err := x.ctx.Err(); err != nil {
+		return err
+	}
+	if x.env.IsReplaced(x.ctx, entry) {
+		if x.options.Last {
+			return nil
+		}
+		return fault.New(fault.ErrChanged, "the index %s was replaced while it was being read", entry.Name)
+	}
+	advice := ""
+	if hindex.IsDamage(failure) {
+		advice = "; it is damaged, which UPDATE INDEX " + index.QuoteName(entry.Name) + " mends"
+	}
+	x.warnf("the index %s is not used, and the table is scanned%s: %v", entry.Name, advice, failure)
+	return nil
+}

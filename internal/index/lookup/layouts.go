@@ -1,0 +1,93 @@
+package lookup
+
+import (
+	"strings"
+
+	"github.com/minisql/minisql/hindex"
+	"github.com/minisql/minisql/internal/format"
+	"github.com/minisql/minisql/internal/table"
+)
+
+// mostRedundantIndexes is how many indexes in a row may know no further file before the rest are left
+// unopened. A new file is in none of them, and each manifest lists the whole table.
+const mostRedundantIndexes = 3
+
+// FindLayouts takes the layouts of files from the table's indexes, and opens only the other files.
+// It starts with the indexes on the named columns, which a lookup will open anyway.
+func (x *Indexes) FindLayouts(t *table.Table, named map[string]bool) error {
+	// A manifest has this many files in the time that it takes to open one.
+	const recordsPerOpen = 128
+	var entries []*hindex.Entry
+	if !x.options.NoIndex {
+		entries = namedFirst(x.entriesOn(t), named)
+	}
+	left := countUndescribed(t)
+	redundant := 0
+	for _, entry := range entries {
+		if left == 0 || redundant == mostRedundantIndexes || left*recordsPerOpen < len(t.Files) {
+			break
+		}
+		// The attempts before the last may have failed for a change that such an index cannot see.
+		if entry.IgnoresInodes && x.options.Last || len(entries) > mostRedundantIndexes && !reaches(entry, t) {
+			continue
+		}
+		if err := x.takeLayoutsFrom(entry, t); err != nil {
+			return err
+		}
+		redundant++
+		stillLeft := countUndescribed(t)
+		if stillLeft < left {
+			left = stillLeft
+			redundant = 0
+		}
+	}
+	return x.env.Tables.Describe(x.ctx, t)
+}
+
+func namedFirst(entries []*hindex.Entry, named map[string]bool) []*hindex.Entry {
+	var first, rest []*hindex.Entry
+	for _, entry := range entries {
+		if named[strings.ToLower(entry.Column[0])] {
+			first = append(first, entry)
+		} else {
+			rest = append(rest, entry)
+		}
+	}
+	return append(first, rest...)
+}
+
+func countUndescribed(t *table.Table) (n int) {
+	for _, f := range t.Files {
+		if f.Schema == nil {
+			n++
+		}
+	}
+	return n
+}
+
+func (x *Indexes) takeLayoutsFrom(entry *hindex.Entry, t *table.Table) error {
+	ix, err := x.env.Indexes.Open(x.ctx, entry)
+	if err != nil {
+		return x.skipUnreadable(entry, err)
+	}
+	x.env.TakeLayouts(t, &entry.Definition, ix.Files)
+	return nil
+}
+
+// TakeLayouts describes those of a table's files that an index knows, unchanged.
+func (e *Env) TakeLayouts(t *table.Table, d *hindex.Definition, indexed []*hindex.File) {
+	var schema *format.Schema
+	EachWithRecords(t, indexed, func(i int, records []*hindex.File) {
+		f := t.Files[i]
+		for _, record := range records {
+			if f.Schema != nil || !d.IsUnchanged(record, f.Identity) {
+				continue
+			}
+			if schema == nil || schema.Encoded != record.Schema {
+				// Without a schema, the file is opened, and any error comes from there.
+				schema, _ = e.Tables.ParseSchema(record.Schema)
+			}
+			f.Layout = table.Layout{Schema: schema, Stripes: record.Stripes, Stride: record.Stride}
+		}
+	})
+}
