@@ -10,7 +10,8 @@ import (
 )
 
 // postponeFirstCollection lets the heap, with its ballast, reach 32 MiB, not 4, before the first garbage collection.
-// A lookup then ends without one, which saves a fifth of its time. GOGC applies from then on.
+// A lookup then ends without one, which saves a sixth of its time. GOGC applies from then on: a lasting
+// percentage of 400 is as fast, but a large count(DISTINCT) then takes 60% more memory.
 func postponeFirstCollection() {
 	const percent = 800
 	usualPercent = debug.SetGCPercent(percent)
@@ -24,7 +25,8 @@ var (
 	usualPercent  int
 	wantedPercent atomic.Int64
 
-	// ballast counts as live but is never touched. Without it, a script of lookups collects after every few dozen.
+	// ballast counts as live but is never touched, so that a small heap is collected less often.
+	// Without it, a script that looks up absent keys takes 12% more CPU time.
 	ballast []byte //nolint:unused // only its size matters
 )
 

@@ -3,7 +3,7 @@ package work
 import "runtime"
 
 // GrowStack gives a new goroutine the stack that planning needs, while it has few frames to move.
-// Growing it step by step takes a twentieth of a lookup's time.
+// When the runtime grows it step by step, the lookup of an absent key takes 6% more CPU time.
 //
 //go:noinline
 func GrowStack() {
