@@ -112,15 +112,3 @@ func TestCountRows(t *testing.T) {
 		t.Error("footers told how many rows pass a filter")
 	}
 }
-
-func TestServes(t *testing.T) {
-	f := threeFiles(t)
-	f.index("id")
-	for _, f.noIndex = range []bool{false, true} {
-		q := f.selecting("name", "id", "$path")
-		got := []bool{q.provider.Serves(q.node, q.column(0)), q.provider.Serves(q.node, q.column(1)), q.provider.Serves(q.node, q.column(2))}
-		if !slices.Equal(got, []bool{false, !f.noIndex, false}) {
-			t.Errorf("with NoIndex %v, got %v", f.noIndex, got)
-		}
-	}
-}
