@@ -35,7 +35,7 @@ type Config struct {
 	// MemoryLimit bounds, in bytes, what all statements together hold: their text and plans, sorts, groupings,
 	// joins, windows, results of subqueries and deleted rows. The default is half of the memory available.
 	MemoryLimit int64
-	// OnWarning is told what does not fail a statement, such as an index that is out of date.
+	// OnWarning is told the warnings of all statements as they come. [Rows.Warnings] has those of one.
 	// Calls to it and to OnProgress do not overlap, and must not run statements on the same engine.
 	OnWarning func(message string)
 	// OnProgress is told how far an index build has come.

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"runtime"
-	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -27,6 +26,7 @@ type Rows struct {
 	account   *memory.Account
 	counters  atomic.Pointer[stats.Counters]
 	started   time.Time
+	warnings  warnings
 
 	// The statement runs in a goroutine, which lends a batch and then waits until it is given back.
 	ctx      context.Context
@@ -83,15 +83,13 @@ func (r *Rows) start(ctx context.Context, db *DB, statement parse.Statement, bud
 const attempts = 4
 
 func (r *Rows) execute(db *DB, statement parse.Statement, budget *memory.Budget) (err error) {
-	var warned []string
 	gaveRows := false
 	attempt := exec.Attempt{
 		Session: db.session,
 		Budget:  budget,
 		Columns: func(columns []types.Field) { r.columns = columns },
 		Warn: func(message string) {
-			if !slices.Contains(warned, message) {
-				warned = append(warned, message)
+			if r.warnings.add(message) {
 				db.shared.warn(message)
 			}
 		},

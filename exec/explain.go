@@ -18,39 +18,39 @@ type explainer struct {
 	lines   *sheet
 }
 
-func (r *execution) explain(s *parse.Explain) error {
+func explain(r *queryRunner, s *parse.Explain) (*sheet, error) {
 	if s.JSON {
-		return r.explainJSON(s.Query)
+		return explainJSON(r, s.Query)
 	}
 	start := time.Now()
-	j, err := r.prepareStatement(r.newPlanner(s.Query))
+	j, err := r.prepareQuery(s.Query, plan.Options{})
 	if err == nil && s.Analyze {
 		err = r.produce(j, func(*vector.Batch) error { return nil })
 	}
 	if err != nil {
-		return err
+		return nil, err
 	}
 	e := &explainer{analyze: s.Analyze, lines: newSheet(textColumn("Query Plan"))}
 	if err := e.job(j, 0); err != nil {
-		return err
+		return nil, err
 	}
-	for _, p := range r.prerequisites {
-		if p.isList {
+	for _, subquery := range j.Subqueries {
+		if subquery.IsList {
 			e.line(0, "Subquery of an IN, run first")
 		} else {
 			e.line(0, "Subquery, run first")
 		}
-		if err := e.job(p.job, 1); err != nil {
-			return err
+		if err := e.job(r.subqueries[subquery], 1); err != nil {
+			return nil, err
 		}
 	}
 	if s.Analyze {
 		c := stats.From(r.ctx).Snapshot()
-		e.line(0, "Time: %s in all, of which %s to list files and read schemas", millis(time.Since(start)), millis(r.ListingTime()))
+		e.line(0, "Time: %s in all, of which %s to list files and read schemas", millis(time.Since(start)), millis(r.provider.ListingTime()))
 		e.line(0, "Counters: files=%d files_opened=%d files_unindexed=%d stripes=%d stripes_read=%d row_groups_read=%d bytes_read=%d rows=%d",
 			c.Files, c.FilesOpened, c.FilesUnindexed, c.Stripes, c.StripesRead, c.RowGroupsRead, c.BytesRead, j.rows)
 	}
-	return r.send(e.lines)
+	return e.lines, nil
 }
 
 func millis(d time.Duration) string { return fmt.Sprintf("%.2f ms", d.Seconds()*1000) }

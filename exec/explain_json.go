@@ -69,12 +69,10 @@ type scanDescriber struct {
 	err    error
 }
 
-func (r *execution) explainJSON(s *parse.Select) error {
-	planner := r.newPlanner(s)
-	planner.ListsFirst = true
-	q, err := r.planStatement(planner)
+func explainJSON(r *queryRunner, s *parse.Select) (*sheet, error) {
+	q, err := r.plan(s, plan.Options{ListsFirst: true})
 	if err != nil {
-		return err
+		return nil, err
 	}
 	node, isScan := q.Root.(*plan.Scan)
 	extra := beyondScan(s)
@@ -85,34 +83,34 @@ func (r *execution) explainJSON(s *parse.Select) error {
 		}
 	}
 	if extra != "" {
-		return fault.New(fault.ErrUnsupported, "EXPLAIN (FORMAT JSON) does not support %s; it takes SELECT * FROM table [WHERE predicate]", extra)
+		return nil, fault.New(fault.ErrUnsupported, "EXPLAIN (FORMAT JSON) does not support %s; it takes SELECT * FROM table [WHERE predicate]", extra)
 	}
 	if node.Table.State != "" {
-		return scan.RefuseSnapshot(node.Table, "EXPLAIN (FORMAT JSON), and so Spark's read,", "is more than its files")
+		return nil, scan.RefuseSnapshot(node.Table, "EXPLAIN (FORMAT JSON), and so Spark's read,", "is more than its files")
 	}
-	prepared, err := r.Prepare(node, nil, false)
+	prepared, err := r.provider.Prepare(node, nil, false)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	splits, err := prepared.FinalSplits()
 	if err != nil {
-		return err
+		return nil, err
 	}
 	d := &scanDescriber{scan: node, whole: node.Table}
 	if d.whole.Excluded > 0 {
 		if d.whole, err = r.Unpruned(d.whole); err != nil {
-			return err
+			return nil, err
 		}
 	}
 	d.schema = d.whole.Schema()
 	encoded, err := json.Marshal(d.describe(splits))
 	if d.err != nil {
-		return d.err
+		return nil, d.err
 	}
 	if err != nil {
-		return err
+		return nil, err
 	}
-	return r.send(names("Query Plan", []string{string(encoded)}))
+	return sheetOfTexts("Query Plan", []string{string(encoded)}), nil
 }
 
 // beyondScan names a part of a query that is more than a filtered scan, or returns "".

@@ -12,27 +12,34 @@ import (
 	"github.com/minisql/minisql/internal/data/types"
 	"github.com/minisql/minisql/internal/data/vector"
 	"github.com/minisql/minisql/internal/sql/parse"
+	"github.com/minisql/minisql/internal/sql/plan"
 	"github.com/minisql/minisql/internal/table"
 )
 
+// finder runs FIND.
+type finder struct {
+	*statement
+	queries *queryRunner
+}
+
 // find runs a query for each index whose key can hold a value. The indexes only say where to look: whole tables are searched.
-func (r *execution) find(s *parse.Find) error {
+func (f finder) find(s *parse.Find) (*sheet, error) {
 	typed, err := soughtText(s.Value)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	tables, err := r.tablesToSearch(s.Schema)
+	tables, err := f.tablesToSearch(s.Schema)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	registry, err := r.lake.Indexes.Registry(r.ctx)
+	registry, err := f.lake.Indexes.Registry(f.ctx)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	result := newSheet(textColumn("table"), textColumn("key"), textColumn("index"), numberColumn("rows"), numberColumn("files"), textColumn("query"))
 	searched := map[string]bool{}
 	for _, entry := range registry.Entries {
-		location := r.TableOf(entry.Definition)
+		location := f.provider.TableOf(entry.Definition)
 		from, isNamed := tables[searchedAs(location)]
 		if !isNamed && s.Schema != nil {
 			continue
@@ -40,17 +47,17 @@ func (r *execution) find(s *parse.Find) error {
 		if !isNamed {
 			from = types.Literal(types.Of(types.Varchar), text(location.Path))
 		}
-		row, err := r.search(entry, from, typed)
+		row, err := f.search(entry, from, typed)
 		if err != nil {
-			return err
+			return nil, err
 		}
 		if row != nil {
 			searched[location.Path] = true
 			result.add(row...)
 		}
 	}
-	r.noteUnsearched(tables, searched)
-	return r.send(result)
+	f.noteUnsearched(tables, searched)
+	return result, nil
 }
 
 func soughtText(value parse.Literal) (string, error) {
@@ -72,11 +79,11 @@ func searchedAs(l table.Ref) searchedTable {
 }
 
 // tablesToSearch returns the tables of a schema or of all, as a query names them.
-func (r *execution) tablesToSearch(schema parse.Path) (map[searchedTable]string, error) {
+func (f finder) tablesToSearch(schema parse.Path) (map[searchedTable]string, error) {
 	name, err := catalog.WithoutCatalog(schema.Texts(), 1)
 	var locations []table.Ref
 	if err == nil {
-		locations, err = r.Catalog().Refs(r.ctx, strings.Join(name, ""))
+		locations, err = f.provider.Catalog().Refs(f.ctx, strings.Join(name, ""))
 	}
 	if err != nil && schema != nil {
 		return nil, fault.Place(err, schema.Span())
@@ -98,10 +105,10 @@ func (r *execution) tablesToSearch(schema parse.Path) (map[searchedTable]string,
 }
 
 // search returns FIND's row for an index, or nil.
-func (r *execution) search(entry *hindex.Entry, from, typed string) ([]types.Value, error) {
-	key, err := r.KeyOf(entry)
+func (f finder) search(entry *hindex.Entry, from, typed string) ([]types.Value, error) {
+	key, err := f.provider.KeyOf(entry)
 	if errors.Is(err, fault.ErrNotFound) {
-		r.Warnf("the index %s is left out, since its table or its column is gone: %v", entry.Name, err)
+		f.provider.Warnf("the index %s is left out, since its table or its column is gone: %v", entry.Name, err)
 		return nil, nil
 	}
 	if err != nil {
@@ -112,7 +119,7 @@ func (r *execution) search(entry *hindex.Entry, from, typed string) ([]types.Val
 		return nil, nil
 	}
 	rest := " FROM " + from + " WHERE " + condition
-	counts, err := r.oneRow(`SELECT count(*), count(DISTINCT "$path")` + rest)
+	counts, err := f.oneRow(`SELECT count(*), count(DISTINCT "$path")` + rest)
 	if err != nil {
 		return nil, aboutIndex(entry, err)
 	}
@@ -127,17 +134,17 @@ func aboutIndex(entry *hindex.Entry, err error) error {
 	return fmt.Errorf("cannot search %s (%s): %w", entry.Table, entry.Key(), fault.Unplaced(err))
 }
 
-func (r *execution) oneRow(query string) (row []types.Value, err error) {
-	defer r.Budget.ReturnTo(r.Budget.Used())
-	statement, err := parse.Parse(query, nil)
+func (f finder) oneRow(query string) (row []types.Value, err error) {
+	defer f.queries.budget.ReturnTo(f.queries.budget.Used())
+	syntax, err := parse.Parse(query, nil)
 	if err != nil {
 		return nil, err
 	}
-	j, err := r.prepareStatement(r.newPlanner(statement.(*parse.Select)))
+	j, err := f.queries.prepareQuery(syntax.(*parse.Select), plan.Options{})
 	if err != nil {
 		return nil, err
 	}
-	err = r.produce(j, func(b *vector.Batch) error {
+	err = f.queries.produce(j, func(b *vector.Batch) error {
 		for _, column := range b.Columns {
 			row = append(row, column.Value(0))
 		}
@@ -146,7 +153,7 @@ func (r *execution) oneRow(query string) (row []types.Value, err error) {
 	return row, err
 }
 
-func (r *execution) noteUnsearched(tables map[searchedTable]string, searched map[string]bool) {
+func (f finder) noteUnsearched(tables map[searchedTable]string, searched map[string]bool) {
 	var names []string
 	for table, name := range tables {
 		if !searched[table.path] {
@@ -157,5 +164,5 @@ func (r *execution) noteUnsearched(tables map[searchedTable]string, searched map
 		return
 	}
 	slices.Sort(names)
-	r.Warnf("not searched, for want of an index whose key can hold the value: %s (%s)", fault.Counted(len(names), "table"), fault.Shorten(strings.Join(names, ", ")))
+	f.provider.Warnf("not searched, for want of an index whose key can hold the value: %s (%s)", fault.Counted(len(names), "table"), fault.Shorten(strings.Join(names, ", ")))
 }

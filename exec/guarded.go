@@ -11,9 +11,9 @@ import (
 
 // Guarded returns what no export may change. Notes on the index folder are left to the statements.
 func (e *Engine) Guarded(ctx context.Context) guard.Lake {
-	source := scan.NewProvider(stats.With(ctx, new(stats.Counters)), e.lake, scan.Options{Warn: func(string) {}})
+	provider := scan.NewProvider(stats.With(ctx, new(stats.Counters)), e.lake, scan.Options{Warn: func(string) {}})
 	return guard.Lake{
 		Tables: e.lake.Tables, Warehouse: e.lake.Warehouse, IndexDir: e.lake.IndexDir,
-		Registered: source.Registered(), Unreadable: errors.Unwrap(source.Catalog().Unknowable),
+		Registered: provider.Registered(), Unreadable: errors.Unwrap(provider.Catalog().Unknowable),
 	}
 }

@@ -15,8 +15,6 @@ import (
 	"github.com/minisql/minisql/internal/sql/plan"
 )
 
-const informationSchema = "information_schema"
-
 // Each view starts with the catalog, the schema and, unless it is that of the schemas, the table.
 const throughSchema, throughTable = 2, 3
 
@@ -30,41 +28,37 @@ var (
 )
 
 func newView(name string, usualRows int, columns ...types.Field) *plan.VirtualTable {
-	return &plan.VirtualTable{Name: "hive." + informationSchema + "." + name, Columns: columns, Rows: usualRows}
+	return &plan.VirtualTable{Name: catalog.FullName(catalog.InformationSchema, name), Columns: columns, Rows: usualRows}
 }
 
 func viewNames() []string { return slices.Sorted(maps.Keys(views)) }
 
 // findView returns nil for a name outside information_schema.
-func (r *execution) findView(name []string) (*plan.VirtualTable, error) {
-	name, err := catalog.WithoutCatalog(name, 2)
+func (d *describer) findView(written []string) (*plan.VirtualTable, error) {
+	name, err := catalog.ParseName(written, d.settings.Schema)
 	if err != nil {
 		return nil, err
 	}
-	schema, table := r.settings.Schema, name[len(name)-1]
-	if len(name) == 2 {
-		schema = name[0]
-	}
-	if !strings.EqualFold(schema, informationSchema) {
+	if !strings.EqualFold(name.Schema, catalog.InformationSchema) {
 		return nil, nil
 	}
-	view := views[strings.ToLower(table)]
+	view := views[strings.ToLower(name.Table)]
 	if view == nil {
-		return nil, fault.New(fault.ErrNotFound, "unknown table %q in %s, which has %s", table, informationSchema, strings.Join(viewNames(), ", "))
+		return nil, fault.New(fault.ErrNotFound, "unknown table %q in %s, which has %s", name.Table, catalog.InformationSchema, strings.Join(viewNames(), ", "))
 	}
 	return view, nil
 }
 
-func (r *execution) tablesIn(schema string) ([]string, error) {
-	if strings.EqualFold(schema, informationSchema) {
+func (d *describer) tablesIn(schema string) ([]string, error) {
+	if strings.EqualFold(schema, catalog.InformationSchema) {
 		return viewNames(), nil
 	}
-	return r.Catalog().Tables(r.ctx, schema)
+	return d.provider.Catalog().Tables(d.ctx, schema)
 }
 
 // nameValues returns the start of a row. Its names are in lower case, as Trino has them.
 func nameValues(names ...string) []types.Value {
-	values := []types.Value{text("hive")}
+	values := []types.Value{text(catalog.DefaultName)}
 	for _, name := range names {
 		values = append(values, text(strings.ToLower(name)))
 	}
@@ -86,27 +80,27 @@ func nameTest(node *plan.Virtual, columns int) func(names ...string) bool {
 }
 
 // fillView returns at least the rows that the query wants. It looks only at the schemas and tables that their names allow.
-func (r *execution) fillView(node *plan.Virtual) (*sheet, error) {
+func (d *describer) fillView(node *plan.Virtual) (*sheet, error) {
 	wantsSchema := nameTest(node, throughSchema)
-	schemas, err := r.Catalog().Schemas(r.ctx, func(name string) bool {
-		return !strings.EqualFold(name, informationSchema) && wantsSchema(name)
+	schemas, err := d.provider.Catalog().Schemas(d.ctx, func(name string) bool {
+		return !strings.EqualFold(name, catalog.InformationSchema) && wantsSchema(name)
 	})
 	if err != nil {
 		return nil, err
 	}
 	rows := newSheet(node.Table.Columns...)
-	for _, schema := range append(schemas, informationSchema) {
+	for _, schema := range append(schemas, catalog.InformationSchema) {
 		if node.Table == schemataView {
 			rows.add(nameValues(schema)...)
-		} else if err := r.addTables(rows, node, schema); err != nil {
+		} else if err := d.addTables(rows, node, schema); err != nil {
 			return nil, err
 		}
 	}
 	return rows, nil
 }
 
-func (r *execution) addTables(rows *sheet, node *plan.Virtual, schema string) error {
-	tables, err := r.tablesIn(schema)
+func (d *describer) addTables(rows *sheet, node *plan.Virtual, schema string) error {
+	tables, err := d.tablesIn(schema)
 	if err != nil {
 		return aboutUnreadable("the schema "+schema, "table_schema", schema, err)
 	}
@@ -115,7 +109,7 @@ func (r *execution) addTables(rows *sheet, node *plan.Virtual, schema string) er
 		if node.Table == tablesView {
 			rows.add(append(nameValues(schema, table), text("BASE TABLE"))...)
 		} else if wantsTable(schema, table) {
-			if err := r.addColumns(rows, schema, table); err != nil {
+			if err := d.addColumns(rows, schema, table); err != nil {
 				return err
 			}
 		}
@@ -123,8 +117,8 @@ func (r *execution) addTables(rows *sheet, node *plan.Virtual, schema string) er
 	return nil
 }
 
-func (r *execution) addColumns(rows *sheet, schema, table string) error {
-	columns, err := r.columnsOf(&parse.Table{Path: parse.Path{{Text: schema}, {Text: table}}})
+func (d *describer) addColumns(rows *sheet, schema, table string) error {
+	columns, err := d.columnsOf(&parse.Table{Path: parse.Path{{Text: schema}, {Text: table}}})
 	if errors.Is(err, catalog.ErrIsSchema) {
 		return nil
 	}
@@ -142,5 +136,5 @@ func (r *execution) addColumns(rows *sheet, schema, table string) error {
 func aboutUnreadable(what, column, name string, failure error) error {
 	literal := types.Literal(types.Of(types.Varchar), text(strings.ToLower(name)))
 	return fmt.Errorf("%s cannot describe %s: %w; filter by table_schema or table_name to leave it out, as in WHERE %s <> %s",
-		informationSchema, what, fault.Unplaced(failure), column, literal)
+		catalog.InformationSchema, what, fault.Unplaced(failure), column, literal)
 }

@@ -26,8 +26,8 @@ type stage struct {
 	columns []int
 }
 
-func (r *execution) operatorOf(j *job) op.Operator {
-	a := &assembler{job: j, account: r.account, threads: r.options.Threads, users: map[int]int{}, keys: map[*plan.Join]*toldKeys{}}
+func operatorOf(j *job, account *memory.Account, threads int) op.Operator {
+	a := &assembler{job: j, account: account, threads: threads, users: map[int]int{}, keys: map[*plan.Join]*toldKeys{}}
 	a.countUsers(numbersOf(j.Select), 1)
 	return a.assemble(j.Root).only(numbersOf(j.Select)).Operator
 }

@@ -3,11 +3,14 @@ package exec
 import (
 	"time"
 
+	"github.com/minisql/minisql/internal/base/memory"
+	"github.com/minisql/minisql/internal/data/types"
 	"github.com/minisql/minisql/internal/data/vector"
 	"github.com/minisql/minisql/internal/scan"
 	"github.com/minisql/minisql/internal/sql/op"
 	"github.com/minisql/minisql/internal/sql/parse"
 	"github.com/minisql/minisql/internal/sql/plan"
+	"github.com/minisql/minisql/internal/table"
 )
 
 // job is a plan with its scans prepared.
@@ -20,83 +23,97 @@ type job struct {
 	elapsed time.Duration
 }
 
-// ranFirst is a prerequisite that has run, for EXPLAIN.
-type ranFirst struct {
-	*job
-	isList bool
+// queryRunner plans and runs the queries of a statement. It is their plan.Environment.
+type queryRunner struct {
+	*statement
+	names  *describer
+	budget *memory.Budget
+
+	// subqueries are those that planning has run. held counts the memory of their rows.
+	subqueries map[*plan.Subquery]*job
+	held       *memory.Reservation
+	heldBytes  int
 }
 
-func (r *execution) newPlanner(s *parse.Select) *plan.Planner {
-	planner := plan.NewPlanner(r, s)
-	planner.Budget = r.Budget
-	return planner
+func newQueryRunner(s *statement, names *describer, budget *memory.Budget) *queryRunner {
+	return &queryRunner{
+		statement: s, names: names, budget: budget,
+		subqueries: map[*plan.Subquery]*job{}, held: budget.Account().Reserve("the result of a subquery"),
+	}
 }
 
-func (r *execution) query(s *parse.Select) error {
-	j, err := r.prepareStatement(r.newPlanner(s))
+func (r *queryRunner) close() { r.held.Release() }
+
+func (r *queryRunner) stream(s *parse.Select, columns func([]types.Field), rows op.Sink) error {
+	j, err := r.prepareQuery(s, plan.Options{})
 	if err != nil {
 		return err
 	}
-	r.Columns(j.Columns)
-	return r.produce(j, r.Rows)
+	columns(j.Columns)
+	return r.produce(j, rows)
 }
 
-// planStatement runs the subqueries that the planner asks for, until it has a plan.
-func (r *execution) planStatement(planner *plan.Planner) (*plan.Query, error) {
-	for {
-		q, prerequisites, err := planner.Plan()
-		if err = r.checkLists(err); err != nil {
-			return nil, err
-		}
-		if prerequisites == nil {
-			return q, r.settleLists()
-		}
-		for _, p := range prerequisites {
-			if err := r.supply(p); err != nil {
-				return nil, err
-			}
-		}
-	}
-}
-
-func (r *execution) supply(p *plan.Prerequisite) error {
-	j, err := r.prepare(p.Query)
+func (r *queryRunner) plan(s *parse.Select, options plan.Options) (*plan.Query, error) {
+	options.Budget = r.budget
+	q, err := plan.Plan(r.ctx, s, r, options)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	r.prerequisites = append(r.prerequisites, ranFirst{j, p.IsList})
-	values := vector.New(p.Columns[0].Type)
-	p.Supply(values)
-	return r.produce(j, func(b *vector.Batch) error {
-		// Each value goes on to be a constant, a key and an entry of a set.
-		const perValue = 100
-		values.AppendRange(b.Columns[0], 0, b.Len)
-		r.suppliedSize += b.Size() + perValue*b.Len
-		return r.supplied.Resize(r.suppliedSize)
-	})
+	r.warnOf(q.Notes)
+	return q, nil
 }
 
-func (r *execution) prepareStatement(planner *plan.Planner) (*job, error) {
-	q, err := r.planStatement(planner)
+func (r *queryRunner) prepareQuery(s *parse.Select, options plan.Options) (*job, error) {
+	q, err := r.plan(s, options)
 	if err != nil {
 		return nil, err
 	}
 	return r.prepare(q)
 }
 
+// Table implements plan.Environment.
+func (r *queryRunner) Table(name *parse.Table, filter table.Filter, where *parse.Expr) (*table.Table, error) {
+	return r.provider.Table(name, filter, where)
+}
+
+// Unpruned implements plan.Environment.
+func (r *queryRunner) Unpruned(t *table.Table) (*table.Table, error) { return r.provider.Unpruned(t) }
+
+// Virtual implements plan.Environment.
+func (r *queryRunner) Virtual(name *parse.Table) (*plan.VirtualTable, error) {
+	return r.names.virtual(name)
+}
+
+// Run implements plan.Environment.
+func (r *queryRunner) Run(subquery *plan.Subquery) (*vector.Vector, error) {
+	j, err := r.prepare(subquery.Query)
+	if err != nil {
+		return nil, err
+	}
+	r.subqueries[subquery] = j
+	values := vector.New(subquery.Columns[0].Type)
+	return values, r.produce(j, func(b *vector.Batch) error {
+		// Each value goes on to be a constant, a key and an entry of a set.
+		const perValue = 100
+		values.AppendRange(b.Columns[0], 0, b.Len)
+		r.heldBytes += b.Size() + perValue*b.Len
+		return r.held.Resize(r.heldBytes)
+	})
+}
+
 // prepare prunes each scan by its own filter. The keys of joins come later, as those run.
-func (r *execution) prepare(q *plan.Query) (*job, error) {
-	q.FollowKeys(r.Provider)
+func (r *queryRunner) prepare(q *plan.Query) (*job, error) {
+	q.FollowKeys(r.provider)
 	j := &job{Query: q, scans: map[*plan.Scan]*scan.Scan{}, virtuals: map[*plan.Virtual]readRows{}}
 	for _, node := range q.Virtuals() {
-		read, err := r.prepareVirtual(node)
+		read, err := r.names.rowsOf(node)
 		if err != nil {
 			return nil, err
 		}
 		j.virtuals[node] = read
 	}
 	for _, node := range q.Scans() {
-		prepared, err := r.Prepare(node, node.Outputs, node.Wanted < plan.AllRows)
+		prepared, err := r.provider.Prepare(node, node.Outputs, node.Wanted < plan.AllRows)
 		if err != nil {
 			return nil, err
 		}
@@ -109,39 +126,12 @@ func (r *execution) prepare(q *plan.Query) (*job, error) {
 }
 
 // produce runs a job and gives out its batches, none of which is empty.
-func (r *execution) produce(j *job, out op.Sink) error {
+func (r *queryRunner) produce(j *job, out op.Sink) error {
 	start := time.Now()
 	defer func() { j.elapsed = time.Since(start) }()
-	return op.Drain(r.ctx, r.account, r.operatorOf(j), func(b *vector.Batch) error {
+	account := r.budget.Account()
+	return op.Drain(r.ctx, account, operatorOf(j, account, r.lake.Threads), func(b *vector.Batch) error {
 		j.rows += int64(b.Len)
 		return out(b)
 	})
-}
-
-func (r *execution) showSplits(s *parse.ShowSplits) error {
-	planner := r.newPlanner(s.Query)
-	planner.ListsFirst = true
-	j, err := r.prepareStatement(planner)
-	if err != nil {
-		return err
-	}
-	result := newSheet(textColumn("path"), numberColumn("offset"), numberColumn("length"), numberColumn("rows"))
-	for _, node := range j.Scans() {
-		if err := j.scans[node].RefuseDeletes("SHOW SPLITS"); err != nil {
-			return err
-		}
-		if !j.scans[node].ReadsStripes() {
-			continue
-		}
-		splits, err := j.scans[node].FinalSplits()
-		if err != nil {
-			return err
-		}
-		for _, split := range splits {
-			for _, stripe := range split.Stripes {
-				result.add(text(node.Table.PathOf(split.File)), number(stripe.Offset), number(stripe.Length), number(stripe.Rows))
-			}
-		}
-	}
-	return r.send(result)
 }

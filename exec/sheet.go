@@ -42,14 +42,6 @@ func (s *sheet) add(values ...types.Value) {
 	}
 }
 
-func (r *execution) send(s *sheet) error {
-	r.Columns(s.columns)
-	if s.batch.Len == 0 {
-		return nil
-	}
-	return r.Rows(s.batch)
-}
-
 // read is a readRows.
 func (s *sheet) read(ctx context.Context, positions []int, out op.Sink) error {
 	picked := &vector.Batch{Len: s.batch.Len}
@@ -63,4 +55,12 @@ func (s *sheet) read(ctx context.Context, positions []int, out op.Sink) error {
 		}
 	}
 	return nil
+}
+
+func sheetOfTexts(column string, values []string) *sheet {
+	result := newSheet(textColumn(column))
+	for _, value := range values {
+		result.add(text(value))
+	}
+	return result
 }

@@ -8,63 +8,62 @@ import (
 	"github.com/minisql/minisql/internal/base/fault"
 	"github.com/minisql/minisql/internal/data/types"
 	"github.com/minisql/minisql/internal/data/vector"
+	"github.com/minisql/minisql/internal/format"
 	"github.com/minisql/minisql/internal/sql/expr"
 	"github.com/minisql/minisql/internal/sql/function"
 	"github.com/minisql/minisql/internal/sql/parse"
 	"github.com/minisql/minisql/internal/table"
 )
 
-func (r *execution) show(s *parse.Show) error {
-	result, err := r.listSubject(s)
+// describer answers SHOW and DESCRIBE, and gives the tables that have no data files.
+type describer struct {
+	*statement
+	lists *keyLists
+}
+
+func (d *describer) show(s *parse.Show) (*sheet, error) {
+	result, err := d.listSubject(s)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	if s.Like == nil {
-		return r.send(result)
+		return result, nil
 	}
 	varchar := types.Of(types.Varchar)
-	like, err := expr.Operator("like", s.Like.Span, expr.Column(0, "", varchar, s.Like.Span), expr.Constant(varchar, text(s.Like.Text), s.Like.Span))
+	like, err := function.Call("like", s.Like.Span, expr.Column(0, "", varchar, s.Like.Span), expr.Constant(varchar, text(s.Like.Text), s.Like.Span))
 	if err != nil {
-		return err
+		return nil, err
 	}
 	rows, err := new(expr.Evaluator).Select(like, result.batch, nil)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	matching := new(vector.Batch)
 	matching.Take(result.batch, rows)
-	return r.send(&sheet{result.columns, matching})
+	return &sheet{result.columns, matching}, nil
 }
 
-func names(column string, values []string) *sheet {
-	result := newSheet(textColumn(column))
-	for _, value := range values {
-		result.add(text(value))
-	}
-	return result
-}
-
-func (r *execution) listSubject(s *parse.Show) (*sheet, error) {
+func (d *describer) listSubject(s *parse.Show) (*sheet, error) {
 	switch s.Subject {
 	case parse.Catalogs:
-		return names("Catalog", []string{catalog.DefaultName}), nil
+		return sheetOfTexts("Catalog", []string{catalog.DefaultName}), nil
 	case parse.Schemas:
-		schemas, err := r.Catalog().Schemas(r.ctx, catalog.AnyName)
-		return names("Schema", schemas), err
+		schemas, err := d.provider.Catalog().Schemas(d.ctx, catalog.AnyName)
+		return sheetOfTexts("Schema", schemas), err
 	case parse.Tables:
 		if s.From != nil {
-			_, tables, err := r.tablesOf(s.From.Path)
-			return names("Table", tables), err
+			_, tables, err := d.tablesOf(s.From.Path)
+			return sheetOfTexts("Table", tables), err
 		}
-		tables, err := r.tablesIn(r.settings.Schema)
-		return names("Table", tables), err
+		tables, err := d.tablesIn(d.settings.Schema)
+		return sheetOfTexts("Table", tables), err
 	case parse.Columns:
-		return r.listColumns(s.From)
+		return d.listColumns(s.From)
 	case parse.Partitions:
-		return r.listPartitions(s.From)
+		return d.listPartitions(s.From)
 	case parse.CreateStatement:
-		statement, err := r.createStatementOf(s.From)
-		return names("Create Table", []string{statement}), err
+		statement, err := d.createStatementOf(s.From)
+		return sheetOfTexts("Create Table", []string{statement}), err
 	case parse.Functions:
 		result := newSheet(textColumn("Function"), textColumn("Return Type"), textColumn("Argument Types"), textColumn("Function Type"), textColumn("Description"))
 		for _, name := range function.Names() {
@@ -73,27 +72,21 @@ func (r *execution) listSubject(s *parse.Show) (*sheet, error) {
 		}
 		return result, nil
 	default:
-		return r.listSession(), nil
+		return listProperties(d.settings), nil
 	}
 }
 
-func (r *execution) tablesOf(path parse.Path) (schema string, tables []string, err error) {
+func (d *describer) tablesOf(path parse.Path) (schema string, tables []string, err error) {
 	name, err := catalog.WithoutCatalog(path.Texts(), 1)
 	if err == nil {
 		schema = name[0]
-		tables, err = r.tablesIn(schema)
+		tables, err = d.tablesIn(schema)
 	}
 	return schema, tables, fault.Place(err, path.Span())
 }
 
-func (r *execution) listColumns(name *parse.Table) (*sheet, error) {
-	columns, err := r.columnsOf(name)
-	err = r.checkLists(err)
-	for _, list := range r.lists {
-		for _, note := range list.TitleNotes() {
-			r.Warn(note)
-		}
-	}
+func (d *describer) listColumns(name *parse.Table) (*sheet, error) {
+	columns, err := d.columnsOf(name)
 	result := newSheet(textColumn("Column"), textColumn("Type"), textColumn("Extra"))
 	for _, column := range columns {
 		result.add(text(column.Name), text(column.Type.String()), text(column.extra))
@@ -107,14 +100,14 @@ type describedColumn struct {
 	extra string
 }
 
-func (r *execution) columnsOf(name *parse.Table) (columns []describedColumn, err error) {
+func (d *describer) columnsOf(name *parse.Table) (columns []describedColumn, err error) {
 	add := func(column types.Field, extra string, clash error) {
 		if clash != nil {
 			extra = clash.Error()
 		}
 		columns = append(columns, describedColumn{column, extra})
 	}
-	virtual, err := r.Virtual(name)
+	virtual, err := d.virtual(name)
 	if err != nil {
 		return nil, err
 	}
@@ -122,9 +115,13 @@ func (r *execution) columnsOf(name *parse.Table) (columns []describedColumn, err
 		for _, column := range virtual.Columns {
 			add(column, "", nil)
 		}
-		return columns, nil
+		if virtual.List == nil {
+			return columns, nil
+		}
+		d.warnOf(virtual.List.TitleNotes())
+		return columns, virtual.List.Flaw(format.ListUse{}, false)
 	}
-	t, err := r.Describe(name)
+	t, err := d.provider.Describe(name)
 	if err != nil {
 		return nil, err
 	}
@@ -138,8 +135,8 @@ func (r *execution) columnsOf(name *parse.Table) (columns []describedColumn, err
 	return columns, nil
 }
 
-func (r *execution) listPartitions(name *parse.Table) (*sheet, error) {
-	t, err := r.List(name, table.Options{})
+func (d *describer) listPartitions(name *parse.Table) (*sheet, error) {
+	t, err := d.provider.List(name, table.Options{})
 	if err != nil {
 		return nil, err
 	}
@@ -161,12 +158,4 @@ func (r *execution) listPartitions(name *parse.Table) (*sheet, error) {
 		result.add(row...)
 	}
 	return result, nil
-}
-
-func (r *execution) use(s *parse.Use) error {
-	schema, _, err := r.tablesOf(s.Schema)
-	if err == nil {
-		r.Session.change(func(settings *Settings) { settings.Schema = schema })
-	}
-	return err
 }

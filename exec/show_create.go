@@ -6,15 +6,15 @@ import (
 	"github.com/minisql/minisql/internal/sql/parse"
 )
 
-func (r *execution) createStatementOf(name *parse.Table) (string, error) {
-	virtual, err := r.Virtual(name)
+func (d *describer) createStatementOf(name *parse.Table) (string, error) {
+	virtual, err := d.virtual(name)
 	if err != nil {
 		return "", err
 	}
 	if virtual != nil {
 		return "", fault.At(name.Span, fault.ErrUnsupported, "%s is no table of data files, so it cannot be declared", virtual.Name)
 	}
-	t, err := r.Describe(name)
+	t, err := d.provider.Describe(name)
 	if err != nil {
 		return "", err
 	}
@@ -25,13 +25,13 @@ func (r *execution) createStatementOf(name *parse.Table) (string, error) {
 		return t.Declared.Statement, nil
 	}
 	schema := t.Schema()
-	s, err := declared.Infer(t, schema, r.lake.LocationOf(t))
+	s, err := declared.Infer(t, schema, d.lake.LocationOf(t))
 	if err != nil {
 		return "", fault.Place(err, name.Span)
 	}
 	for i := range schema.Columns {
 		if clash := schema.Clashes[i]; clash != nil {
-			r.Warnf("varchar is only a guess: %v", clash)
+			d.provider.Warnf("varchar is only a guess: %v", clash)
 		}
 	}
 	return s.String(), nil

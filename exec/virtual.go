@@ -13,23 +13,21 @@ import (
 // readRows gives out the columns of a virtual table that stand at some positions.
 type readRows func(ctx context.Context, positions []int, out op.Sink) error
 
-// Virtual implements plan.Tables.
-func (r *execution) Virtual(name *parse.Table) (table *plan.VirtualTable, err error) {
+// virtual returns the table with a name if it is not one of data files, and else nil.
+func (d *describer) virtual(name *parse.Table) (table *plan.VirtualTable, err error) {
 	if name.Path == nil {
-		table, err = r.findList(name.Location)
+		table, err = d.lists.open(name.Location)
 	} else {
-		table, err = r.findView(name.Path.Texts())
+		table, err = d.findView(name.Path.Texts())
 	}
 	return table, fault.Place(err, name.Span)
 }
 
-func (r *execution) prepareVirtual(node *plan.Virtual) (readRows, error) {
-	for _, list := range r.lists {
-		if list.table == node.Table {
-			return list.Read, nil
-		}
+func (d *describer) rowsOf(node *plan.Virtual) (readRows, error) {
+	if list := node.Table.List; list != nil {
+		return list.Read, nil
 	}
-	rows, err := r.fillView(node)
+	rows, err := d.fillView(node)
 	if err != nil {
 		return nil, err
 	}

@@ -13,10 +13,11 @@ var boolean = types.Of(types.Boolean)
 
 // binder turns syntax into nodes and typed expressions. It is copied for each place in a statement.
 type binder struct {
-	*Planner
+	*planner
+	*pass
 	scope *scope
 	// within is the use of the WITH query that is being bound, if any.
-	within *mention
+	within *tableUse
 	// outputs are the select list, whose names come first in ORDER BY.
 	outputs *scope
 	// restate, if set, gives the path in the scope for one that is written.
@@ -27,11 +28,13 @@ type binder struct {
 	branches map[*parse.Expr]bool
 	// variables are the parameters of the lambdas around the expression, the innermost last.
 	variables []types.Field
+	// skipsSubqueries takes each for NULL, where a resolver wants only a type.
+	skipsSubqueries bool
 }
 
 // inside returns a binder for the expressions of a scope.
 func (b binder) inside(s *scope) binder {
-	return binder{Planner: b.Planner, scope: s, within: b.within}
+	return binder{planner: b.planner, pass: b.pass, scope: s, within: b.within, skipsSubqueries: b.skipsSubqueries}
 }
 
 func (b binder) withoutJoins(place string) binder {
@@ -116,8 +119,7 @@ func (b binder) bind(e *parse.Expr) (*expr.Expr, error) {
 	}
 	switch e.Kind {
 	case parse.Column:
-		column, err := b.column(e.Path)
-		return column, b.orWiden(err)
+		return b.column(e.Path)
 	case parse.Constant:
 		return expr.Constant(e.Literal.Type, e.Literal.Value, e.Span), nil
 	case parse.Star:
@@ -139,8 +141,7 @@ func (b binder) bind(e *parse.Expr) (*expr.Expr, error) {
 	case parse.Cast:
 		return expr.Cast(args[0], e.Literal.Type, e.Name == "try_cast", e.Span)
 	case parse.Field:
-		field, err := b.columns.fieldsOf(args[0], e.Path)
-		return field, b.orWiden(err)
+		return b.columns.fieldsOf(args[0], e.Path)
 	case parse.Case:
 		return expr.Case(args, e.Span)
 	case parse.Switch:

@@ -1,10 +1,9 @@
 package plan
 
 import (
-	"errors"
+	"cmp"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/minisql/minisql/internal/base/fault"
 	"github.com/minisql/minisql/internal/data/types"
@@ -13,21 +12,21 @@ import (
 )
 
 // from binds a relation. b's scope is the one around its query, which it may name too.
-func (b binder) from(r parse.Relation, wishes []wish) (n Node, s *scope, err error) {
-	first := len(b.bound)
+func (b binder) from(r parse.Relation) (n Node, s *scope, err error) {
+	first := len(b.seen)
 	switch r := r.(type) {
 	case nil:
 		n, s = oneRow(), new(scope)
 	case *parse.Table:
-		n, s, err = b.table(r, "", wishes)
+		n, s, err = b.table(r, "")
 	case *parse.Aliased:
-		n, s, err = b.aliased(r, wishes)
+		n, s, err = b.aliased(r)
 	case *parse.Join:
-		n, s, err = b.join(r, wishes)
+		n, s, err = b.join(r)
 	case *parse.Select:
-		n, s, err = inScope(b.query(r, wishes))
+		n, s, err = inScope(b.query(r))
 	case *parse.SetOperation:
-		n, s, err = inScope(b.setOperation(r, wishes))
+		n, s, err = inScope(b.setOperation(r))
 	case *parse.Values:
 		n, s, err = inScope(b.values(r))
 	case *parse.Unnest:
@@ -36,7 +35,7 @@ func (b binder) from(r parse.Relation, wishes []wish) (n Node, s *scope, err err
 	if err != nil {
 		return nil, nil, err
 	}
-	s.outer, s.tables = b.scope, slices.Clip(b.bound[first:])
+	s.outer, s.tables = b.scope, slices.Clip(b.seen[first:])
 	return n, s, nil
 }
 
@@ -44,11 +43,11 @@ func inScope(r relation, err error) (Node, *scope, error) {
 	return r.node, named(nil, r.scopeColumns()), err
 }
 
-func (b binder) aliased(r *parse.Aliased, wishes []wish) (Node, *scope, error) {
+func (b binder) aliased(r *parse.Aliased) (Node, *scope, error) {
 	if t, isTable := r.Relation.(*parse.Table); isTable && r.Columns == nil {
-		return b.table(t, r.Name.Text, wishes)
+		return b.table(t, r.Name.Text)
 	}
-	n, s, err := b.from(r.Relation, through(wishes, intoAlias(r.Name.Text, r.Columns)))
+	n, s, err := b.from(r.Relation)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -68,74 +67,25 @@ func renamed(columns []scopeColumn, alias parse.Name, names []parse.Name) (*scop
 	return named([]string{alias.Text}, columns), nil
 }
 
-func (b binder) table(name *parse.Table, alias string, wishes []wish) (Node, *scope, error) {
-	m := b.mentionOf(name)
-	var qualifier []string // a path in quotes has none
-	switch {
-	case alias != "":
-		qualifier = []string{alias}
-	case name.Path != nil:
-		qualifier = name.Path.Texts()
+func (b binder) table(name *parse.Table, alias string) (Node, *scope, error) {
+	switch use := b.useOf(name, b.within); {
+	case name.Common != nil:
+		return b.commonTable(name.Common, use, qualifierOf(name, alias)[0])
+	case use.virtual != nil:
+		n, s := b.addVirtual(use.virtual, name, alias)
+		return n, s, b.Budget.Take(bytesPerColumn * len(use.virtual.Columns))
+	case use.table != nil:
+		n, s := b.addTable(use, name, alias)
+		return n, s, b.Budget.Take(bytesPerScan + bytesPerColumn*len(use.schema.Columns))
+	default:
+		return nil, nil, cmp.Or(b.unresolved, errUnresolved) // resolving has stopped before this table, or at it
 	}
-	if name.Common != nil {
-		return b.commonTable(name.Common, m, qualifier[0], wishes)
-	}
-	if m.table == nil {
-		virtual, err := b.tables.Virtual(name)
-		if err != nil {
-			return nil, nil, err
-		}
-		if virtual != nil && name.Version != nil {
-			return nil, nil, name.RefuseVersion()
-		}
-		if virtual != nil {
-			n, s := b.virtual(virtual, name, alias)
-			return n, s, b.Budget.Take(bytesPerColumn * len(virtual.Columns))
-		}
-	}
-	wishes = slices.DeleteFunc(slices.Clone(wishes), func(w wish) bool { return slices.Contains(m.misread, w.condition) })
-	if m.table == nil {
-		if err := b.list(name, m, qualifier, wishes); err != nil {
-			return nil, nil, err
-		}
-	}
-	if err := b.Budget.Take(bytesPerScan + bytesPerColumn*len(m.schema.Columns)); err != nil {
-		return nil, nil, err
-	}
-	b.bound = append(b.bound, m)
-	scan := b.columns.addScan(m.table, m.schema, name.Span)
-	if m.table.Excluded > 0 {
-		noteGuesses(wishes, m, scan, qualifier)
-	}
-	if alias == "" && name.Path != nil {
-		qualifier = append(strings.SplitN(m.table.Name, ".", 3)[:2], qualifier[len(qualifier)-1])
-	}
-	return scan, scanScope(scan, qualifier, m), nil
 }
 
-func (b binder) list(name *parse.Table, m *mention, qualifier []string, wishes []wish) error {
-	where := &parse.Expr{Kind: parse.Call, Name: expr.AndName}
-	for _, w := range wishes {
-		where.Args = append(where.Args, w.condition)
-	}
-	m.filter = b.partitionFilter(wishes, qualifier)
-	t, err := b.tables.Table(name, m.filter, where)
-	if err == nil {
-		err = m.take(t, b.tables.Unpruned, b.namesField)
-	}
-	if err != nil {
-		m.table = nil
-	}
-	if needed, isNeeded := errors.AsType[unansweredError](err); isNeeded {
-		return binder{Planner: b.Planner, within: needed.within}.requireAlone(needed.subquery)
-	}
-	return err
-}
-
-// commonTable binds one use of a WITH query, so that each use has its own filter and columns.
-func (b binder) commonTable(common *parse.CommonTable, use *mention, alias string, wishes []wish) (Node, *scope, error) {
+// commonTable binds one use of a WITH query.
+func (b binder) commonTable(common *parse.CommonTable, use *tableUse, alias string) (Node, *scope, error) {
 	b.scope, b.within = b.around[common], use
-	r, err := b.query(common.Query, through(wishes, intoAlias(alias, common.Columns)))
+	r, err := b.query(common.Query)
 	if err != nil {
 		return nil, nil, err
 	}

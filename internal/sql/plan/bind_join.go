@@ -16,39 +16,22 @@ type side struct {
 }
 
 func (b binder) newJoin(kind JoinKind, left, right Node, name string, span fault.Span) (*Join, error) {
-	b.joins++
-	if b.joins > mostJoins {
-		return nil, fault.At(span, fault.ErrLimit, "a statement can have at most %d joins, counting its subqueries and each use of a WITH query", mostJoins)
+	if err := b.countJoin(span); err != nil {
+		return nil, err
 	}
 	return &Join{Kind: kind, Left: left, Right: right, Name: name}, nil
 }
 
-// wishesFor returns the wishes for one side of a join, given whether its own and the other's unmatched rows are kept.
-func wishesFor(j *parse.Join, above, on []wish, isKept, otherIsCached bool) []wish {
-	if otherIsCached {
-		above = padded(through(above, without(j.Using)))
-	} else {
-		above = through(above, without(nil))
-	}
-	if isKept {
-		return above
-	}
-	return slices.Concat(on, above)
-}
-
-func (b binder) join(j *parse.Join, wishes []wish) (_ Node, _ *scope, err error) {
-	on, own := b.newClause(j.On)
-	keepsLeft := j.Kind == parse.LeftJoin || j.Kind == parse.FullJoin
-	keepsRight := j.Kind == parse.RightJoin || j.Kind == parse.FullJoin
+func (b binder) join(j *parse.Join) (_ Node, _ *scope, err error) {
 	var left, right side
-	left.node, left.scope, err = b.from(j.Left, wishesFor(j, wishes, own, keepsLeft, keepsRight))
+	left.node, left.scope, err = b.from(j.Left)
 	if err != nil {
 		return nil, nil, err
 	}
-	if u, alias := unnestOf(j.Right); u != nil && !keepsRight && j.Using == nil {
-		return b.joinUnnest(j, left, u, alias, on)
+	if u, alias := lateralUnnestOf(j); u != nil {
+		return b.joinUnnest(j, left, u, alias)
 	}
-	right.node, right.scope, err = b.from(j.Right, wishesFor(j, wishes, own, keepsRight, keepsLeft))
+	right.node, right.scope, err = b.from(j.Right)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -69,11 +52,8 @@ func (b binder) join(j *parse.Join, wishes []wish) (_ Node, _ *scope, err error)
 	}
 	b = b.inside(left.scope.beside(right.scope))
 	if n.Kind == InnerJoin {
-		joined, err := b.where(n, on, "ON")
+		joined, err := b.where(n, j.On, "ON")
 		return joined, b.scope, err
-	}
-	if err := b.checkGuesses(on); err != nil {
-		return nil, nil, err
 	}
 	condition, err := b.withoutJoins("the ON of an outer join").condition(j.On, "ON")
 	n.Terms = slices.Clone(condition.Conjuncts())
@@ -81,11 +61,8 @@ func (b binder) join(j *parse.Join, wishes []wish) (_ Node, _ *scope, err error)
 }
 
 // where filters the rows of input by a clause.
-func (b binder) where(input Node, c *clause, name string) (Node, error) {
-	if err := b.checkGuesses(c); err != nil {
-		return nil, err
-	}
-	condition, err := b.condition(c.condition, name)
+func (b binder) where(input Node, syntax *parse.Expr, clause string) (Node, error) {
+	condition, err := b.condition(syntax, clause)
 	if err == nil {
 		err = b.takeCopiesInBranches(input, condition)
 	}
@@ -95,17 +72,22 @@ func (b binder) where(input Node, c *clause, name string) (Node, error) {
 	return b.filter(input, condition)
 }
 
-func unnestOf(r parse.Relation) (u *parse.Unnest, alias *parse.Aliased) {
-	alias, hasAlias := r.(*parse.Aliased)
-	if hasAlias {
-		r = alias.Relation
+// lateralUnnestOf returns the right side of a join if that is an UNNEST which may name the columns of the left.
+func lateralUnnestOf(j *parse.Join) (u *parse.Unnest, alias *parse.Aliased) {
+	if j.Kind == parse.RightJoin || j.Kind == parse.FullJoin || j.Using != nil {
+		return nil, nil
 	}
-	u, _ = r.(*parse.Unnest)
+	right := j.Right
+	alias, hasAlias := right.(*parse.Aliased)
+	if hasAlias {
+		right = alias.Relation
+	}
+	u, _ = right.(*parse.Unnest)
 	return u, alias
 }
 
 // joinUnnest binds a join whose right side is an UNNEST, which may name the columns of the left.
-func (b binder) joinUnnest(j *parse.Join, left side, u *parse.Unnest, alias *parse.Aliased, on *clause) (Node, *scope, error) {
+func (b binder) joinUnnest(j *parse.Join, left side, u *parse.Unnest, alias *parse.Aliased) (Node, *scope, error) {
 	n, elements, err := b.inside(left.scope).unnest(left.node, u)
 	if err == nil && alias != nil {
 		elements, err = renamed(elements.columns, alias.Name, alias.Columns)
@@ -115,14 +97,14 @@ func (b binder) joinUnnest(j *parse.Join, left side, u *parse.Unnest, alias *par
 	}
 	b = b.inside(left.scope.beside(elements))
 	n.KeepsEmpty = j.Kind == parse.LeftJoin
-	joined, err := b.where(n, on, "ON")
+	joined, err := b.where(n, j.On, "ON")
 	if err == nil && n.KeepsEmpty && joined != Node(n) {
 		err = fault.At(j.On.Span, fault.ErrUnsupported, "LEFT JOIN UNNEST is supported only with ON TRUE")
 	}
 	return joined, b.scope, err
 }
 
-// joinUsing makes one column of each pair that USING names. They come first.
+// joinUsing makes one column of each pair that USING names.
 func (b binder) joinUsing(j *parse.Join, n *Join, left, right *scope) (Node, *scope, error) {
 	both := left.beside(right)
 	values := make([]*expr.Expr, len(j.Using))
@@ -135,7 +117,6 @@ func (b binder) joinUsing(j *parse.Join, n *Join, left, right *scope) (Node, *sc
 				return nil, nil, err
 			}
 			column := &both.columns[offset+at]
-			b.noteNamed(*column)
 			column.hidden, column.needsQualifier = true, true
 			pair = append(pair, both.reference(*column, name.Span))
 			offset += len(s.columns)
@@ -150,12 +131,7 @@ func (b binder) joinUsing(j *parse.Join, n *Join, left, right *scope) (Node, *sc
 		n.Terms = append(n.Terms, equal)
 	}
 	joined, values := b.compute(n, values)
-	merged := make([]scopeColumn, len(values))
-	for i, name := range j.Using {
-		merged[i] = scopeColumn{name: name.Text, value: values[i], relation: len(both.qualifiers)}
-	}
-	both.columns = append(merged, both.columns...)
-	both.qualifiers = append(both.qualifiers, nil) // the merged columns belong to neither side
+	both.addMerged(j.Using, values)
 	return joined, both, nil
 }
 
@@ -163,8 +139,7 @@ func (b binder) joinUsing(j *parse.Join, n *Join, left, right *scope) (Node, *sc
 func (b binder) usedColumn(name parse.Name) (int, error) {
 	found := b.scope.matching(nil, name.Text)
 	if found == nil {
-		b.noteMissed(b.scope, parse.Path{name})
-		return 0, b.orWiden(fault.At(name.Span, fault.ErrNotFound, "USING needs the column %q on both sides of the join", name.Text))
+		return 0, fault.At(name.Span, fault.ErrNotFound, "USING needs the column %q on both sides of the join", name.Text)
 	}
 	column, err := b.scope.only(found, name)
 	if err == nil {

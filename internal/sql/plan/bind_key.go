@@ -20,8 +20,8 @@ func BindKey(syntax *parse.Expr, t *table.Table, schema *table.Schema, mayQualif
 	if mayQualify {
 		qualifier = strings.SplitN(t.Name, ".", 3)
 	}
-	b := binder{Planner: &Planner{pass: pass{columns: newColumnTable()}}}
-	b.scope = scanScope(b.columns.addScan(t, schema, syntax.Span), qualifier, &mention{table: t, schema: schema, widened: true})
+	b := binder{planner: new(planner), pass: newPass()}
+	b.scope = scanScope(b.columns.addScan(t, schema, syntax.Span), qualifier, &tableUse{table: t, schema: schema, widened: true})
 	bound, err := b.scalars([]*parse.Expr{syntax}, "the key of an index")
 	if err != nil {
 		return nil, nil, err

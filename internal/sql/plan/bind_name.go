@@ -18,19 +18,11 @@ func (b binder) column(path parse.Path) (*expr.Expr, error) {
 	}
 	for s := b.scope; s != nil; s = s.outer {
 		found, at := s.find(path)
-		if found == nil {
-			b.noteMissed(s, path)
-		}
 		switch {
 		case found != nil:
 			return b.columnOf(s, found, path, at)
 		case at > 0:
 			return nil, s.unknown(path[at])
-		case len(path) == 1 && s.outer != nil:
-			// The name is the outer query's only if no partition here has it.
-			if outcome := b.widenTables(s.tables); outcome != nil {
-				return nil, outcome
-			}
 		}
 	}
 	return nil, b.scope.unknown(path[0])
@@ -45,7 +37,6 @@ func (b binder) columnOf(s *scope, found []int, path parse.Path, at int) (*expr.
 	if err != nil {
 		return nil, err
 	}
-	b.noteNamed(column)
 	reference := s.reference(column, path.Span())
 	if s != b.scope {
 		reference.Name = column.qualified()

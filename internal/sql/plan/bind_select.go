@@ -43,10 +43,9 @@ type ordering struct {
 }
 
 // query binds a query. b's scope is the one around it, or nil.
-func (b binder) query(s *parse.Select, wishes []wish) (relation, error) {
-	b.queries++
-	if b.queries > mostQueries {
-		return relation{}, fault.At(s.Span, fault.ErrLimit, "a statement can have at most %d queries, counting each use of a WITH query", mostQueries)
+func (b binder) query(s *parse.Select) (relation, error) {
+	if err := b.countQuery(s); err != nil {
+		return relation{}, err
 	}
 	if err := b.Budget.Take(bytesPerQuery + bytesPerItem*len(s.Items)); err != nil {
 		return relation{}, err
@@ -54,17 +53,13 @@ func (b binder) query(s *parse.Select, wishes []wish) (relation, error) {
 	for _, common := range s.With {
 		b.around[common] = b.scope
 	}
-	where, own := b.newClause(s.Where)
-	if s.Limit == nil && s.Offset == nil {
-		own = append(own, through(wishes, intoSelect(s))...)
-	}
-	n, input, err := b.from(s.From, own)
+	n, input, err := b.from(s.From)
 	if err != nil {
 		return relation{}, err
 	}
 	input.selected = s.Items
 	b = b.inside(input)
-	if n, err = b.where(n, where, "WHERE"); err != nil {
+	if n, err = b.where(n, s.Where, "WHERE"); err != nil {
 		return relation{}, err
 	}
 	q, err := b.selection(s)
@@ -110,21 +105,26 @@ func (b binder) selection(s *parse.Select) (q *selection, err error) {
 
 func (b binder) selectItem(q *selection, item parse.Item) error {
 	if isStar(item) && item.Alias == "" {
-		return b.orWiden(b.star(q, item.Expr))
+		return b.star(q, item.Expr)
 	}
 	e, err := b.bind(item.Expr)
 	if err != nil {
 		return err
 	}
-	name := item.Alias
-	if path := item.Expr.Path; name == "" && len(path) > 0 {
-		name = ownSpelling(path[len(path)-1].Text, e)
-	} else if name == "" {
-		name = unnamed(len(q.values))
-	}
+	q.names = append(q.names, nameOfItem(item, e, len(q.values)))
 	q.values = append(q.values, e)
-	q.names = append(q.names, name)
 	return nil
+}
+
+func nameOfItem(item parse.Item, value *expr.Expr, position int) string {
+	switch path := item.Expr.Path; {
+	case item.Alias != "":
+		return item.Alias
+	case len(path) > 0:
+		return ownSpelling(path[len(path)-1].Text, value)
+	default:
+		return unnamed(position)
+	}
 }
 
 // ownSpelling returns the name of a column or field as e spells it, which may take other bytes than written.

@@ -8,12 +8,11 @@ import (
 	"github.com/minisql/minisql/internal/sql/parse"
 )
 
-func (b binder) setOperation(s *parse.SetOperation, wishes []wish) (relation, error) {
-	wishes = through(wishes, intoBranches(s.Queries[0]))
+func (b binder) setOperation(s *parse.SetOperation) (relation, error) {
 	branches := make([]relation, len(s.Queries))
 	values := make([][]*expr.Expr, len(s.Queries))
 	for i, query := range s.Queries {
-		branch, err := b.query(query, wishes)
+		branch, err := b.query(query)
 		if err != nil {
 			return relation{}, err
 		}

@@ -1,8 +1,6 @@
 package plan
 
 import (
-	"errors"
-
 	"github.com/minisql/minisql/internal/base/fault"
 	"github.com/minisql/minisql/internal/data/types"
 	"github.com/minisql/minisql/internal/data/vector"
@@ -29,7 +27,10 @@ func (b binder) subquery(e *parse.Expr, sought *expr.Expr) (*expr.Expr, error) {
 	if rows := b.answerTo(e.Query).values; rows != nil {
 		return answered(e, sought, rows)
 	}
-	guesses := b.guesses
+	if b.skipsSubqueries {
+		return expr.Constant(types.Of(types.Unknown), types.Value{Null: true}, e.Span), nil
+	}
+	used, widestScan := b.Budget.Used(), b.widestScan
 	s, err := b.bindSubquery(e)
 	if err != nil {
 		return nil, err
@@ -41,12 +42,13 @@ func (b binder) subquery(e *parse.Expr, sought *expr.Expr) (*expr.Expr, error) {
 	isList := b.ListsFirst || b.joinless != "" || b.branches[e] || b.readsInformationSchema()
 	switch {
 	case s.outer == nil && (e.Kind != parse.In || isList):
-		// If it has used a guess, it has to wait for a later pass.
-		if b.guesses == guesses {
-			err = b.require(e, s)
+		if err := b.run(e, s); err != nil {
+			return nil, err
 		}
-		b.guesses++
-		return expr.Constant(of, types.Value{Null: true}, e.Span), err
+		// Only its rows stay.
+		b.Budget.ReturnTo(used)
+		b.widestScan = widestScan
+		return answered(e, sought, b.answerTo(e.Query).values)
 	case b.joinless != "":
 		return nil, unsupportedCorrelation(s.outer[0], "the subquery stands in "+b.joinless)
 	}
@@ -64,12 +66,12 @@ func (b binder) subquery(e *parse.Expr, sought *expr.Expr) (*expr.Expr, error) {
 }
 
 func (b binder) bindSubquery(e *parse.Expr) (*subquery, error) {
-	first := len(b.bound)
-	r, err := b.inside(b.scope).query(e.Query, nil)
+	first := len(b.seen)
+	r, err := b.inside(b.scope).query(e.Query)
 	if err != nil {
 		return nil, err
 	}
-	b.bound = b.bound[:first:first] // its tables give no column to the FROM that it may stand in
+	b.seen = b.seen[:first:first] // its tables give no column to the FROM that it may stand in
 	s := &subquery{kind: e.Kind, root: r.node, value: r.columns[0], outer: outerColumns(r.node)}
 	b.noteSought(e, s.value)
 	if err := s.checkSelectsFromList(); err != nil {
@@ -103,12 +105,8 @@ func outerColumns(root Node) (outer []*expr.Expr) {
 	return outer
 }
 
-// require makes a prerequisite of a subquery that names no outer column.
-func (b binder) require(e *parse.Expr, s *subquery) error {
-	a := b.answerTo(e.Query)
-	if a.pending {
-		return nil
-	}
+// run answers a subquery that names no outer column.
+func (b binder) run(e *parse.Expr, s *subquery) error {
 	r := relation{names: []string{unnamed(0)}}
 	r.node, r.columns = b.inside(nil).compute(s.root, []*expr.Expr{s.value})
 	switch e.Kind {
@@ -123,27 +121,23 @@ func (b binder) require(e *parse.Expr, s *subquery) error {
 	if err != nil {
 		return err
 	}
-	a.pending = true
-	b.pending = append(b.pending, &Prerequisite{Query: q, IsList: e.Kind == parse.In, answer: a})
+	planned := &Subquery{Query: q, IsList: e.Kind == parse.In}
+	values, err := b.env.Run(planned)
+	if err != nil {
+		return err
+	}
+	b.answerTo(e.Query).values = values
+	b.ran = append(b.ran, planned)
 	return nil
 }
 
-// requireAlone makes a prerequisite of a subquery that a listing needs. The columns around it are not known
-// yet, so one that misses a name counts as correlated. It ends the pass.
-func (b binder) requireAlone(e *parse.Expr) error {
-	guesses := b.guesses
+// runAlone binds and runs a subquery that has no scope around it.
+func (b binder) runAlone(e *parse.Expr) error {
 	s, err := b.bindSubquery(e)
-	switch {
-	case errors.Is(err, fault.ErrNotFound) || err == nil && s.outer != nil:
-		b.answerTo(e.Query).correlated = true
-	case err != nil:
+	if err != nil {
 		return err
-	case b.guesses == guesses:
-		if err := b.require(e, s); err != nil {
-			return err
-		}
 	}
-	return errRebind
+	return b.run(e, s)
 }
 
 // answered binds a subquery that has run, so that its values prune like literals.

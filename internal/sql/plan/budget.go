@@ -31,10 +31,10 @@ func (b binder) takeCopiesInBranches(input Node, condition *expr.Expr) error {
 }
 
 // takeReaders counts the readers of the widest scan so far. Scans run in turn, and use the same buffers.
-func (p *Planner) takeReaders(q *Query) error {
-	before := p.widestScan
+func (b binder) takeReaders(q *Query) error {
+	before := b.widestScan
 	for _, scan := range q.Scans() {
-		p.widestScan = max(p.widestScan, len(scan.Columns))
+		b.widestScan = max(b.widestScan, len(scan.Columns))
 	}
-	return p.Budget.Take((p.widestScan - before) * bytesPerReadColumn)
+	return b.Budget.Take((b.widestScan - before) * bytesPerReadColumn)
 }

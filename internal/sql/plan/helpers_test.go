@@ -36,7 +36,7 @@ var shop = map[string]struct {
 // indexed are the columns that have an index.
 var indexed = []string{"users.email", "users.id", "orders.user_id", "payments.order_id"}
 
-// testLake implements Tables and Indexes.
+// testLake implements Environment and Indexes.
 type testLake struct {
 	ctx       context.Context
 	tables    *table.Reader
@@ -105,25 +105,19 @@ func (l *testLake) Serves(scan *Scan, operand *expr.Expr) bool {
 	return slices.Contains(indexed, shortName(scan.Table)+"."+operand.Operand().String())
 }
 
-// plan plans a statement. Each prerequisite turns out to have one row, with a 2 in it.
+// Run takes each subquery to have one row, with a 2 in it.
+func (l *testLake) Run(s *Subquery) (*vector.Vector, error) {
+	values := vector.New(s.Columns[0].Type)
+	values.AppendValue(types.Value{Int: 2})
+	return values, nil
+}
+
 func (l *testLake) plan(statement string, trace func(step string, q *Query)) (*Query, error) {
 	parsed, err := parse.Parse(statement, nil)
 	if err != nil {
 		return nil, err
 	}
-	planner := NewPlanner(l, parsed.(*parse.Select))
-	planner.trace = trace
-	for {
-		q, prerequisites, err := planner.Plan()
-		if prerequisites == nil {
-			return q, err
-		}
-		for _, p := range prerequisites {
-			values := vector.New(p.Columns[0].Type)
-			values.AppendValue(types.Value{Int: 2})
-			p.Supply(values)
-		}
-	}
+	return Plan(l.ctx, parsed.(*parse.Select), l, Options{trace: trace})
 }
 
 func init() {

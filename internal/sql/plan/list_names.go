@@ -20,15 +20,15 @@ type listColumn struct {
 }
 
 // listColumnsIn returns the columns of lists whose values a column passes on.
-func (p *Planner) listColumnsIn(value *expr.Expr) (found []listColumn) {
+func (p *pass) listColumnsIn(value *expr.Expr) (found []listColumn) {
 	for _, n := range p.virtuals {
-		if !n.Table.IsList || value.Op != expr.OpColumn {
+		if n.Table.List == nil || value.Op != expr.OpColumn {
 			continue
 		}
 		for _, source := range p.columns.sourcesOf(value.Column) {
 			// A node's columns are numbered in a row.
 			if position := source - n.Results[0].Column; position >= 0 && position < len(n.Table.Columns) {
-				found = append(found, listColumn{&n.Table.Use, n.Table.Columns[position].Name, position})
+				found = append(found, listColumn{&n.Table.use, n.Table.Columns[position].Name, position})
 			}
 		}
 	}
@@ -43,8 +43,11 @@ func withName(names []string, name string) []string {
 }
 
 // noteNamed records that the statement names a column, if that is a list's under the list's own name for it.
-func (b binder) noteNamed(column scopeColumn) {
-	for _, own := range b.listColumnsIn(column.value) {
+func (r resolver) noteNamed(column scopeColumn) {
+	if r.virtuals == nil {
+		return
+	}
+	for _, own := range r.listColumnsIn(r.traced(column.value)) {
 		switch {
 		case strings.EqualFold(column.name, own.name):
 			own.use.Named = withName(own.use.Named, own.name)
@@ -55,13 +58,13 @@ func (b binder) noteNamed(column scopeColumn) {
 }
 
 // noteMissed records that a scope lacks the column that a path names, for each list whose own names it would be among.
-func (b binder) noteMissed(s *scope, path parse.Path) {
-	if b.virtuals == nil {
+func (r resolver) noteMissed(s *scope, path parse.Path) {
+	if r.virtuals == nil {
 		return
 	}
 	last := len(path) - 1
 	for _, column := range s.visible(path[:last]) {
-		for _, own := range b.listColumnsIn(column.value) {
+		for _, own := range r.listColumnsIn(r.traced(column.value)) {
 			if strings.EqualFold(column.name, own.name) {
 				own.use.Missed = withName(own.use.Missed, path[last].Text)
 			}
@@ -81,7 +84,7 @@ func (b binder) noteSought(in *parse.Expr, among *expr.Expr) {
 }
 
 // noteHiddenNames marks the lists whose names a result does not show. In a join, a key among them would be seen but not compared.
-func (p *Planner) noteHiddenNames(result relation) {
+func (p *pass) noteHiddenNames(result relation) {
 	if p.virtuals == nil {
 		return
 	}
@@ -94,8 +97,8 @@ func (p *Planner) noteHiddenNames(result relation) {
 	isHidden := func(own *expr.Expr) bool { return !strings.EqualFold(shown[own.Column], own.Name) }
 	hasJoin := len(nodesOf[*Join](result.node)) > 0
 	for _, n := range nodesOf[*Virtual](result.node) {
-		if n.Table.IsList && (hasJoin || slices.ContainsFunc(n.Results, isHidden)) {
-			n.Table.Use.HidesNames = true
+		if n.Table.List != nil && (hasJoin || slices.ContainsFunc(n.Results, isHidden)) {
+			n.Table.use.HidesNames = true
 		}
 	}
 }
@@ -106,7 +109,7 @@ func (s *subquery) checkSelectsFromList() error {
 	if s.kind != parse.In || s.outer == nil {
 		return nil
 	}
-	lists := slices.DeleteFunc(nodesOf[*Virtual](s.root), func(n *Virtual) bool { return !n.Table.IsList })
+	lists := slices.DeleteFunc(nodesOf[*Virtual](s.root), func(n *Virtual) bool { return n.Table.List == nil })
 	if len(lists) == 0 {
 		return nil
 	}

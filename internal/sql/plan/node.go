@@ -24,6 +24,10 @@ type Query struct {
 	// Select has one of Root's columns for each of Columns.
 	Select  []*expr.Expr
 	Columns []types.Field
+	// Subqueries are those that were run to plan the statement, in order.
+	Subqueries []*Subquery
+	// Notes are for the user.
+	Notes []string
 }
 
 // Scans returns the scans of the plan, in the order of its description.

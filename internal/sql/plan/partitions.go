@@ -16,15 +16,15 @@ import (
 // unansweredError stops a listing whose filter needs the result of a subquery.
 type unansweredError struct {
 	subquery *parse.Expr
-	within   *mention
+	within   *tableUse
 }
 
 func (unansweredError) Error() string { return "a subquery has to run first" }
 
-// partitionFilter prunes by what the wishes imply about the partition columns. It leaves errors to the
+// partitionFilter prunes by what the predicates imply about the partition columns. It leaves errors to the
 // rows' filter, since another part of a condition may guard against them.
-func (p *Planner) partitionFilter(wishes []wish, qualifier []string) table.Filter {
-	if len(wishes) == 0 {
+func (p *planner) partitionFilter(predicates []predicate, qualifier []string) table.Filter {
+	if len(predicates) == 0 {
 		return nil
 	}
 	return func(keys []types.Field, partitions []*table.Partition, _ bool) ([]bool, error) {
@@ -39,7 +39,7 @@ func (p *Planner) partitionFilter(wishes []wish, qualifier []string) table.Filte
 			given := keyScope(keys, qualifier)
 			// A key that no folder gives may have any value in the files.
 			given.columns = slices.DeleteFunc(given.columns, func(c scopeColumn) bool { return alike.partitions[0].Lacks(c.value.Column) })
-			condition, err := p.conditionOnKeys(wishes, given, keys)
+			condition, err := p.conditionOnKeys(predicates, given, keys)
 			if err != nil {
 				return nil, err
 			}
@@ -66,19 +66,19 @@ func keyScope(keys []types.Field, qualifier []string) *scope {
 
 // keyBinder returns a binder for a keyScope. It lists no table, and knows only the given answers to subqueries.
 func keyBinder(keys *scope, answers map[*parse.Select]*answer) binder {
-	return binder{Planner: &Planner{answers: answers, pass: pass{columns: newColumnTable()}}, scope: keys}
+	return binder{planner: &planner{answers: answers}, pass: newPass(), scope: keys}
 }
 
-// conditionOnKeys returns what the wishes imply about the given keys, or nil.
-func (p *Planner) conditionOnKeys(wishes []wish, given *scope, keys []types.Field) (_ *expr.Expr, err error) {
+// conditionOnKeys returns what the predicates imply about the given keys, or nil.
+func (p *planner) conditionOnKeys(predicates []predicate, given *scope, keys []types.Field) (_ *expr.Expr, err error) {
 	var terms []*expr.Expr
-	for _, w := range wishes {
+	for _, pushed := range predicates {
 		b := keyBinder(given, p.answers)
-		b.restate, b.Budget = w.pathOf, p.Budget
+		b.restate, b.Budget = pushed.pathOf, p.Budget
 		leaf := func(test *parse.Expr, negated bool) *expr.Expr {
 			usable, unanswered := b.isOnKeys(test)
 			if usable && unanswered != nil {
-				err = unansweredError{unanswered, w.within}
+				err = unansweredError{unanswered, pushed.within}
 			}
 			if !usable || err != nil {
 				return nil
@@ -92,8 +92,8 @@ func (p *Planner) conditionOnKeys(wishes []wish, given *scope, keys []types.Fiel
 			}
 			return negatedIf(negated, bound)
 		}
-		term := reducer[*parse.Expr, expr.Expr]{splitSyntax, leaf, joinExprs}.reduce(w.condition, false)
-		if term != nil && (!w.padded || isFalseOfNulls(term, keys)) {
+		term := reducer[*parse.Expr, expr.Expr]{splitSyntax, leaf, joinExprs}.reduce(pushed.condition, false)
+		if term != nil && (!pushed.padded || isFalseOfNulls(term, keys)) {
 			terms = append(terms, expr.MergeEqualities(term))
 		}
 	}

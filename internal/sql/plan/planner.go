@@ -1,8 +1,10 @@
 package plan
 
 import (
-	"errors"
+	"cmp"
+	"context"
 
+	"github.com/minisql/minisql/internal/base/fault"
 	"github.com/minisql/minisql/internal/base/memory"
 	"github.com/minisql/minisql/internal/data/vector"
 	"github.com/minisql/minisql/internal/sql/parse"
@@ -15,103 +17,103 @@ const (
 	mostJoins   = 1000
 )
 
-// Tables lists tables and describes their files.
-type Tables interface {
+// Environment is what a statement is planned against.
+type Environment interface {
 	// Table lists the partitions that filter keeps. where names the columns that the table will be filtered by, or is nil.
 	Table(name *parse.Table, filter table.Filter, where *parse.Expr) (*table.Table, error)
 	// Unpruned lists all the partitions of a table that Table returned.
 	Unpruned(*table.Table) (*table.Table, error)
 	// Virtual returns the table with a name if it is not one of data files, and else nil. It gives one pointer for one table.
 	Virtual(name *parse.Table) (*VirtualTable, error)
+	// Run returns all the rows of a subquery.
+	Run(*Subquery) (*vector.Vector, error)
 }
 
-// Planner plans one statement. It binds it again whenever it has learnt more, but keeps the tables that it has listed.
-type Planner struct {
-	// ListsFirst makes a prerequisite of each IN's subquery that can be one, so that no join is needed for it.
+// Options say how to plan a statement.
+type Options struct {
+	// ListsFirst runs each IN's subquery that can be run on its own, so that no join is needed for it.
 	ListsFirst bool
 	// Budget, unless it is nil, counts the memory of the plan.
 	Budget *memory.Budget
 
-	tables    Tables
-	statement *parse.Select
-	mentions  map[mentionKey]*mention
-	answers   map[*parse.Select]*answer
-	// usedBefore is what the budget held before the first pass. Each pass drops the plan of the last.
-	usedBefore int
 	// trace, if set, sees the plan after binding and after each rule.
 	trace func(step string, q *Query)
-
-	pass
 }
 
-// pass is the state of one try at binding.
-type pass struct {
-	columns *columnTable
-	// bound are the tables so far, in order.
-	bound []*mention
-	// around has, for each WITH query, the scope around its definition.
-	around   map[*parse.CommonTable]*scope
-	deferred []deferred
-	// windowNumbers has the positions of the windows among deferred.
-	windowNumbers map[windowKey][]int
-	pending       []*Prerequisite
-	// guesses counts the uses of a NULL in place of a pending prerequisite.
-	guesses                int
-	queries, joins, unions int
-	widestScan             int // in columns
-	virtuals               []*Virtual
-}
-
-// Prerequisite is a subquery of one column that has to run before the statement can be planned.
-type Prerequisite struct {
+// Subquery is a query of one column whose rows are needed to plan its statement.
+type Subquery struct {
 	*Query
 	// IsList says that it is that of an IN.
 	IsList bool
+}
 
-	answer *answer
+// planner is what the steps of planning one statement share.
+type planner struct {
+	Options
+	ctx       context.Context
+	env       Environment
+	statement *parse.Select
+
+	uses    map[useKey]*tableUse
+	answers map[*parse.Select]*answer
+	lists   []*VirtualTable
+	ran     []*Subquery
+	// unresolved is the error that has stopped resolving, if one has.
+	unresolved error
 }
 
 // answer is what is known of a subquery.
 type answer struct {
 	values     *vector.Vector
-	pending    bool
 	correlated bool
 }
 
-// Supply gives the planner all the subquery's rows.
-func (p *Prerequisite) Supply(values *vector.Vector) { p.answer.values = values }
-
-// errRebind ends a pass whose tables or subqueries have turned out otherwise than it took them to be.
-var errRebind = errors.New("bind again")
-
-// NewPlanner returns a planner for a statement.
-func NewPlanner(tables Tables, statement *parse.Select) *Planner {
-	return &Planner{tables: tables, statement: statement, mentions: map[mentionKey]*mention{}, answers: map[*parse.Select]*answer{}}
+// pass is the state of one walk over a query, which resolves or binds it.
+type pass struct {
+	columns *columnTable
+	// seen are the tables so far, in order.
+	seen []*tableUse
+	// around has, for each WITH query, the scope around its definition.
+	around   map[*parse.CommonTable]*scope
+	deferred []deferred
+	// windowNumbers has the positions of the windows among deferred.
+	windowNumbers          map[windowKey][]int
+	queries, joins, unions int
+	widestScan             int // in columns
+	virtuals               []*Virtual
 }
 
-// Plan returns the plan, or else prerequisites. Each must be supplied before Plan is called again.
-func (p *Planner) Plan() (*Query, []*Prerequisite, error) {
-	if err := checkFunctionNames(p.statement); err != nil {
-		return nil, nil, err
+func newPass() *pass {
+	return &pass{columns: newColumnTable(), around: map[*parse.CommonTable]*scope{}}
+}
+
+// Plan plans a statement.
+func Plan(ctx context.Context, statement *parse.Select, env Environment, options Options) (*Query, error) {
+	if err := checkFunctionNames(statement); err != nil {
+		return nil, err
 	}
-	if p.columns == nil {
-		p.usedBefore = p.Budget.Used()
+	p := &planner{Options: options, ctx: ctx, env: env, statement: statement}
+	p.resolveStatement()
+	if err := p.flawOfLists(p.unresolved != nil); err != nil {
+		return nil, err
 	}
-	for {
-		p.Budget.ReturnTo(p.usedBefore)
-		p.pass = pass{columns: newColumnTable(), around: map[*parse.CommonTable]*scope{}}
-		result, err := binder{Planner: p}.query(p.statement, nil)
-		switch {
-		case p.pending != nil: // an error may be due to a guess, and comes again if it is not
-			return nil, p.pending, nil
-		case errors.Is(err, errRebind):
-			continue
-		case err != nil:
-			return nil, nil, err
-		}
-		q, err := p.finish(result)
-		return q, nil, err
+	q, err := p.bindStatement()
+	if err != nil {
+		return nil, cmp.Or(p.flawOfLists(true), err)
 	}
+	q.Subqueries = p.ran
+	q.Notes, err = p.confirmHeaders()
+	return q, err
+}
+
+// bindStatement goes ahead even if resolving has failed. It then fails at the same place with a better message, or at an earlier one.
+func (p *planner) bindStatement() (*Query, error) {
+	b := binder{planner: p, pass: newPass()}
+	result, err := b.query(p.statement)
+	if err = cmp.Or(err, p.unresolved); err != nil {
+		return nil, err
+	}
+	return b.finish(result)
 }
 
 // checkFunctionNames finds a mistyped function before any table is listed.
@@ -124,9 +126,25 @@ func checkFunctionNames(s *parse.Select) (err error) {
 	return err
 }
 
-func (p *Planner) answerTo(subquery *parse.Select) *answer {
+func (p *planner) answerTo(subquery *parse.Select) *answer {
 	if p.answers[subquery] == nil {
 		p.answers[subquery] = new(answer)
 	}
 	return p.answers[subquery]
+}
+
+func (p *pass) countQuery(s *parse.Select) error {
+	p.queries++
+	if p.queries > mostQueries {
+		return fault.At(s.Span, fault.ErrLimit, "a statement can have at most %d queries, counting each use of a WITH query", mostQueries)
+	}
+	return nil
+}
+
+func (p *pass) countJoin(span fault.Span) error {
+	p.joins++
+	if p.joins > mostJoins {
+		return fault.At(span, fault.ErrLimit, "a statement can have at most %d joins, counting its subqueries and each use of a WITH query", mostJoins)
+	}
+	return nil
 }

@@ -17,20 +17,6 @@ func repeated(count int, format string) string {
 	return text.String()
 }
 
-func TestATableIsListedOnceHoweverOftenItIsBound(t *testing.T) {
-	lake := newTestLake(t)
-	passes := 0
-	_, err := lake.plan("SELECT id"+repeated(50, ", (SELECT %d + %d)")+" FROM users", func(step string, q *Query) {
-		if step == "bind" && len(q.Select) > 1 {
-			passes++
-		}
-	})
-	must(t, err)
-	if lake.listings != 1 || passes != 1 {
-		t.Errorf("%d listings, and %d plans of the whole statement", lake.listings, passes)
-	}
-}
-
 func TestALongChainOfJoinsHasNoCrossJoin(t *testing.T) {
 	const tables = 200
 	statement := "SELECT 1 FROM users t0" + repeated(tables-1, ", users t%[1]d") + " WHERE TRUE" + repeated(tables-1, " AND t%d.id = t%d.region")

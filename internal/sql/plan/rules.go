@@ -30,31 +30,31 @@ var rules = []rule{
 }
 
 // finish applies the rules to a bound query.
-func (p *Planner) finish(r relation) (*Query, error) {
+func (b binder) finish(r relation) (*Query, error) {
 	q := &Query{Root: r.node, Select: r.columns}
 	for i, column := range r.columns {
 		q.Columns = append(q.Columns, types.Field{Name: r.names[i], Type: column.Type})
 	}
-	p.noteHiddenNames(r)
-	p.traced("bind", q)
+	b.noteHiddenNames(r)
+	b.traced("bind", q)
 	for _, rule := range rules {
 		rule.rewrite(q)
-		p.traced(rule.name, q)
+		b.traced(rule.name, q)
 	}
-	if err := p.takeReaders(q); err != nil {
+	if err := b.takeReaders(q); err != nil {
 		return nil, err
 	}
-	return q, p.checkUsed(q)
+	return q, b.checkUsed(q)
 }
 
-func (p *Planner) traced(step string, q *Query) {
+func (p *planner) traced(step string, q *Query) {
 	if p.trace != nil {
 		p.trace(step, q)
 	}
 }
 
 // checkUsed fails for an unreadable column that a * has selected, unless a query around it has left that out.
-func (p *Planner) checkUsed(q *Query) (err error) {
+func (p *pass) checkUsed(q *Query) (err error) {
 	check := func(e *expr.Expr) {
 		if o, isScanned := p.columns.originOf(e); isScanned && o.clash != nil && err == nil {
 			err = fault.Place(o.clash, e.Span)

@@ -13,8 +13,8 @@ import (
 // scope is the columns that an expression can name.
 type scope struct {
 	columns    []scopeColumn
-	qualifiers [][]string // of each of its relations
-	tables     []*mention // that its relations read
+	qualifiers [][]string  // of each of its relations
+	tables     []*tableUse // that its relations read
 	// outer is the scope around a subquery.
 	outer *scope
 	// selected is the select list of its query, for messages.
@@ -57,6 +57,16 @@ func (s *scope) beside(right *scope) *scope {
 		tables:     slices.Concat(s.tables, right.tables),
 		outer:      s.outer,
 	}
+}
+
+// addMerged puts the columns that USING makes first. They belong to neither side.
+func (s *scope) addMerged(names []parse.Name, values []*expr.Expr) {
+	merged := make([]scopeColumn, len(values))
+	for i, name := range names {
+		merged[i] = scopeColumn{name: name.Text, value: values[i], relation: len(s.qualifiers)}
+	}
+	s.columns = append(merged, s.columns...)
+	s.qualifiers = append(s.qualifiers, nil)
 }
 
 // endsWith reports whether names are the end of a qualifier.
@@ -221,9 +231,9 @@ func (s *scope) unknown(name parse.Name) error {
 
 // emptyTable returns the path of a table that has no columns, or "".
 func (s *scope) emptyTable() string {
-	for _, m := range s.tables {
-		if len(m.schema.Columns) == 0 {
-			return m.table.Path
+	for _, use := range s.tables {
+		if len(use.schema.Columns) == 0 {
+			return use.table.Path
 		}
 	}
 	return ""

@@ -15,11 +15,17 @@ import (
 type VirtualTable struct {
 	Name    string
 	Columns []types.Field
-	// Rows is exact for a list, and otherwise a guess.
-	Rows   int
-	IsList bool
-	// Use is filled in as a statement is bound, if the table is a list.
-	Use format.ListUse
+	// Rows is exact for a list, and otherwise an estimate.
+	Rows int
+	// List is nil unless it is one. Planning may change its header, and Columns and Rows with it.
+	List format.List
+
+	use format.ListUse
+}
+
+// NewList returns the table of a key list.
+func NewList(name string, list format.List) *VirtualTable {
+	return &VirtualTable{Name: name, Columns: list.Columns(), Rows: list.Rows(), List: list}
 }
 
 // Virtual gives all the columns of a VirtualTable. It applies no filter.
@@ -35,7 +41,7 @@ func (n *Virtual) inputs() []*Node { return nil }
 func (n *Virtual) slots() []**expr.Expr { return nil }
 
 func (n *Virtual) String() string {
-	if n.Table.IsList {
+	if n.Table.List != nil {
 		return "List " + n.Table.Name + ": " + fault.Counted(n.Table.Rows, "row")
 	}
 	return "Read " + n.Table.Name
@@ -59,20 +65,20 @@ func (n *Virtual) ConditionOnFirst(count int) *expr.Expr {
 	return positions.in(condition)
 }
 
-func (b binder) virtual(table *VirtualTable, name *parse.Table, alias string) (*Virtual, *scope) {
+func (p *pass) addVirtual(table *VirtualTable, name *parse.Table, alias string) (*Virtual, *scope) {
 	n := &Virtual{Table: table}
 	var columns []scopeColumn
 	for _, field := range table.Columns {
-		column := b.columns.add(field.Name, field.Type, name.Span)
+		column := p.columns.add(field.Name, field.Type, name.Span)
 		n.Results = append(n.Results, column)
 		columns = append(columns, scopeColumn{name: field.Name, value: column})
 	}
-	b.virtuals = append(b.virtuals, n)
+	p.virtuals = append(p.virtuals, n)
 	var qualifier []string
 	switch {
 	case alias != "":
 		qualifier = []string{alias}
-	case !table.IsList:
+	case table.List == nil:
 		qualifier = strings.Split(table.Name, ".")
 	}
 	return n, named(qualifier, columns)
@@ -80,5 +86,5 @@ func (b binder) virtual(table *VirtualTable, name *parse.Table, alias string) (*
 
 // readsInformationSchema reports whether a table so far is one whose rows are made only for the names that a condition allows.
 func (b binder) readsInformationSchema() bool {
-	return slices.ContainsFunc(b.virtuals, func(n *Virtual) bool { return !n.Table.IsList })
+	return slices.ContainsFunc(b.virtuals, func(n *Virtual) bool { return n.Table.List == nil })
 }

@@ -10,25 +10,25 @@ import (
 // The partitions that are left decide a table's types. So a condition goes down to the tables by name,
 // before anything has a type. It only prunes there: its own query still applies it.
 //
-// Without the tables' columns, what a name means is a guess. Each guess that a listing has relied on is
-// checked once the condition's FROM is bound, and a wrong one makes the table be listed again without it.
+// A table takes a name in such a condition for its partition key, though the other tables' columns are not known yet.
+// That is checked once the condition's FROM is resolved. If it was wrong, the table is listed again without the condition.
 
-// clause is a WHERE or an ON, with the guesses about its names.
+// clause is a WHERE or an ON, with the names in it that tables were pruned by.
 type clause struct {
 	condition *parse.Expr
-	within    *mention
-	guesses   []guess
+	within    *tableUse
+	keys      []keyReference
 }
 
-// guess is that a path means a partition key of a table.
-type guess struct {
+// keyReference is a path that a table has taken for its partition key.
+type keyReference struct {
 	path   parse.Path
-	table  *mention
+	table  *tableUse
 	column int
 }
 
-// wish says that only the rows of a relation are wanted that satisfy a clause.
-type wish struct {
+// predicate is a clause on its way down: only the rows of a relation are wanted that satisfy it.
+type predicate struct {
 	*clause
 	// restate returns what a path in the clause is called in the relation.
 	restate func(parse.Path) address
@@ -45,33 +45,33 @@ type address struct {
 // noPath is the name of no column.
 var noPath = parse.Path{{}}
 
-func (w wish) pathOf(written parse.Path) parse.Path {
-	if path := w.restate(written).path; path != nil {
+func (pushed predicate) pathOf(written parse.Path) parse.Path {
+	if path := pushed.restate(written).path; path != nil {
 		return path
 	}
 	return noPath
 }
 
-// newClause returns a clause, and its wish if there is a condition.
-func (b binder) newClause(condition *parse.Expr) (*clause, []wish) {
-	c := &clause{condition: condition, within: b.within}
+// newClause returns a clause, and its predicate if there is a condition.
+func newClause(condition *parse.Expr, within *tableUse) (*clause, []predicate) {
+	c := &clause{condition: condition, within: within}
 	if condition == nil {
 		return c, nil
 	}
-	return c, []wish{{clause: c, restate: func(path parse.Path) address { return address{path: path} }}}
+	return c, []predicate{{clause: c, restate: func(path parse.Path) address { return address{path: path} }}}
 }
 
-// through returns wishes for a relation further down, in which a column has the address that step gives.
-func through(wishes []wish, step func(address) address) []wish {
-	further := slices.Clone(wishes)
-	for i, w := range wishes {
-		further[i].restate = func(path parse.Path) address { return step(w.restate(path)) }
+// through returns predicates for a relation further down, in which a column has the address that step gives.
+func through(predicates []predicate, step func(address) address) []predicate {
+	further := slices.Clone(predicates)
+	for i, pushed := range predicates {
+		further[i].restate = func(path parse.Path) address { return step(pushed.restate(path)) }
 	}
 	return further
 }
 
-func padded(wishes []wish) []wish {
-	further := slices.Clone(wishes)
+func padded(predicates []predicate) []predicate {
+	further := slices.Clone(predicates)
 	for i := range further {
 		further[i].padded = true
 	}
@@ -182,36 +182,37 @@ func without(names []parse.Name) func(address) address {
 	}
 }
 
-// noteGuesses records which paths of the wishes a table's listing may have taken for its keys.
-func noteGuesses(wishes []wish, m *mention, scan *Scan, qualifier []string) {
-	keys := keyScope(m.table.Keys, qualifier)
-	for _, w := range wishes {
+// noteKeyReferences records which paths of the predicates a table's listing may have taken for its keys.
+func noteKeyReferences(predicates []predicate, use *tableUse, scan *Scan, qualifier []string) {
+	keys := keyScope(use.table.Keys, qualifier)
+	for _, pushed := range predicates {
 		seen := map[string]bool{}
-		w.condition.Walk(func(e *parse.Expr) {
+		pushed.condition.Walk(func(e *parse.Expr) {
 			if e.Kind != parse.Column {
 				return
 			}
-			found, _ := keys.find(w.pathOf(e.Path))
+			found, _ := keys.find(pushed.pathOf(e.Path))
 			if found == nil || seen[e.Path.String()] {
 				return
 			}
 			seen[e.Path.String()] = true
-			key := scan.Results[len(m.schema.Columns)+found[0]]
-			w.guesses = append(w.guesses, guess{e.Path, m, key.Column})
+			key := scan.Results[len(use.schema.Columns)+found[0]]
+			pushed.keys = append(pushed.keys, keyReference{e.Path, use, key.Column})
 		})
 	}
 }
 
-// checkGuesses returns errRebind if a name in a clause does not mean what a listing took it to.
-func (b binder) checkGuesses(c *clause) (outcome error) {
-	for _, g := range c.guesses {
-		found, at := b.scope.find(g.path)
-		if len(found) == 1 && at == len(g.path)-1 && b.columns.comesFrom(b.scope.columns[found[0]].value.Column, g.column) {
+// checkKeyReferences returns errTableChanged if a name in a clause does not mean what a listing took it to.
+func (r resolver) checkKeyReferences(c *clause) (outcome error) {
+	for _, key := range c.keys {
+		found, at := r.scope.find(key.path)
+		isColumn := len(found) == 1 && at == len(key.path)-1
+		if isColumn && r.columns.comesFrom(r.traced(r.scope.columns[found[0]].value).Column, key.column) {
 			continue
 		}
-		g.table.misread = append(g.table.misread, c.condition)
-		g.table.table = nil
-		outcome = errRebind
+		key.table.ignored = append(key.table.ignored, c.condition)
+		key.table.table = nil
+		outcome = errTableChanged
 	}
 	return outcome
 }

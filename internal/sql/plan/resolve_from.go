@@ -1,0 +1,215 @@
+package plan
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/minisql/minisql/internal/data/types"
+	"github.com/minisql/minisql/internal/sql/expr"
+	"github.com/minisql/minisql/internal/sql/parse"
+)
+
+// from returns the scope of a relation. r's scope is the one around its query, which it may name too.
+func (r resolver) from(relation parse.Relation, predicates []predicate) (s *scope, err error) {
+	first := len(r.seen)
+	switch relation := relation.(type) {
+	case nil:
+		s = new(scope)
+	case *parse.Table:
+		s, err = r.table(relation, "", predicates)
+	case *parse.Aliased:
+		s, err = r.aliased(relation, predicates)
+	case *parse.Join:
+		s, err = r.join(relation, predicates)
+	case *parse.Select:
+		s, err = withoutName(r.query(relation, predicates))
+	case *parse.SetOperation:
+		s, err = withoutName(r.setOperation(relation, predicates))
+	case *parse.Values:
+		s, err = withoutName(r.values(relation))
+	case *parse.Unnest:
+		s, err = r.unnest(relation, nil)
+	}
+	if err != nil {
+		return nil, err
+	}
+	s.outer, s.tables = r.scope, slices.Clip(r.seen[first:])
+	return s, nil
+}
+
+func withoutName(columns []scopeColumn, err error) (*scope, error) { return named(nil, columns), err }
+
+func (r resolver) aliased(a *parse.Aliased, predicates []predicate) (*scope, error) {
+	if t, isTable := a.Relation.(*parse.Table); isTable && a.Columns == nil {
+		return r.table(t, a.Name.Text, predicates)
+	}
+	if u, isUnnest := a.Relation.(*parse.Unnest); isUnnest {
+		return r.unnest(u, a)
+	}
+	s, err := r.from(a.Relation, through(predicates, intoAlias(a.Name.Text, a.Columns)))
+	if err != nil {
+		return nil, err
+	}
+	return r.renamed(s.visible(nil), a.Name, a.Columns)
+}
+
+// renamed takes the word of an alias for the number of columns, if that may not be known.
+func (r resolver) renamed(columns []scopeColumn, alias parse.Name, names []parse.Name) (*scope, error) {
+	if r.lacksNames && names != nil && len(names) != len(columns) {
+		columns = r.lazyColumns(len(names), func() []*types.Type { return nil })
+	}
+	return renamed(columns, alias, names)
+}
+
+func (r resolver) table(name *parse.Table, alias string, predicates []predicate) (_ *scope, err error) {
+	use := r.useOf(name, r.within)
+	if name.Common != nil {
+		return r.commonTable(name.Common, use, qualifierOf(name, alias)[0], predicates)
+	}
+	if use.table == nil && use.virtual == nil {
+		use.virtual, err = r.findVirtual(name)
+		if err != nil {
+			return nil, err
+		}
+	}
+	if use.virtual != nil {
+		_, s := r.addVirtual(use.virtual, name, alias)
+		return s, r.Budget.Take(bytesPerColumn * len(use.virtual.Columns))
+	}
+	predicates = slices.DeleteFunc(slices.Clone(predicates), use.ignores)
+	if use.table == nil {
+		if err := r.list(name, use, qualifierOf(name, alias), predicates); err != nil {
+			return nil, err
+		}
+	}
+	r.canWiden = r.canWiden || use.canWiden()
+	scan, s := r.addTable(use, name, alias)
+	if use.table.Excluded > 0 {
+		noteKeyReferences(predicates, use, scan, qualifierOf(name, alias))
+	}
+	return s, r.Budget.Take(bytesPerScan + bytesPerColumn*len(use.schema.Columns))
+}
+
+func (p *planner) findVirtual(name *parse.Table) (*VirtualTable, error) {
+	virtual, err := p.env.Virtual(name)
+	if virtual == nil || err != nil {
+		return nil, err
+	}
+	if virtual.List != nil && !slices.Contains(p.lists, virtual) {
+		p.lists = append(p.lists, virtual)
+	}
+	if name.Version != nil {
+		return nil, name.RefuseVersion()
+	}
+	return virtual, nil
+}
+
+func (p *planner) list(name *parse.Table, use *tableUse, qualifier []string, predicates []predicate) error {
+	where := &parse.Expr{Kind: parse.Call, Name: expr.AndName}
+	for _, pushed := range predicates {
+		where.Args = append(where.Args, pushed.condition)
+	}
+	use.filter = p.partitionFilter(predicates, qualifier)
+	t, err := p.env.Table(name, use.filter, where)
+	if err == nil {
+		err = use.take(t, p.env.Unpruned, p.namesField)
+	}
+	if err != nil {
+		use.table = nil
+	}
+	return err
+}
+
+// commonTable resolves one use of a WITH query, so that each use has its own filter and columns.
+func (r resolver) commonTable(common *parse.CommonTable, use *tableUse, alias string, predicates []predicate) (*scope, error) {
+	r.scope, r.within = r.around[common], use
+	columns, err := r.query(common.Query, through(predicates, intoAlias(alias, common.Columns)))
+	if err != nil {
+		return nil, err
+	}
+	s, err := r.renamed(columns, common.Name, common.Columns)
+	if err != nil {
+		return nil, err
+	}
+	return named([]string{alias}, s.columns), nil
+}
+
+func (r resolver) setOperation(s *parse.SetOperation, predicates []predicate) (columns []scopeColumn, err error) {
+	predicates = through(predicates, intoBranches(s.Queries[0]))
+	branches := make([][]scopeColumn, len(s.Queries))
+	for i, query := range s.Queries {
+		branches[i], err = r.query(query, predicates)
+		if err != nil {
+			return nil, err
+		}
+		if len(branches[i]) != len(branches[0]) && !r.lacksNames {
+			return nil, errUnresolved
+		}
+	}
+	if slices.ContainsFunc(branches, func(branch []scopeColumn) bool { return len(branch) != len(branches[0]) }) {
+		return r.withoutSources(branches[0]), nil
+	}
+	for position, first := range branches[0] {
+		var values []*expr.Expr
+		for _, branch := range branches {
+			values = append(values, branch[position].value)
+		}
+		columns = append(columns, scopeColumn{name: first.name, value: r.unified(first.name, values, values)})
+	}
+	return columns, nil
+}
+
+func (r resolver) withoutSources(columns []scopeColumn) []scopeColumn {
+	unknown := r.lazyColumns(len(columns), func() []*types.Type { return nil })
+	for i, column := range columns {
+		unknown[i].name = column.name
+	}
+	return unknown
+}
+
+func (r resolver) values(v *parse.Values) ([]scopeColumn, error) {
+	r = r.inside(&scope{outer: r.scope})
+	var all []*parse.Expr
+	for _, rows := range v.Rows {
+		all = append(all, rows.Exprs...)
+	}
+	if err := r.expressions(all...); err != nil {
+		return nil, err
+	}
+	return r.lazyColumns(v.Rows[0].Width, func() []*types.Type {
+		return r.typesOf(all, func(b binder) ([]*expr.Expr, error) {
+			bound, err := b.values(v)
+			return bound.columns, err
+		})
+	}), nil
+}
+
+// unnest returns the scope of the new columns. Without names in an alias, they are named by their types.
+func (r resolver) unnest(u *parse.Unnest, alias *parse.Aliased) (*scope, error) {
+	r.scope = cmp.Or(r.scope, new(scope))
+	if err := r.expressions(u.Args...); err != nil {
+		return nil, err
+	}
+	var columns []scopeColumn
+	bind := func(b binder) (values []*expr.Expr, err error) {
+		_, s, err := b.unnest(oneRow(), u)
+		if err != nil {
+			return nil, err
+		}
+		columns = s.columns
+		for _, column := range columns {
+			values = append(values, column.value)
+		}
+		return values, nil
+	}
+	if alias != nil && alias.Columns != nil {
+		return renamed(r.lazyColumns(len(alias.Columns), func() []*types.Type { return r.typesOf(u.Args, bind) }), alias.Name, alias.Columns)
+	}
+	if r.typesOf(u.Args, bind) == nil {
+		columns, r.lacksNames = nil, true
+	}
+	if alias != nil {
+		return named([]string{alias.Name.Text}, columns), nil
+	}
+	return named(nil, columns), nil
+}
