@@ -22,9 +22,10 @@ type Disk struct {
 	*testing.T
 	local.Store
 	Root string
+	// OnList is called after each listing.
+	OnList func(dir string, options storage.ListOptions) error
 
-	mutex  sync.Mutex
-	OnList func(dir string, options storage.ListOptions) error // called after each listing
+	mutex sync.Mutex
 }
 
 // NewDisk writes files that each hold their own path.
@@ -36,6 +37,7 @@ func NewDisk(t *testing.T, paths ...string) *Disk {
 	return d
 }
 
+// List implements storage.Store.
 func (d *Disk) List(ctx context.Context, dir string, options storage.ListOptions) ([]storage.Entry, error) {
 	entries, err := d.Store.List(ctx, dir, options)
 	d.mutex.Lock()
@@ -57,6 +59,7 @@ func (d *Disk) After(folder string, change func()) {
 	}
 }
 
+// Must ends the test on an error.
 func (d *Disk) Must(err error) {
 	d.Helper()
 	if err != nil {
@@ -64,6 +67,7 @@ func (d *Disk) Must(err error) {
 	}
 }
 
+// Path returns a whole path.
 func (d *Disk) Path(relative string) string { return filepath.Join(d.Root, relative) }
 
 // Write rewrites an existing file in place.
@@ -73,23 +77,27 @@ func (d *Disk) Write(path, content string) {
 	d.Must(os.WriteFile(d.Path(path), []byte(content), 0o666))
 }
 
+// Replace puts another file in the place of one.
 func (d *Disk) Replace(path, content string) {
 	d.Helper()
 	d.Write("staged", content)
 	d.Rename("staged", path)
 }
 
+// Rename moves a file or a folder.
 func (d *Disk) Rename(from, to string) {
 	d.Helper()
 	d.Must(os.Rename(d.Path(from), d.Path(to)))
 }
 
+// Link makes a symbolic link.
 func (d *Disk) Link(target, path string) {
 	d.Helper()
 	d.Must(os.MkdirAll(filepath.Dir(d.Path(path)), 0o777))
 	d.Must(os.Symlink(d.Path(target), d.Path(path)))
 }
 
+// Delete removes a file or a folder.
 func (d *Disk) Delete(path string) {
 	d.Helper()
 	d.Must(os.RemoveAll(d.Path(path)))
@@ -111,6 +119,7 @@ func (d *Disk) Table(ctx context.Context, path string) (*table.Table, error) {
 	return d.Reader(1).Open(ctx, table.RefAt(d.Path(path)), table.Options{TrustFolders: true})
 }
 
+// WantFiles checks the paths of a table's files.
 func (d *Disk) WantFiles(path string, want ...string) *table.Table {
 	d.Helper()
 	listed, err := d.Table(d.Context(), path)
@@ -125,6 +134,7 @@ func (d *Disk) WantFiles(path string, want ...string) *table.Table {
 	return listed
 }
 
+// WantError checks that a table cannot be listed.
 func (d *Disk) WantError(path string, kind error, words ...string) {
 	d.Helper()
 	_, err := d.Table(d.Context(), path)
