@@ -9,8 +9,6 @@ import (
 	"github.com/minisql/minisql/internal/data/vector"
 )
 
-// This file is what an operator or a function of the library is bound with.
-
 // Call is a function or an operator with its arguments, before their types are checked.
 type Call struct {
 	Name string

@@ -21,7 +21,7 @@ var (
 	errBatchTooLarge = fault.New(fault.ErrLimit, "%w", errManyValues)
 )
 
-// ErrValueTooLarge is the error for a value that outgrows RoomInValue.
+// ErrValueTooLarge is the error for a value that outgrows MaxValueBytes.
 var ErrValueTooLarge = fault.New(fault.ErrLimit, "the value would grow past the limit of %d MiB", MaxValueBytes>>20)
 
 // NeedsFewerRows reports whether an evaluation that failed may succeed on a part of its batch.
