@@ -17,11 +17,11 @@ type deletedIDs struct {
 	file  *table.File
 	first int64
 	ids   []int64
-	asked *int
+	calls *int
 }
 
 func (d deletedIDs) Among(_ context.Context, rows table.StripeRows) (deleted []int64, err error) {
-	*d.asked++
+	*d.calls++
 	stored, err := rows.Read(d.file.Schema.Root.Children[0])
 	for i, id := range stored.Ints {
 		row := rows.From + int64(i)
@@ -36,10 +36,10 @@ func (d deletedIDs) Among(_ context.Context, rows table.StripeRows) (deleted []i
 }
 
 // without deletes ids from the first two of threeFiles.
-func (q *query) without(asked *int, ids ...int64) *query {
+func (q *query) without(calls *int, ids ...int64) *query {
 	q.node.Table.Kind, q.node.Table.State = "Iceberg", "snapshot 7"
 	for i, file := range q.node.Table.Files[:2] {
-		file.Deletes = deletedIDs{file, int64(8 * i), ids, asked}
+		file.Deletes = deletedIDs{file, int64(8 * i), ids, calls}
 	}
 	return q
 }
@@ -47,16 +47,16 @@ func (q *query) without(asked *int, ids ...int64) *query {
 func TestDeletedRowsDoNotComeBack(t *testing.T) {
 	f := threeFiles(t)
 	f.index("id")
-	asked := 0
+	calls := 0
 	gone := []int64{0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 11, 12, 15}
-	all := f.selecting("id").without(&asked, gone...).prepare(0)
+	all := f.selecting("id").without(&calls, gone...).prepare(0)
 	f.wantRows(all, strings.Fields("10 13 14 16 17 18 19 20 21 22 23")...)
 
-	first := f.selecting("id").without(&asked, gone...).prepare(0)
+	first := f.selecting("id").without(&calls, gone...).prepare(0)
 	first.KeepFirst(2)
 	f.wantRows(first, strings.Fields("10 13 14 16 17 18 19")...)
 
-	noColumns := f.selecting().without(&asked, gone...).prepare()
+	noColumns := f.selecting().without(&calls, gone...).prepare()
 	if _, known := noColumns.CountRows(); known || !noColumns.ReadsStripes() {
 		t.Error("the footers were trusted for the count")
 	}
@@ -65,11 +65,11 @@ func TestDeletedRowsDoNotComeBack(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 
-	asked = 0
-	f.wantRows(f.selecting("id").without(&asked, gone...).whereIDIs(12).prepare(0))
-	f.wantRows(f.selecting("id").without(&asked, gone...).whereIDIs(13).prepare(0), "13")
-	if asked != 2 {
-		t.Errorf("two lookups asked for the deletes of %d row groups", asked)
+	calls = 0
+	f.wantRows(f.selecting("id").without(&calls, gone...).whereIDIs(12).prepare(0))
+	f.wantRows(f.selecting("id").without(&calls, gone...).whereIDIs(13).prepare(0), "13")
+	if calls != 2 {
+		t.Errorf("two lookups read the deletes of %d row groups", calls)
 	}
 }
 

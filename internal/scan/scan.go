@@ -56,7 +56,7 @@ func (p *Provider) Prepare(node *plan.Scan, outputs []int, endsEarly bool) (*Sca
 	}
 	splitBytes := tuning.From(p.ctx).SplitBytes
 	s.listed = table.Derived(node.Table, tallyKey{splitBytes}, func() tally { return tallyOfTable(node.Table, splitBytes) })
-	for _, i := range found.Candidates(0) {
+	for _, i := range found.Candidates(lookup.Filter) {
 		s.addSplits(i, splitBytes)
 	}
 	s.byFilter.left = tallyOf(s.splits)

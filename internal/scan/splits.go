@@ -37,7 +37,7 @@ func (s *Scan) addSplits(file int, splitBytes int64) {
 		var kept []keptStripe
 		for number := from; number < to; number++ {
 			rows := f.Stripes[number].Rows
-			groups, may := s.byFilter.lookup.Groups(0, file, number)
+			groups, may := s.byFilter.lookup.Groups(lookup.Filter, file, number)
 			if may && rows > 0 {
 				kept = append(kept, keptStripe{number: number, groups: groups})
 			}

@@ -19,7 +19,8 @@ type Inputs struct {
 	Stored *format.Column
 	// Type is that of the values, or nil if the file has none.
 	Type *types.Type
-	// Binding has the versions of the functions and tables that the expression uses, and on further lines the expression, the columns that store its inputs, and how they are read.
+	// Binding has the versions of the functions and tables that the expression uses, and on further lines
+	// the expression, the columns that store its inputs, and how they are read.
 	Binding string
 }
 

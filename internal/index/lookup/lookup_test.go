@@ -69,9 +69,9 @@ func (f *fixture) wantKept(filter string, want ...int) *lookup.Lookup {
 	f.Helper()
 	found, node := f.lookUp(filter)
 	var kept []int
-	for _, file := range found.Candidates(0) {
+	for _, file := range found.Candidates(lookup.Filter) {
 		for stripe := range node.Table.Files[file].Stripes {
-			groups, anyMay := found.Groups(0, file, stripe)
+			groups, anyMay := found.Groups(lookup.Filter, file, stripe)
 			for group := range 2 {
 				if anyMay && groups.Has(group) {
 					kept = append(kept, 4*file+2*stripe+group)
@@ -167,7 +167,7 @@ func TestIndexThatIsDroppedMeanwhile(t *testing.T) {
 		indexes.Catalog() // reads the registry
 		f.Execute("DROP INDEX by_id")
 		found, err := indexes.Lookup(node, false, nil)
-		if errors.Is(err, fault.ErrChanged) == isLast || found.IsAnswered(0) {
+		if errors.Is(err, fault.ErrChanged) == isLast || found.IsAnswered(lookup.Filter) {
 			t.Errorf("with Last %t, got %v", isLast, err)
 		}
 	}

@@ -16,7 +16,7 @@ type staleReport struct {
 
 // reportStale warns of the files that the indexes should have covered, and counts them.
 func (l *Lookup) reportStale() {
-	reported := &l.first.reported
+	reported := l.reported
 	for _, use := range l.uses {
 		if len(use.stale) == 0 || reported.indexes[use.Entry] {
 			continue
