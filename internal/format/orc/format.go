@@ -47,11 +47,10 @@ type (
 	Column     = format.Column
 	Schema     = format.Schema
 	StripeInfo = format.StripeInfo
-	Source     = format.File
 )
 
 // OpenStripe implements format.Contents.
-func (t *Tail) OpenStripe(source Source, number int, done format.Stripe) (format.Stripe, error) {
+func (t *Tail) OpenStripe(source format.File, number int, done format.Stripe) (format.Stripe, error) {
 	s, isOurs := done.(*Stripe)
 	if !isOurs {
 		s = new(Stripe)

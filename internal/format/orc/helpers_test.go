@@ -11,6 +11,7 @@ import (
 
 	"github.com/minisql/minisql/internal/data/types"
 	"github.com/minisql/minisql/internal/data/vector"
+	"github.com/minisql/minisql/internal/format"
 	"github.com/minisql/minisql/internal/format/orc/orctest"
 	"github.com/minisql/minisql/internal/storage"
 )
@@ -38,12 +39,12 @@ func (s *strictSource) ReadAt(p []byte, offset int64) error {
 
 type testFile struct {
 	*Tail
-	source Source
+	source format.File
 	root   *Column
 	stripe Stripe
 }
 
-func open(source Source, size int) (*testFile, error) {
+func open(source format.File, size int) (*testFile, error) {
 	tail, err := ReadTail(source, int64(size))
 	if err != nil {
 		return nil, err

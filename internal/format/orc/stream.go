@@ -6,10 +6,11 @@ import (
 
 	"github.com/minisql/minisql/internal/base/fault"
 	"github.com/minisql/minisql/internal/data/vector"
+	"github.com/minisql/minisql/internal/format"
 	"github.com/minisql/minisql/internal/storage"
 )
 
-// memory is a Source of bytes that are already read.
+// memory is a format.File of bytes that are already read.
 type memory []byte
 
 func (m memory) ReadAt(p []byte, offset int64) error {
@@ -28,7 +29,7 @@ const (
 //
 // The first failure stays in err, and reads give zeros from then on. So decoders check once a run.
 type stream struct {
-	source Source
+	source format.File
 	compression
 	extent storage.Range
 	err    error
@@ -44,7 +45,7 @@ type stream struct {
 	joined      []byte
 }
 
-func (s *stream) reset(source Source, c compression, extent storage.Range) {
+func (s *stream) reset(source format.File, c compression, extent storage.Range) {
 	*s = stream{
 		source: source, compression: c, extent: extent,
 		window: s.window[:0], expanded: s.expanded, joined: s.joined,

@@ -43,7 +43,7 @@ type indexEntry struct{ encoded, statistics []byte }
 // It is for one goroutine, but each of its column readers may be read by another.
 // The zero value is ready for Open.
 type Stripe struct {
-	source Source
+	source format.File
 	tail   *Tail
 	info   StripeInfo
 
@@ -70,7 +70,7 @@ func (l *lender[T]) get() *T {
 }
 
 // Open reads the footer of a stripe. The readers of the stripe before must not be used again.
-func (s *Stripe) Open(source Source, tail *Tail, number int) error {
+func (s *Stripe) Open(source format.File, tail *Tail, number int) error {
 	s.source, s.tail, s.info = source, tail, tail.Stripes[number]
 	s.streams.lent, s.integers.lent, s.columns, s.zoneName = 0, 0, s.columns[:0], ""
 	sections := tail.sections[number]

@@ -9,6 +9,7 @@ import (
 	"google.golang.org/protobuf/encoding/protowire"
 
 	"github.com/minisql/minisql/internal/base/fault"
+	"github.com/minisql/minisql/internal/format"
 	"github.com/minisql/minisql/internal/storage"
 )
 
@@ -47,7 +48,7 @@ const (
 var ErrNotORC = fault.New(fault.ErrCorrupt, "not an ORC file")
 
 // ReadTail reads the tail of a file of the given size.
-func ReadTail(source Source, size int64) (*Tail, error) {
+func ReadTail(source format.File, size int64) (*Tail, error) {
 	if size <= int64(len(magic)) {
 		return nil, ErrNotORC
 	}
@@ -140,7 +141,7 @@ func parsePostscript(data []byte) postscript {
 }
 
 // check takes the number of bytes before the postscript.
-func (p postscript) check(source Source, before int64) error {
+func (p postscript) check(source format.File, before int64) error {
 	if !p.hasMagic || !p.parsed {
 		// Hive 0.11 put the magic only at the start of the file.
 		start := make([]byte, len(magic))

@@ -100,11 +100,11 @@ func (s *stripe) GroupBounds(group int, c *format.Column) (prune.Bounds, error) 
 
 func (s *stripe) readPageBounds(c *format.Column) (*pageBounds, error) {
 	known := &pageBounds{whole: s.tail.StripeBounds(s.number, c)}
-	judge := s.tail.judgeOf(s.number, c)
-	if judge == nil || s.info.Rows <= stride {
+	reader := s.tail.statisticsOf(s.number, c)
+	if reader == nil || s.info.Rows <= stride {
 		return known, nil
 	}
-	chunk := &s.chunks[judge.number]
+	chunk := &s.chunks[reader.number]
 	m, err := s.readIndex(chunk.columnIndex)
 	if m == nil || err != nil {
 		return known, err
@@ -113,10 +113,10 @@ func (s *stripe) readPageBounds(c *format.Column) (*pageBounds, error) {
 	if err != nil {
 		return nil, err
 	}
-	judge.isOrdered = judge.hasOrderedPages
+	reader.isOrdered = reader.hasOrderedPages
 	all := parseColumnIndex(m, len(pages))
 	for i, page := range all {
-		known.bounds = append(known.bounds, judge.bounds(page, s.endOfPage(pages, i)-pages[i].firstRow))
+		known.bounds = append(known.bounds, reader.bounds(page, s.endOfPage(pages, i)-pages[i].firstRow))
 	}
 	if len(all) > 0 {
 		known.pages = pages

@@ -8,8 +8,8 @@ import (
 	"github.com/minisql/minisql/internal/format"
 )
 
-// judge turns the statistics of one leaf into bounds.
-type judge struct {
+// statisticsReader turns the statistics of one leaf into bounds.
+type statisticsReader struct {
 	*leaf
 	number      int
 	countsNulls bool
@@ -19,8 +19,8 @@ type judge struct {
 	calendar        *calendar
 }
 
-// judgeOf returns nil if nothing is believed of a column in a stripe.
-func (t *tail) judgeOf(stripe int, c *format.Column) *judge {
+// statisticsOf returns nil if nothing is believed of a column in a stripe.
+func (t *tail) statisticsOf(stripe int, c *format.Column) *statisticsReader {
 	s, err := t.schema()
 	if err != nil {
 		return nil
@@ -30,80 +30,80 @@ func (t *tail) judgeOf(stripe int, c *format.Column) *judge {
 		return nil
 	}
 	distrust := t.distrustOf(s, n, stripe)
-	j := &judge{leaf: s.leaves[n.firstLeaf], number: n.firstLeaf, countsNulls: distrust.Nulls == "", isOrdered: distrust.Range == ""}
-	j.hasOrderedPages = j.isOrdered || distrust.Range == polarsStripe
-	if !j.countsNulls && !j.hasOrderedPages {
+	r := &statisticsReader{leaf: s.leaves[n.firstLeaf], number: n.firstLeaf, countsNulls: distrust.Nulls == "", isOrdered: distrust.Range == ""}
+	r.hasOrderedPages = r.isOrdered || distrust.Range == polarsStripe
+	if !r.countsNulls && !r.hasOrderedPages {
 		return nil
 	}
-	if t.calendar.changes(j.leaf) {
-		j.calendar = &t.calendar
+	if t.calendar.changes(r.leaf) {
+		r.calendar = &t.calendar
 	}
-	return j
+	return r
 }
 
-func (j *judge) bounds(s statistics, rows int64) prune.Bounds {
+func (r *statisticsReader) bounds(s statistics, rows int64) prune.Bounds {
 	least, most := s.min, s.max
-	if least == nil && most == nil && j.isSigned() {
+	if least == nil && most == nil && r.isSigned() {
 		least, most = s.signedMin, s.signedMax
 	}
-	b := prune.Bounds{NoNulls: j.maxDefinition == 0}
-	if j.countsNulls {
+	b := prune.Bounds{NoNulls: r.maxDefinition == 0}
+	if r.countsNulls {
 		if s.nulls > rows || s.nulls > 0 && b.NoNulls {
 			return prune.Bounds{}
 		}
 		b.NoNulls = b.NoNulls || s.nulls == 0
 		b.OnlyNulls = s.nulls == rows && len(most) == 0
 	}
-	if !j.isOrdered || least == nil || most == nil || b.OnlyNulls {
+	if !r.isOrdered || least == nil || most == nil || b.OnlyNulls {
 		return b
 	}
-	ends := j.decodeEnds(least, most)
-	if ends == nil || types.Compare(j.typ, ends.Value(0), ends.Value(1)) > 0 {
+	ends := r.decodeEnds(least, most)
+	if ends == nil || types.Compare(r.typ, ends.Value(0), ends.Value(1)) > 0 {
 		return prune.Bounds{}
 	}
-	b.Type, b.Min, b.Max = j.typ, ends.Value(0), ends.Value(1)
+	b.Type, b.Min, b.Max = r.typ, ends.Value(0), ends.Value(1)
 	return b
 }
 
 // decodeEnds returns nil unless both are values of the type.
-func (j *judge) decodeEnds(least, most []byte) *vector.Vector {
-	ends := vector.New(j.typ)
+func (r *statisticsReader) decodeEnds(least, most []byte) *vector.Vector {
+	ends := vector.New(r.typ)
 	for _, end := range [][]byte{least, most} {
 		var err error
 		switch {
-		case j.width == 0:
-			err = j.appendBytes(ends, end)
-		case len(end) == j.width:
-			err = j.appendFixed(ends, end)
+		case r.width == 0:
+			err = r.appendBytes(ends, end)
+		case len(end) == r.width:
+			err = r.appendFixed(ends, end)
 		default:
 			return nil
 		}
-		if err != nil || !j.keeps(ends, end) {
+		if err != nil || !r.keeps(ends, end) {
 			return nil
 		}
 	}
 	// Rebasing keeps the order of days, but not of old instants.
-	if j.calendar != nil && (len(ends.Wides) > 0 && ends.Wides[0].Hi < zone.Year1900 || j.calendar.rebase(ends) != nil) {
+	if r.calendar != nil && (len(ends.Wides) > 0 && ends.Wides[0].Hi < zone.Year1900 || r.calendar.rebase(ends) != nil) {
 		return nil
 	}
 	return ends
 }
 
 // keeps reports whether the last of some ends lost no bits in becoming a narrow integer.
-func (j *judge) keeps(ends *vector.Vector, stored []byte) bool {
-	if j.logical != logicalInteger || j.bits == int64(8*j.width) {
+func (r *statisticsReader) keeps(ends *vector.Vector, stored []byte) bool {
+	if r.logical != logicalInteger || r.bits == int64(8*r.width) {
 		return true
 	}
-	return j.width == 4 && ends.Ints[ends.Len-1] == int64(int32(littleEndian.Uint32(stored)))
+	return r.width == 4 && ends.Ints[ends.Len-1] == int64(int32(littleEndian.Uint32(stored)))
 }
 
 // StripeBounds implements format.Contents.
 func (t *tail) StripeBounds(stripe int, c *format.Column) prune.Bounds {
-	j := t.judgeOf(stripe, c)
-	if j == nil {
+	r := t.statisticsOf(stripe, c)
+	if r == nil {
 		return prune.Bounds{}
 	}
-	return j.bounds(t.stripes[stripe].chunks[j.number].statistics, t.stripes[stripe].rows)
+	return r.bounds(t.stripes[stripe].chunks[r.number].statistics, t.stripes[stripe].rows)
 }
 
 // FileBounds implements format.Contents. Parquet has no statistics of a whole file.

@@ -146,8 +146,8 @@ func (r resolver) setOperation(s *parse.SetOperation, predicates []predicate) (c
 			return nil, errUnresolved
 		}
 	}
-	if slices.ContainsFunc(branches, func(branch []scopeColumn) bool { return len(branch) != len(branches[0]) }) {
-		return r.withoutSources(branches[0]), nil
+	if r.lacksNames {
+		return r.withoutSources(branches[0]), nil // the columns that are not known may shift the others
 	}
 	for position, first := range branches[0] {
 		var values []*expr.Expr

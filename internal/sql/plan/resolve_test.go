@@ -74,6 +74,8 @@ func TestTablesAreSettledBeforeTheOneBinding(t *testing.T) {
 		{"SELECT * FROM (SELECT day FROM events UNION ALL SELECT 0.5e0 + id FROM regions) u WHERE day = 1", "events=3 regions=1", 3},
 		{"SELECT * FROM (SELECT 1 AS day, 2, 3 UNION ALL SELECT * FROM payments) u WHERE day = 1", "payments=3", 2},
 		{"SELECT * FROM (SELECT r.* FROM (SELECT 1 AS day) r, payments) u WHERE day = 1", "payments=3", 2},
+		{"SELECT * FROM (SELECT p.*, x.* FROM payments p, UNNEST((SELECT ARRAY[1])) x UNION ALL SELECT x.*, p.* FROM payments p, UNNEST((SELECT ARRAY[1])) x) u WHERE day = 1",
+			"payments=3 payments=3", 6},
 		{"SELECT 1 FROM events JOIN payments USING (day) WHERE day = 1", "events=1 payments=1", 2},
 		{"SELECT 1 FROM events LEFT JOIN payments USING (day) WHERE day = 1", "events=1 payments=3", 2},
 	} {

@@ -10,7 +10,7 @@ import (
 )
 
 // Bounds returns what its manifest says of a column, or of a field within one, in a file.
-func (t *Table) Bounds(f *DataFile, column int, fields []string) prune.Bounds {
+func (t *loadedTable) Bounds(f *dataFile, column int, fields []string) prune.Bounds {
 	of := t.root.children[column].below(fields)
 	if of == nil || of.sqlType.Kind == types.Unknown || of.sqlType.Layout() == types.Nested {
 		return prune.Bounds{}

@@ -21,7 +21,7 @@ type deleteIndex struct {
 	byTarget, byPartition map[string][]*deleteFile
 }
 
-func newDeleteIndex(files []*deleteFile, data []*DataFile, location string) *deleteIndex {
+func newDeleteIndex(files []*deleteFile, data []*dataFile, location string) *deleteIndex {
 	x := &deleteIndex{byTarget: map[string][]*deleteFile{}, byPartition: map[string][]*deleteFile{}}
 	if len(files) == 0 || len(data) == 0 {
 		return x
@@ -67,12 +67,12 @@ func beginsLongerPath(bound string, paths []string) bool {
 	return at < len(paths) && strings.HasPrefix(paths[at], bound)
 }
 
-func (x *deleteIndex) of(data *entry) *Deletes {
+func (x *deleteIndex) of(data *entry) *positionDeletes {
 	own, shared := x.byTarget[data.recordedPath], x.byPartition[data.partition.key]
 	if !slices.ContainsFunc(own, data.isTouchedBy) && !slices.ContainsFunc(shared, data.isTouchedBy) {
 		return nil
 	}
-	return &Deletes{data: data, own: own, shared: shared}
+	return &positionDeletes{data: data, own: own, shared: shared}
 }
 
 // isTouchedBy allows equal sequence numbers: a commit may delete rows that it has added.
@@ -85,8 +85,8 @@ func (d *deleteFile) mayName(path string) bool {
 	return d.first <= path && (path <= d.last || strings.HasPrefix(path, d.last))
 }
 
-// Deletes are the position deletes of one data file. They are safe for concurrent use.
-type Deletes struct {
+// positionDeletes are the position deletes of one data file. They are safe for concurrent use.
+type positionDeletes struct {
 	data        *entry
 	own, shared []*deleteFile
 
@@ -96,7 +96,7 @@ type Deletes struct {
 }
 
 // Positions returns the deleted rows, ascending and distinct. hold is told of the memory that loading them takes.
-func (d *Deletes) Positions(ctx context.Context, hold func(bytes int) error) ([]int64, error) {
+func (d *positionDeletes) Positions(ctx context.Context, hold func(bytes int) error) ([]int64, error) {
 	d.mutex.Lock()
 	defer d.mutex.Unlock()
 	if d.isLoaded {
@@ -127,7 +127,7 @@ func (d *Deletes) Positions(ctx context.Context, hold func(bytes int) error) ([]
 }
 
 // Among implements table.Deletes.
-func (d *Deletes) Among(ctx context.Context, rows table.StripeRows) ([]int64, error) {
+func (d *positionDeletes) Among(ctx context.Context, rows table.StripeRows) ([]int64, error) {
 	positions, err := d.Positions(ctx, rows.Hold)
 	if err != nil {
 		return nil, err

@@ -220,7 +220,7 @@ func (m *madeTable) deletes(name, target string, positions ...int64) object {
 	return with(parquetEntry(m, name, rows...), "content", contentPositionDeletes)
 }
 
-func (m *madeTable) open() (*Table, error) {
+func (m *madeTable) open() (*loadedTable, error) {
 	m.files[m.home+"/metadata/list.avro"] = avroFile(listSchema, m.manifests)
 	m.metadata["snapshots"] = []object{{"snapshot-id": 1, "manifest-list": m.prefix + "/metadata/list.avro", "summary": m.summary}}
 	file := metadataFile{Path: m.home + "/metadata/v1.metadata.json"}
@@ -236,7 +236,7 @@ type openedFile struct {
 	columns []*format.Column
 }
 
-func (m *madeTable) openFile(t *Table, f *DataFile) (*openedFile, error) {
+func (m *madeTable) openFile(t *loadedTable, f *dataFile) (*openedFile, error) {
 	path := f.Path
 	if !storage.IsAbsolute(path) {
 		path = storage.Join(t.Path, path)
@@ -254,7 +254,7 @@ func (m *madeTable) openFile(t *Table, f *DataFile) (*openedFile, error) {
 }
 
 // find returns the column behind a name such as s.a.
-func (f *openedFile) find(t *Table, name string) *format.Column {
+func (f *openedFile) find(t *loadedTable, name string) *format.Column {
 	c := &format.Column{Type: t.root.sqlType, Children: f.columns}
 	for part := range strings.SplitSeq(name, ".") {
 		if c != nil {
@@ -265,7 +265,7 @@ func (f *openedFile) find(t *Table, name string) *format.Column {
 }
 
 // read returns the values of a column in the rows of a file that are not deleted.
-func (m *madeTable) read(t *Table, f *DataFile, name string) (texts []string, err error) {
+func (m *madeTable) read(t *loadedTable, f *dataFile, name string) (texts []string, err error) {
 	var deleted []int64
 	if f.Deletes != nil {
 		if deleted, err = f.Deletes.Positions(m.Context(), func(int) error { return nil }); err != nil {

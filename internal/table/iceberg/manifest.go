@@ -83,7 +83,7 @@ type manifestKey struct {
 	isCounted bool // by the list, or as a part of the snapshot's total
 }
 
-func (t *Table) entriesOf(ctx context.Context, s *snapshot, m manifest) ([]*entry, error) {
+func (t *loadedTable) entriesOf(ctx context.Context, s *snapshot, m manifest) ([]*entry, error) {
 	path, err := t.locate(m.recordedPath)
 	if err != nil {
 		return nil, err
@@ -107,7 +107,7 @@ func (t *Table) entriesOf(ctx context.Context, s *snapshot, m manifest) ([]*entr
 	})
 }
 
-func (t *Table) parseManifest(data []byte, m manifest) (entries []*entry, err error) {
+func (t *loadedTable) parseManifest(data []byte, m manifest) (entries []*entry, err error) {
 	var partitions *partitionReader
 	err = eachRecord(data, func(header map[string][]byte, record *entryRecord) (err error) {
 		if record.Status == statusDeleted {

@@ -20,7 +20,7 @@ type listKey struct {
 	snapshot    int64
 }
 
-func (t *Table) manifestsOf(ctx context.Context, s *snapshot) (manifests []manifest, err error) {
+func (t *loadedTable) manifestsOf(ctx context.Context, s *snapshot) (manifests []manifest, err error) {
 	if s.ManifestList == "" {
 		if s.Manifests == nil {
 			return nil, corrupt("snapshot %d has no manifest list", s.ID)

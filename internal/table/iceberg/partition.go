@@ -167,7 +167,7 @@ func partitionValue(decoded any, t *types.Type, source *field) (_ types.Value, f
 }
 
 // Partitions returns the fields of all specs that files have, and a row for each partition. It is NULL in those of other specs.
-func (t *Table) Partitions() (columns []types.Field, rows [][]types.Value) {
+func (t *loadedTable) Partitions() (columns []types.Field, rows [][]types.Value) {
 	var partitions []*partition
 	seen := map[string]bool{}
 	current, _ := t.metadata.specWith(t.metadata.SpecID)

@@ -23,7 +23,7 @@ func plainPath(recorded string) string {
 func resolve(recorded string) (string, error) { return storage.Resolve(plainPath(recorded)) }
 
 // locate returns where a file is now. What was under the table's recorded location has moved with the table.
-func (t *Table) locate(recorded string) (string, error) {
+func (t *loadedTable) locate(recorded string) (string, error) {
 	location := plainPath(recorded)
 	relative, isInside := within(plainPath(t.metadata.Location), location)
 	if isInside {

@@ -8,7 +8,7 @@ import (
 )
 
 // Project returns a tail of the file that also serves the columns that Stored has made up.
-func (f *DataFile) Project(tail *format.Tail) (*format.Tail, error) {
+func (f *dataFile) Project(tail *format.Tail) (*format.Tail, error) {
 	projected := *tail
 	projected.Contents = projectedFile{tail.Contents, f.partition}
 	return &projected, f.checkRows(tail)

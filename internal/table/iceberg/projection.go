@@ -20,14 +20,14 @@ type mappedName struct {
 
 // projection finds the table's columns in the files of one partition spec.
 type projection struct {
-	table    *Table
+	table    *loadedTable
 	spec     []partitionField
 	bySchema sync.Map // []*format.Column by *format.Schema
 }
 
 // Stored returns the column behind each of the table's in the file, which has the given schema, or nil where it is NULL.
 // A constant, or one that the file stores in another shape and so has an Origin, can be read only through Project.
-func (f *DataFile) Stored(schema *format.Schema) []*format.Column {
+func (f *dataFile) Stored(schema *format.Schema) []*format.Column {
 	p := f.projection
 	known, found := p.bySchema.Load(schema)
 	if !found {

@@ -138,7 +138,7 @@ func (f *field) pathTo(id int) []string {
 }
 
 // FieldKey returns a text that stands for a column, or a field within one, under any name. It is empty if there is none.
-func (t *Table) FieldKey(path []string) string {
+func (t *loadedTable) FieldKey(path []string) string {
 	f := t.root.below(path)
 	if f == nil {
 		return ""
@@ -147,7 +147,7 @@ func (t *Table) FieldKey(path []string) string {
 }
 
 // FieldPath undoes FieldKey, if the key is of this table. The path is nil for a field that has been dropped.
-func (t *Table) FieldPath(key string) (path []string, isOurs bool) {
+func (t *loadedTable) FieldPath(key string) (path []string, isOurs bool) {
 	digits, isOurs := strings.CutPrefix(key, t.metadata.UUID+"#")
 	id, err := strconv.Atoi(digits)
 	if !isOurs || err != nil {

@@ -26,13 +26,13 @@ type reader struct {
 	cache   *memory.Cache[any, any]
 }
 
-// Table is one snapshot of a table, read for one statement.
-type Table struct {
+// loadedTable is one snapshot of a table, read for one statement.
+type loadedTable struct {
 	// Path is where the table lies now.
 	Path    string
 	Columns []types.Field
 	// Files are in the order of their paths.
-	Files []*DataFile
+	Files []*dataFile
 	// Read says which snapshot this is.
 	Read string
 
@@ -42,23 +42,23 @@ type Table struct {
 	isRemote bool // whether the table or its metadata file is on an object store
 }
 
-// DataFile is a data file of a snapshot.
-type DataFile struct {
+// dataFile is a data file of a snapshot.
+type dataFile struct {
 	// Path is relative to the table, or else absolute.
 	Path string
 	// Deletes is nil if no delete file can touch this one.
-	Deletes *Deletes
+	Deletes *positionDeletes
 	*entry
 	projection *projection
 }
 
 // open reads the snapshot with the given ID, or the current one for nil.
-func (r *reader) open(ctx context.Context, file metadataFile, snapshotID *int64) (*Table, error) {
+func (r *reader) open(ctx context.Context, file metadataFile, snapshotID *int64) (*loadedTable, error) {
 	m, err := r.metadataIn(ctx, file)
 	if err != nil {
 		return nil, fault.InFile(err, file.Path)
 	}
-	t := &Table{reader: r, metadata: m}
+	t := &loadedTable{reader: r, metadata: m}
 	s, err := t.choose(file, snapshotID)
 	if err == nil && s != nil {
 		err = t.readFiles(ctx, s)
@@ -70,7 +70,7 @@ func (r *reader) open(ctx context.Context, file metadataFile, snapshotID *int64)
 }
 
 // choose settles where the table is, and its columns. It returns nil if nothing was ever written.
-func (t *Table) choose(file metadataFile, snapshotID *int64) (s *snapshot, err error) {
+func (t *loadedTable) choose(file metadataFile, snapshotID *int64) (s *snapshot, err error) {
 	m := t.metadata
 	dir, name := storage.Parent(file.Path), storage.LastName(file.Path)
 	t.Path = storage.Parent(dir)
@@ -93,7 +93,7 @@ func (t *Table) choose(file metadataFile, snapshotID *int64) (s *snapshot, err e
 	return s, nil
 }
 
-func (t *Table) readFiles(ctx context.Context, s *snapshot) error {
+func (t *loadedTable) readFiles(ctx context.Context, s *snapshot) error {
 	manifests, err := t.manifestsOf(ctx, s)
 	if err != nil {
 		return err
@@ -116,7 +116,7 @@ func (t *Table) readFiles(ctx context.Context, s *snapshot) error {
 		return err
 	}
 	deletes := newDeleteIndex(deleteFiles, t.Files, t.metadata.Location)
-	slices.SortFunc(t.Files, func(a, b *DataFile) int { return strings.Compare(a.Path, b.Path) })
+	slices.SortFunc(t.Files, func(a, b *dataFile) int { return strings.Compare(a.Path, b.Path) })
 	for i, f := range t.Files {
 		if i > 0 && f.Path == t.Files[i-1].Path {
 			return corrupt("snapshot %d lists the file %s twice", s.ID, f.Path)
@@ -127,7 +127,7 @@ func (t *Table) readFiles(ctx context.Context, s *snapshot) error {
 }
 
 // addFiles gives the table the data files among some entries, and returns the delete files.
-func (t *Table) addFiles(entries []*entry) (deletes []*deleteFile, err error) {
+func (t *loadedTable) addFiles(entries []*entry) (deletes []*deleteFile, err error) {
 	bySpec := map[int]*projection{}
 	for _, e := range entries {
 		path, err := t.locate(e.recordedPath)
@@ -143,14 +143,14 @@ func (t *Table) addFiles(entries []*entry) (deletes []*deleteFile, err error) {
 			if bySpec[spec] == nil {
 				bySpec[spec] = &projection{table: t, spec: e.partition.fields}
 			}
-			t.Files = append(t.Files, &DataFile{Path: storage.NameIn(t.Path, path), entry: e, projection: bySpec[spec]})
+			t.Files = append(t.Files, &dataFile{Path: storage.NameIn(t.Path, path), entry: e, projection: bySpec[spec]})
 		}
 	}
 	return deletes, nil
 }
 
 // Version tells a file from another that had its path, as in a table that was dropped and made again.
-func (t *Table) Version(f *DataFile) string { return fmt.Sprint(t.metadata.UUID, "/", f.addedBy) }
+func (t *loadedTable) Version(f *dataFile) string { return fmt.Sprint(t.metadata.UUID, "/", f.addedBy) }
 
 func corrupt(format string, args ...any) error {
 	return fault.New(fault.ErrCorrupt, "damaged Iceberg table: "+format, args...)

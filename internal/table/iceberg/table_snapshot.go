@@ -14,11 +14,11 @@ import (
 // tableSnapshot implements table.Snapshot and table.Mapping.
 type tableSnapshot struct {
 	table.BaseSnapshot
-	read *Table
+	read *loadedTable
 }
 
 // asTable gives the table no keys: its partitions are hidden, and Prune goes by them.
-func (t *Table) asTable(ref table.Ref) *table.Table {
+func (t *loadedTable) asTable(ref table.Ref) *table.Table {
 	ref.Path = t.Path
 	partition := new(table.Partition)
 	listed := &table.Table{Ref: ref, Snapshot: tableSnapshot{read: t}, State: t.Read, Partitions: []*table.Partition{partition}}
@@ -36,7 +36,7 @@ func (t *Table) asTable(ref table.Ref) *table.Table {
 	return listed
 }
 
-func dataFileOf(f *table.File) *DataFile { return f.Entry.(*DataFile) }
+func dataFileOf(f *table.File) *dataFile { return f.Entry.(*dataFile) }
 
 func (s tableSnapshot) Schema(t *table.Table) *table.Schema {
 	return table.NewSchema(t, s.read.Columns, s)

@@ -24,9 +24,9 @@ func parsed(t *testing.T, typeName, text string) types.Value {
 // boundsIn returns the bounds of a column in a file of which only the partition is known.
 func boundsIn(typeName, transform string, value types.Value) prune.Bounds {
 	column := &field{id: 1, typeName: typeName, sqlType: primitiveType(typeName)}
-	table := &Table{metadata: &metadata{}, root: &field{children: []*field{column}}}
+	table := &loadedTable{metadata: &metadata{}, root: &field{children: []*field{column}}}
 	p := &partition{fields: []partitionField{{Transform: transform, SourceID: 1}}, values: []types.Value{value}}
-	return table.Bounds(&DataFile{entry: &entry{partition: p}}, 0, nil)
+	return table.Bounds(&dataFile{entry: &entry{partition: p}}, 0, nil)
 }
 
 func mayHold(bounds prune.Bounds, typeName string, values ...types.Value) bool {
