@@ -95,6 +95,8 @@ type ListOptions struct {
 	FoldersOnly bool                   // files may be left out
 	Deep        bool                   // every folder below will be listed too
 	Threads     int                    // the most cores to use; 0 is one
+	// UnlessFolders undo Deep if dir has one of them, since what they hold may be long and not be needed.
+	UnlessFolders []string
 	// After, if set, is given a local folder's own identity once it has been read, unless a name vanished meanwhile.
 	After *Identity
 	// Only, if set, has the names of the only folders that are wanted, in the order of List. The size of dir then costs nothing.

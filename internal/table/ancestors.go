@@ -6,6 +6,7 @@ import (
 	"errors"
 	"io/fs"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 
@@ -108,7 +109,7 @@ func (r *Reader) worthAsking(dir string) []string {
 	if !storage.TraitsOf(dir).HighLatency || !isInside || len(names) < 2 || !IsSchemaName(names[0]) {
 		return paths
 	}
-	if table := names[1]; IsPartName(table) || isDataFolder(table) {
+	if table := names[1]; IsPartName(table) || slices.Contains(dataFolders, table) {
 		return paths
 	}
 	return paths[:len(names)-2]

@@ -69,8 +69,8 @@ var (
 	kinds    []Kind
 	markers  []Markers // of each of kinds
 	fallback Fallback
-	// markerFolders has the Folders of all markers.
-	markerFolders []string
+	// These have the Folders and the DataFolder of all markers.
+	markerFolders, dataFolders []string
 )
 
 // Register adds a kind. A folder with the signs of several is of the one that was registered first,
@@ -87,6 +87,9 @@ func Register(kind Kind) {
 	markers = slices.Insert(markers, at, kind.Markers())
 	markerFolders = append(markerFolders, kind.Markers().Folders...)
 	slices.Sort(markerFolders)
+	if folder := kind.Markers().DataFolder; folder != "" {
+		dataFolders = append(dataFolders, folder)
+	}
 }
 
 // Kinds returns the registered kinds. The caller must not change the slice.

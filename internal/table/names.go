@@ -42,10 +42,6 @@ func IsPartName(name string) bool {
 	return anyMarker(func(m *Markers) bool { return holds(m.IsPartFolder, name) })
 }
 
-func isDataFolder(name string) bool {
-	return name != "" && anyMarker(func(m *Markers) bool { return m.DataFolder == name })
-}
-
 func anyMarker(test func(*Markers) bool) bool {
 	for i := range markers {
 		if test(&markers[i]) {

@@ -114,6 +114,7 @@ func (q *Request) closeView() {
 // List lists a folder that had the given entry in its parent's listing, for a Walk.
 // Several goroutines may call it at once. The caller must not change the entries.
 func (q *Request) List(ctx context.Context, dir string, self storage.Entry, options storage.ListOptions) ([]storage.Entry, error) {
+	options.UnlessFolders = dataFolders // a kind with such a folder finds its files without a listing
 	return q.view.List(ctx, dir, self, options)
 }
 

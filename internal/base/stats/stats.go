@@ -17,7 +17,7 @@ type Stats struct {
 	FilesUnindexed int64
 	// Stripes is the number of stripes in Files.
 	Stripes int64
-	// StripesRead is the number of stripes of which any byte was decoded, less those that their own Bloom filters ruled out.
+	// StripesRead is the number of stripes of which any byte was decoded, less those that their own Bloom filters or dictionaries ruled out.
 	StripesRead int64
 	// RowGroupsRead is the number of row groups decoded.
 	RowGroupsRead int64

@@ -25,7 +25,7 @@ const (
 	Date
 	Timestamp
 	Varchar
-	Char
+	Char // has no padding, as in Hive, so that a search need not know its width
 	Binary
 	IntervalDay   // in milliseconds
 	IntervalMonth // in months

@@ -85,6 +85,7 @@ func (w writer) hasSoundTimestampRanges() bool {
 }
 
 // hasSoundFilters reports whether the writer's Bloom filters have the hash of each value of a type, as we read it.
+// Those of char, decimal and timestamp never count, since the padding, the text and the zone depend on the writer.
 // isUTF8 tells the later form of the stream from the first.
 func (w writer) hasSoundFilters(t *types.Type, isUTF8 bool) bool {
 	isJava := w.id == writerJava

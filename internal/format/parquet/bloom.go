@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	"github.com/cespare/xxhash/v2"
-
 	"github.com/parquet-go/parquet-go/bloom"
 	"github.com/parquet-go/parquet-go/encoding/thrift"
 
@@ -26,7 +25,7 @@ const (
 	maxWholeFilter                     = 16 << 20
 )
 
-// hasSoundFilters goes by created_by. Trino, which calls itself parquet-mr-trino, has left values out of its filters.
+// hasSoundFilters goes by created_by. Arrow Go and Trino, which calls itself parquet-mr-trino, have left values out of their filters.
 func hasSoundFilters(createdBy string) bool {
 	release := make([]int, 2)
 	if _, err := fmt.Sscanf(createdBy, "parquet-mr version %d.%d", &release[0], &release[1]); err == nil {

@@ -3,6 +3,8 @@
 // Trino uses Joni with its Java syntax. Go's regexp gives another meaning to \b, $, \s, (?i), nested classes and
 // loops that match nothing, and cannot go on from the middle of a text. What needs unbounded backtracking, such
 // as look-around, is refused by name. A byte that is not UTF-8 is one character, which U+FFFD matches.
+//
+// Joni loses a few matches, such as that of .+\b in "e" and that of x?$ in "é". We find them on purpose.
 package regex
 
 import (

@@ -106,7 +106,7 @@ func TestRequestsOfShortListings(t *testing.T) {
 		"one page":       {n.spark(1000), storage.ListOptions{Deep: true}, 1000, 1},
 		"one more":       {n.spark(1001), storage.ListOptions{Deep: true}, 1001, 8},
 		"to be pruned":   {partitioned(20000), storage.ListOptions{}, 100, 2},
-		"Iceberg's root": {iceberg, storage.ListOptions{Deep: true}, 2, 2},
+		"Iceberg's root": {iceberg, storage.ListOptions{Deep: true, UnlessFolders: []string{"data"}}, 2, 2},
 	} {
 		t.Run(name, func(t *testing.T) {
 			m := newMock(t, newListedBucket(c.names, 1000).answer)

@@ -62,8 +62,10 @@ func (f folder) list(ctx context.Context, options storage.ListOptions) (_ []stor
 func (f folder) listKeysFirst(ctx context.Context, options storage.ListOptions, paging *storage.Paging) ([]storage.Entry, error) {
 	if !options.FoldersOnly {
 		keys, complete, err := f.listMetered(ctx, "", paging, func(page []storage.Entry) bool {
-			// An Iceberg table has such a folder, and does not need it listed.
-			isDeep := options.Deep && !slices.ContainsFunc(page, func(key storage.Entry) bool { return strings.HasPrefix(key.Name, "data/") })
+			isDeep := options.Deep && !slices.ContainsFunc(page, func(key storage.Entry) bool {
+				folder, _, isInFolder := strings.Cut(key.Name, "/")
+				return isInFolder && slices.Contains(options.UnlessFolders, folder)
+			})
 			return isDeep || !slices.ContainsFunc(page, func(key storage.Entry) bool { return strings.Contains(key.Name, "/") })
 		})
 		if complete || err != nil {

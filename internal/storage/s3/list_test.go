@@ -40,6 +40,7 @@ func TestListingPages(t *testing.T) {
 	const more = "<IsTruncated>true</IsTruncated><NextContinuationToken>2</NextContinuationToken>"
 	const folders = "<CommonPrefixes><Prefix>key/b/</Prefix></CommonPrefixes><CommonPrefixes><Prefix>key/a/</Prefix></CommonPrefixes>"
 	nested := map[string]string{"": keys("b/2", "a/1") + more, "2": keys("b/1"), "/": folders}
+	unlessData := storage.ListOptions{Deep: true, UnlessFolders: []string{"data"}}
 	iceberg := map[string]string{
 		"": keys("data/1") + more, "2": keys("data/2") + strings.Replace(more, "2", "3", 1), "3": keys("metadata/1"),
 		"/": "<CommonPrefixes><Prefix>key/data/</Prefix></CommonPrefixes><CommonPrefixes><Prefix>key/metadata/</Prefix></CommonPrefixes>",
@@ -56,9 +57,9 @@ func TestListingPages(t *testing.T) {
 		"not encoded":   {map[string]string{"": keys("a+b%2B")}, storage.ListOptions{}, "a+b%2B", 1},
 		"only files":    {map[string]string{"": keys("2") + more, "2": keys("1")}, storage.ListOptions{}, "1 2", 2},
 		"deep":          {nested, storage.ListOptions{Deep: true}, "a[1] b[1 2]", 2},
-		"long data/":    {iceberg, storage.ListOptions{Deep: true}, "data/ metadata/", 2},
-		"short data/":   {map[string]string{"": keys("data/1", "metadata/1")}, storage.ListOptions{Deep: true}, "data[1] metadata[1]", 1},
-		"not data/":     {map[string]string{"": keys("a/data/1", "data", "database/1") + more, "2": keys("e/1")}, storage.ListOptions{Deep: true}, "a[data[1]] data database[1] e[1]", 2},
+		"long data/":    {iceberg, unlessData, "data/ metadata/", 2},
+		"short data/":   {map[string]string{"": keys("data/1", "metadata/1")}, unlessData, "data[1] metadata[1]", 1},
+		"not data/":     {map[string]string{"": keys("a/data/1", "data", "database/1") + more, "2": keys("e/1")}, unlessData, "a[data[1]] data database[1] e[1]", 2},
 		"to be pruned":  {nested, storage.ListOptions{}, "a/ b/", 2},
 		"folders only":  {nested, storage.ListOptions{FoldersOnly: true}, "a/ b/", 1},
 		"endless pages": {map[string]string{"": more, "2": more}, storage.ListOptions{}, testPath + ": the object store's listing does not lead on to its next page", 2},

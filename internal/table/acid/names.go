@@ -22,6 +22,7 @@ import (
 //
 // A compaction may add _vTRANSACTION to the name, and a cleaner later removes what it has replaced.
 // Files beside these folders are originals: they are from before the table became transactional.
+// A partition's writes have gaps in their numbers, so a delete delta that was removed by hand cannot be noticed.
 
 type folderKind int
 

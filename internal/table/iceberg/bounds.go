@@ -10,6 +10,7 @@ import (
 )
 
 // Bounds returns what its manifest says of a column, or of a field within one, in a file.
+// A manifest does not say which writer its bounds came from, so those that can be true are trusted, as by every reader.
 func (t *loadedTable) Bounds(f *dataFile, column int, fields []string) prune.Bounds {
 	of := t.root.children[column].below(fields)
 	if of == nil || of.sqlType.Kind == types.Unknown || of.sqlType.Layout() == types.Nested {
