@@ -65,7 +65,7 @@ def time_work(db: Minisql, work: Work, peers: dict[str, Timing]) -> dict[str, fl
     return times | {"minisql": ours.ms}
 
 
-def judge(target: Target, times: dict[str, float]) -> list[str]:
+def result_cells(target: Target, times: dict[str, float]) -> list[str]:
     """The cells from minisql's time to the result."""
     ranked = sorted(target.rivals, key=times.__getitem__)
     ours, theirs = times["minisql"], times[ranked[0]]
@@ -82,7 +82,7 @@ def judge(target: Target, times: dict[str, float]) -> list[str]:
     return [*cells, f"{report.times(theirs / ours)} as fast", f"at least {target.factor:g}×", verdict]
 
 
-def judge_memory(peak_mb: float, most_mb: int) -> list[str]:
+def memory_cells(peak_mb: float, most_mb: int) -> list[str]:
     return [f"peak {report.mb(peak_mb)}", "", "", f"under {report.mb(most_mb)}", report.verdict(peak_mb < most_mb)]
 
 
@@ -94,9 +94,9 @@ def print_table(workspace: Workspace, db: Minisql, names: list[str]) -> dict[str
         work = WORK[name]
         title = f"{work.title} (`{name}`)"
         times = time_work(db, work, peers[name])
-        rows += [[title, *judge(target, times)] for target in work.targets]
+        rows += [[title, *result_cells(target, times)] for target in work.targets]
         if work.most_mb:
-            rows.append([title, *judge_memory(db.query_usage(work.query).peak_mb, work.most_mb)])
+            rows.append([title, *memory_cells(db.query_usage(work.query).peak_mb, work.most_mb)])
         if work.method != "build":
             engines = [engine for engine in times if engine not in work.twins]
             panels[work.title] = {PEER_NAMES.get(engine, engine): times[engine] for engine in engines}
