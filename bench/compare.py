@@ -11,7 +11,7 @@ import tempfile
 
 import process
 import report
-from main import indexed_lake, tables_of
+from main import DEFAULT_WORK, indexed_lake, tables_of
 from minisql import Minisql
 from query import BenchError
 from workload import USERS_ID, WORK, Work, indexes_on
@@ -71,7 +71,7 @@ def compare(name: str, dbs: list[Minisql], rounds: int) -> list[str]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("binaries", nargs="+", type=pathlib.Path, metavar="BINARY")
-    parser.add_argument("--work", type=pathlib.Path, default=pathlib.Path.home() / ".cache/minisql-bench", metavar="DIR")
+    parser.add_argument("--work", type=pathlib.Path, default=DEFAULT_WORK, metavar="DIR")
     parser.add_argument("--only", nargs="+", choices=list(WORK), default=list(WORK), metavar="NAME")
     parser.add_argument("--rounds", type=int, default=9, metavar="N")
     args = parser.parse_args()

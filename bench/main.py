@@ -29,6 +29,7 @@ OTHER_ROWS = {
 }
 NAMES = [*WORK, *OTHER_ROWS]
 GROWTH_FACTOR = 10
+DEFAULT_WORK = pathlib.Path.home() / ".cache/minisql-bench"
 
 
 def parse_arguments() -> argparse.Namespace:
@@ -36,7 +37,7 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument(
         "--work",
         type=pathlib.Path,
-        default=pathlib.Path.home() / ".cache/minisql-bench",
+        default=DEFAULT_WORK,
         metavar="DIR",
         help="where the peers and the lakes are kept between runs (default: %(default)s)",
     )

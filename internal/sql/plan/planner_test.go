@@ -7,6 +7,8 @@ import (
 	"testing"
 
 	"github.com/minisql/minisql/internal/base/fault"
+	"github.com/minisql/minisql/internal/base/memory"
+	"github.com/minisql/minisql/internal/sql/parse"
 )
 
 func repeated(count int, format string) string {
@@ -53,5 +55,19 @@ func TestAFilterDoesNotGrowAtEachLevel(t *testing.T) {
 	filters := nodesOf[*Filter](q.Root)
 	if len(filters) != 1 || filters[0].Terms[0].Size() > 200 {
 		t.Errorf("the filters are %v", filters)
+	}
+}
+
+func TestThePlanOfASubqueryIsGivenBackOnceItHasRun(t *testing.T) {
+	usedBy := func(subquery string) int {
+		parsed, err := parse.Parse("SELECT ("+subquery+")", nil)
+		must(t, err)
+		budget := memory.NewPool(0).NewBudget()
+		_, err = Plan(t.Context(), parsed.(*parse.Select), newTestLake(t), Options{Budget: budget})
+		must(t, err)
+		return budget.Used()
+	}
+	if small, large := usedBy("SELECT 1"), usedBy("SELECT id FROM users WHERE id > 0"+repeated(20, " AND id <> %d * %d")); small != large {
+		t.Errorf("%d bytes stay after a small one, and %d after a large one", small, large)
 	}
 }
