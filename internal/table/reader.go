@@ -11,7 +11,7 @@ import (
 
 // The bounds, in bytes, on what a Reader keeps between statements.
 const (
-	metadataCacheSize = 80 << 20
+	metadataCacheSize = 64 << 20
 	tailCacheSize     = 32 << 20
 	tableCacheSize    = 128 << 20 // with all that is derived from the tables
 	pathCacheSize     = 1 << 20

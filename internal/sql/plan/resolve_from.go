@@ -154,7 +154,7 @@ func (r resolver) setOperation(s *parse.SetOperation, predicates []predicate) (c
 		for _, branch := range branches {
 			values = append(values, branch[position].value)
 		}
-		columns = append(columns, scopeColumn{name: first.name, value: r.unified(first.name, values, values)})
+		columns = append(columns, scopeColumn{name: first.name, value: r.unified(first.name, values)})
 	}
 	return columns, nil
 }

@@ -62,7 +62,7 @@ func (r resolver) joinUsing(j *parse.Join, left, right *scope) (*scope, error) {
 			pair = append(pair, value)
 			offset += len(side.columns)
 		}
-		values[i] = r.unified(name.Text, pair, passedOnByUsing(j.Kind, pair))
+		values[i] = r.merged(name.Text, j.Kind, pair)
 	}
 	both.addMerged(j.Using, values)
 	return both, nil
@@ -79,18 +79,4 @@ func (r resolver) usedColumn(name parse.Name, copies []scopeColumn) (*expr.Expr,
 	r.noteNamed(*column)
 	column.hidden, column.needsQualifier = true, true
 	return column.value, nil
-}
-
-// passedOnByUsing returns those of a pair of columns that have the merged column's value in every row.
-func passedOnByUsing(kind parse.JoinKind, pair []*expr.Expr) []*expr.Expr {
-	switch kind {
-	case parse.LeftJoin:
-		return pair[:1]
-	case parse.RightJoin:
-		return pair[1:]
-	case parse.FullJoin:
-		return nil
-	default:
-		return pair
-	}
 }

@@ -77,6 +77,7 @@ func TestTablesAreSettledBeforeTheOneBinding(t *testing.T) {
 		{"SELECT * FROM (SELECT p.*, x.* FROM payments p, UNNEST((SELECT ARRAY[1])) x UNION ALL SELECT x.*, p.* FROM payments p, UNNEST((SELECT ARRAY[1])) x) u WHERE day = 1",
 			"payments=3 payments=3", 6},
 		{"SELECT 1 FROM events JOIN payments USING (day) WHERE day = 1", "events=1 payments=1", 2},
+		{"SELECT 1 FROM (SELECT id AS day FROM regions) r RIGHT JOIN events USING (day) WHERE day = 1", "events=1 regions=1", 2},
 		{"SELECT 1 FROM events LEFT JOIN payments USING (day) WHERE day = 1", "events=1 payments=3", 2},
 	} {
 		lake := newChangingLake(t)

@@ -78,27 +78,42 @@ func (r resolver) computed(e *parse.Expr) *expr.Expr {
 	})
 }
 
-// unified returns a column of the type that holds all of values. It passes on those of passed that need no conversion.
-func (r resolver) unified(name string, values, passed []*expr.Expr) *expr.Expr {
+// combined returns a column that is made of others. settle is given copies of those once they have their types.
+func (r resolver) combined(name string, values []*expr.Expr, settle func(column *expr.Expr, values []*expr.Expr) bool) *expr.Expr {
 	column := r.lazyColumn(name, func(column *expr.Expr) bool {
-		if slices.ContainsFunc(values, func(value *expr.Expr) bool { return !r.settleType(value) }) {
-			return false
-		}
-		converted := slices.Clone(values)
-		common, err := expr.Unify(converted, "")
+		isUnknown := func(value *expr.Expr) bool { return !r.settleType(value) }
+		return !slices.ContainsFunc(values, isUnknown) && settle(column, slices.Clone(values))
+	})
+	r.untyped[column.Column].hasSources = true
+	return column
+}
+
+// unified returns a column of a set operation. It passes on those of its branches that need no conversion.
+func (r resolver) unified(name string, branches []*expr.Expr) *expr.Expr {
+	return r.combined(name, branches, func(column *expr.Expr, values []*expr.Expr) bool {
+		common, err := expr.Unify(values, "")
 		if err != nil {
 			return false
 		}
 		column.Type = common
-		for i, value := range values {
-			if len(passed) == len(values) || slices.Contains(passed, value) {
-				r.columns.link(column, converted[i])
-			}
+		for _, value := range values {
+			r.columns.link(column, value)
 		}
 		return true
 	})
-	r.untyped[column.Column].hasSources = true
-	return column
+}
+
+// merged returns the column that USING makes of a pair.
+func (r resolver) merged(name string, kind parse.JoinKind, pair []*expr.Expr) *expr.Expr {
+	return r.combined(name, pair, func(column *expr.Expr, pair []*expr.Expr) bool {
+		value, err := binder{pass: r.pass}.merged(kind, pair)
+		if err != nil {
+			return false
+		}
+		column.Type = value.Type
+		r.columns.link(column, value)
+		return true
+	})
 }
 
 // typesOf returns the types of what bind makes of some expressions, or nil if they cannot be known.
