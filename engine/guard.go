@@ -3,7 +3,7 @@ package engine
 import (
 	"context"
 
-	"github.com/minisql/minisql/internal/guard"
+	"github.com/minisql/minisql/internal/output/guard"
 )
 
 func init() {

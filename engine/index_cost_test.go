@@ -65,7 +65,7 @@ func TestFirstCreateListsOnce(t *testing.T) {
 
 func TestStatementsThatChangeNoFilterReadNone(t *testing.T) {
 	limits := tuning.Default()
-	limits.TrifleBytes = 1
+	limits.NegligibleBytes = 1
 	l := newLake(t, Config{})
 	smallTable(l)
 	l.run("CREATE INDEX i USING bloom ON t (id)")

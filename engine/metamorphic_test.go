@@ -41,7 +41,7 @@ func (d dice) thresholds() context.Context {
 	t.PartialBytes = oneOf(d, 1, 600, t.PartialBytes)
 	t.DistinctPairs = oneOf(d, 1, t.DistinctPairs)
 	t.FreeKeys = oneOf(d, 1, t.FreeKeys)
-	t.TrifleBytes = oneOf(d, 1, t.TrifleBytes)
+	t.NegligibleBytes = oneOf(d, 1, t.NegligibleBytes)
 	t.StripeKeys = oneOf(d, 3, t.StripeKeys)
 	t.FirstSegmentBytes = oneOf(d, 1, 500, t.FirstSegmentBytes)
 	t.MaxSegmentBytes = t.FirstSegmentBytes * oneOf(d, 1, 4, 64)

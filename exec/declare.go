@@ -8,9 +8,9 @@ import (
 	"github.com/minisql/minisql/catalog/declared"
 	"github.com/minisql/minisql/hindex"
 	"github.com/minisql/minisql/internal/base/fault"
-	"github.com/minisql/minisql/internal/guard"
+	"github.com/minisql/minisql/internal/index"
 	"github.com/minisql/minisql/internal/index/build"
-	"github.com/minisql/minisql/internal/scan"
+	"github.com/minisql/minisql/internal/output/guard"
 	"github.com/minisql/minisql/internal/sql/parse"
 	"github.com/minisql/minisql/internal/table"
 )
@@ -87,7 +87,7 @@ func (d declarer) dropTable(s *parse.DropTable) error {
 	}
 	for _, entry := range registry.Entries {
 		if strings.EqualFold(entry.Table, catalog.FullName(unwanted[0].Schema, unwanted[0].Name)) {
-			d.provider.Warnf("the index %s stays with the table's folder; DROP INDEX %s removes it", entry.Name, scan.QuoteName(entry.Name))
+			d.provider.Warnf("the index %s stays with the table's folder; DROP INDEX %s removes it", entry.Name, index.QuoteName(entry.Name))
 		}
 	}
 	return nil

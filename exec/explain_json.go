@@ -85,7 +85,7 @@ func explainJSON(r *queryRunner, s *parse.Select) (*sheet, error) {
 	if extra != "" {
 		return nil, fault.New(fault.ErrUnsupported, "EXPLAIN (FORMAT JSON) does not support %s; it takes SELECT * FROM table [WHERE predicate]", extra)
 	}
-	if node.Table.State != "" {
+	if !node.Table.IsPlain() {
 		return nil, scan.RefuseSnapshot(node.Table, "EXPLAIN (FORMAT JSON), and so Spark's read,", "is more than its files")
 	}
 	prepared, err := r.provider.Prepare(node, nil, false)

@@ -5,7 +5,7 @@ import (
 	"errors"
 
 	"github.com/minisql/minisql/internal/base/stats"
-	"github.com/minisql/minisql/internal/guard"
+	"github.com/minisql/minisql/internal/output/guard"
 	"github.com/minisql/minisql/internal/scan"
 )
 

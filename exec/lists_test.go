@@ -28,3 +28,15 @@ func TestTheHeaderIsSettledBeforeASubqueryReadsTheList(t *testing.T) {
 		t.Errorf("the warnings are %q, and %d stripes are read", o.warnings, o.StripesRead)
 	}
 }
+
+func TestANameThatAnUnnestHasDoesNotChooseAHeader(t *testing.T) {
+	f := newFixture(t, Options{})
+	f.Write("lake/keys.csv", "id\n1\n2\n")
+	f.want("SELECT count(*) FROM 'keys.csv' WHERE 1 IN (SELECT _col0 FROM UNNEST((SELECT ARRAY[1])))", "2")
+}
+
+func TestAnEmptyListIsNotBlamedForAnotherFault(t *testing.T) {
+	f := newFixture(t, Options{})
+	f.Write("lake/empty.csv", "")
+	f.wantError("SELECT 1 FROM shop.orders WHERE EXISTS (SELECT 1 FROM 'empty.csv' WHERE id = 1) AND id = (SELECT 1 / 0)", fault.ErrValue, "zero")
+}

@@ -62,7 +62,7 @@ func (w *Writer) chooseMoving(limits *tuning.Thresholds) (staying, moving []*seg
 		}
 	}
 	slices.SortStableFunc(small, func(a, b *segment) int { return a.size - b.size })
-	for size > 0 && len(small) > 0 && small[0].size <= max(2*size, limits.TrifleBytes) {
+	for size > 0 && len(small) > 0 && small[0].size <= max(2*size, limits.NegligibleBytes) {
 		moving = append(moving, small[0])
 		size += small[0].size
 		small = small[1:]

@@ -71,7 +71,7 @@ const (
 
 func newFixture(t *testing.T) *fixture {
 	limits := tuning.Default()
-	limits.FirstSegmentBytes, limits.MaxSegmentBytes, limits.TrifleBytes = 2<<10, testSegmentBytes, 1
+	limits.FirstSegmentBytes, limits.MaxSegmentBytes, limits.NegligibleBytes = 2<<10, testSegmentBytes, 1
 	f := &fixture{T: t, ctx: tuning.With(context.Background(), limits), files: new(hookedStore)}
 	f.store = NewStore(f.files, t.TempDir(), resolveTestKind)
 	t.Cleanup(f.store.Close)

@@ -50,7 +50,7 @@ func (ix *Index) isTiny(ctx context.Context) bool {
 	for _, s := range ix.segments {
 		size += s.size
 	}
-	return size <= tuning.From(ctx).TrifleBytes
+	return size <= tuning.From(ctx).NegligibleBytes
 }
 
 // flagDamage makes the next update verify ix, if failure says that a segment is corrupt.

@@ -10,7 +10,7 @@ import (
 	"strings"
 
 	"github.com/minisql/minisql/engine"
-	"github.com/minisql/minisql/internal/guard"
+	"github.com/minisql/minisql/internal/output/guard"
 	"github.com/minisql/minisql/internal/storage"
 )
 

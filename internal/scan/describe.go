@@ -14,7 +14,7 @@ import (
 func (s *Scan) Describe(analyzed bool) ([]string, error) {
 	d := &description{analyzed: analyzed, all: s.listed}
 	t := s.node.Table
-	if t.State != "" {
+	if !t.IsPlain() {
 		d.addf("%s: %s", t.Kind, t.State)
 	}
 	if s.node.Filter != nil {

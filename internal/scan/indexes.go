@@ -3,7 +3,6 @@ package scan
 import (
 	"github.com/minisql/minisql/catalog/declared"
 	"github.com/minisql/minisql/hindex"
-	"github.com/minisql/minisql/internal/index"
 	"github.com/minisql/minisql/internal/index/keys"
 	"github.com/minisql/minisql/internal/sql/expr"
 	"github.com/minisql/minisql/internal/sql/plan"
@@ -34,6 +33,3 @@ func (p *Provider) KeyOf(entry *hindex.Entry) (*keys.Key, error) {
 	}
 	return p.indexes.BindKey(entry, t)
 }
-
-// QuoteName is index.QuoteName.
-func QuoteName(name string) string { return index.QuoteName(name) }

@@ -41,7 +41,7 @@ func (r *scanner) applyFileFilters(kept keptStripe) error {
 		r.groups = slices.DeleteFunc(r.groups, func(group int) bool {
 			return !mayMatch(node, node.Prune, f, func(c *format.Column) prune.Bounds {
 				bounds := r.groupBounds(group, c, &failure)
-				bounds.LacksSought = lacks(probes, c, group)
+				bounds.LacksValues = lacks(probes, c, group)
 				return bounds
 			})
 		})

@@ -6,7 +6,7 @@ import (
 
 	"github.com/minisql/minisql/catalog"
 	"github.com/minisql/minisql/internal/base/fault"
-	"github.com/minisql/minisql/internal/guard"
+	"github.com/minisql/minisql/internal/output/guard"
 	"github.com/minisql/minisql/internal/sql/parse"
 	"github.com/minisql/minisql/internal/table"
 )

@@ -21,7 +21,7 @@ type Table struct {
 	// Excluded is the number of partitions that the filter ruled out.
 	Excluded int
 	// Kind and State say, for people to read, what decides the table's rows, such as "Iceberg" and a snapshot.
-	// They are empty if any reader of the files in its folder gets the same rows.
+	// They are empty if the table IsPlain.
 	Kind, State string
 	// MetadataFile is the entry file that gives the table its columns and files as they are now, if there is one.
 	MetadataFile string
@@ -38,7 +38,11 @@ type Table struct {
 // A key whose type cannot hold what the files outside its folders store gets another in t.Keys.
 func (t *Table) Schema() *Schema { return t.Snapshot.Schema(t) }
 
+// IsPlain reports whether any reader of the table's files gets its rows, with no snapshot or deletes to go by.
+func (t *Table) IsPlain() bool { return t.Kind == "" }
+
 // SchemaNeedsFiles is false of a table that can be planned before any of its files is described.
+// Declared columns need them too, since a file that does not fit one fails its queries.
 func (t *Table) SchemaNeedsFiles() bool { return t.MetadataFile == "" }
 
 // InfersColumns reports whether the table has the columns of its files, so that other partitions may add some.

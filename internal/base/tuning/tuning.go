@@ -23,8 +23,8 @@ type Thresholds struct {
 	// A build's segments start at FirstSegmentBytes, so that an interruption loses little, and double
 	// up to MaxSegmentBytes, which bounds its memory. The commit merges those under half of that.
 	FirstSegmentBytes, MaxSegmentBytes int
-	// TrifleBytes of an index cost less to verify or to rewrite than to be clever about.
-	TrifleBytes int
+	// NegligibleBytes of an index cost less to verify or to rewrite than to be clever about.
+	NegligibleBytes int
 	// StripeKeys is how many keys of a stripe a build holds. It reads a stripe with more twice.
 	StripeKeys int
 	// StripeFilterBytes bounds the filters of a stripe's elements or pieces of text, of which a row can have any number.
@@ -48,7 +48,7 @@ var defaults = Thresholds{
 	FreeKeys:          512,
 	FirstSegmentBytes: 1 << 20,
 	MaxSegmentBytes:   64 << 20,
-	TrifleBytes:       64 << 10,
+	NegligibleBytes:   64 << 10,
 	StripeKeys:        2 << 20,
 	StripeFilterBytes: 32 << 20,
 	ListedKeys:        1 << 17,

@@ -41,8 +41,8 @@ type Predicate struct {
 type Bounds struct {
 	NoNulls   bool
 	OnlyNulls bool
-	// LacksSought says that no value is in the list of any In test of the predicate at hand.
-	LacksSought bool
+	// LacksValues says that no value is in the list of any In test of the predicate at hand.
+	LacksValues bool
 	// Type is the type of Min and Max, or nil if they are unknown.
 	// If they are known, they bound every value, and no value is NaN.
 	Type     *types.Type
@@ -119,7 +119,7 @@ func (p *Predicate) MayMatch(bounds func(column int) Bounds) bool {
 	switch {
 	case p.Op == IsNull:
 		return !b.NoNulls
-	case b.OnlyNulls, p.Op == In && b.LacksSought:
+	case b.OnlyNulls, p.Op == In && b.LacksValues:
 		return false
 	case p.Op == In && b.Sieve != nil && !p.passes(b.Sieve):
 		return false

@@ -47,7 +47,7 @@ func TestNullsAndUnknownBounds(t *testing.T) {
 	}{
 		{Bounds{}, nil},
 		{Bounds{NoNulls: true}, []Op{IsNull}},
-		{Bounds{LacksSought: true}, []Op{In}},
+		{Bounds{LacksValues: true}, []Op{In}},
 		{Bounds{OnlyNulls: true}, []Op{In, NotIn, Less, IsNotNull}},
 	} {
 		for _, op := range []Op{In, NotIn, Less, IsNull, IsNotNull} {

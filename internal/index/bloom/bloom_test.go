@@ -12,7 +12,7 @@ import (
 func TestContract(t *testing.T) {
 	bigint, varchar := types.Of(types.BigInt), types.Of(types.Varchar)
 	notFlags := []string{"", "yes", "1"}
-	indextest.Contract{
+	indextest.Run{
 		Kind: bloom.Default,
 		Keys: []indextest.Key{
 			{SQL: "c", Type: bigint, Value: "-#", Typed: "-#", Filters: []string{"c = -#", "c IN (-#, 5)", "CAST(c AS double) = -#e0", "CAST(c AS varchar) = '-#'"}},

@@ -232,14 +232,15 @@ func (b *build) bindKey(target buildTarget, known []*hindex.File) error {
 		}
 		return all, b.describeFiles(all, known)
 	}
-	err := plan.WithSchema(b.table, target.partitions, unpruned, func(t *table.Table, schema *table.Schema) (err error) {
-		b.table, b.schema = t, schema
-		b.key, err = keys.Bind(&b.definition, target.key, t, schema)
-		if err != nil {
-			return err
-		}
-		return scan.RefuseUnreadable(t, schema, b.key.Inputs)
-	})
+	t, schema, err := plan.ResolveKey(target.key, b.table, target.partitions, unpruned)
+	if err != nil {
+		return err
+	}
+	b.table, b.schema = t, schema
+	b.key, err = keys.Bind(&b.definition, target.key, t, schema)
+	if err == nil {
+		err = scan.RefuseUnreadable(t, schema, b.key.Inputs)
+	}
 	if target.mayBeAbsent && errors.Is(err, fault.ErrNotFound) {
 		return nil
 	}

@@ -14,8 +14,8 @@ import (
 	"github.com/minisql/minisql/internal/index"
 )
 
-// Contract is what every kind of index must do, with the examples that one kind gives for it.
-type Contract struct {
+// Run is what every kind of index must do, with the examples that one kind gives for it.
+type Run struct {
 	// Kind is registered, and has its default properties.
 	Kind index.Kind
 	// Keys are those that it can index. Properties are tried with the first, which is a plain column.
@@ -29,7 +29,7 @@ type Contract struct {
 }
 
 // Run tests the kind.
-func (c Contract) Run(t *testing.T) {
+func (c Run) Run(t *testing.T) {
 	for _, key := range c.Keys {
 		t.Run(fmt.Sprintf("%s of %s", key.SQL, key.column().Type), func(t *testing.T) { c.testKey(NewLake(t), key) })
 	}
@@ -45,21 +45,21 @@ func (c Contract) Run(t *testing.T) {
 	t.Run("stored form", c.testStoredForm)
 }
 
-func (c Contract) create(key Key) string {
+func (c Run) create(key Key) string {
 	return fmt.Sprintf("CREATE INDEX i USING %s ON t (%s)", c.Kind.Name(), key.SQL)
 }
 
-func (c Contract) createWith(property, value string) string {
+func (c Run) createWith(property, value string) string {
 	return fmt.Sprintf(`%s WITH ("%s" = '%s')`, c.create(c.Keys[0]), property, value)
 }
 
-func (c Contract) testKey(l *Lake, key Key) {
+func (c Run) testKey(l *Lake, key Key) {
 	l.fill(key)
 	l.Execute(c.create(key))
 	l.checkLookups(key)
 }
 
-func (c Contract) testProperty(l *Lake, property index.Property) {
+func (c Run) testProperty(l *Lake, property index.Property) {
 	l.fill(c.Keys[0])
 	if len(c.Invalid[property.Name]) == 0 {
 		l.Error("the contract has no invalid value")
@@ -91,7 +91,7 @@ func (l *Lake) shown(column string) string {
 	return result.Rows[0][types.FindField(result.Columns, column)].Text
 }
 
-func (c Contract) testRefusals(l *Lake) {
+func (c Run) testRefusals(l *Lake) {
 	l.Write("0.orc", orctest.File{Columns: []types.Field{{Name: "c", Type: c.RefusedType}}})
 	l.wantRefusal(c.create(c.Keys[0]), fault.ErrUnsupported, "it takes "+c.Kind.KeyTypes())
 	l.wantRefusal(c.createWith("freshness", "never"), fault.ErrValue, "freshness must be")
@@ -109,7 +109,7 @@ func (l *Lake) wantRefusal(statement string, kind error, words string) {
 }
 
 // testStoredForm checks what keeps a build from taking up segments that were made for something else.
-func (c Contract) testStoredForm(t *testing.T) {
+func (c Run) testStoredForm(t *testing.T) {
 	if restored := index.ResolveKind(c.Kind.Name(), c.Kind.Parameters()); restored == nil || restored.Parameters() != c.Kind.Parameters() {
 		t.Errorf("%+v was restored as %+v", c.Kind, restored)
 	}

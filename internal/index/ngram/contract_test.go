@@ -13,7 +13,7 @@ func TestContract(t *testing.T) {
 	varchar := types.Of(types.Varchar)
 	// Each piece of the ID has a part of the number, and so is rare.
 	const line = "Straße 1: ID-#-#-#-#é, done"
-	indextest.Contract{
+	indextest.Run{
 		Kind: ngram.Default,
 		Keys: []indextest.Key{
 			{SQL: "c", Type: varchar, Value: line, Typed: "id-#-#-#-#É", Filters: []string{

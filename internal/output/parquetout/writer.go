@@ -12,7 +12,7 @@ import (
 	"github.com/minisql/minisql/internal/data/columnar"
 	"github.com/minisql/minisql/internal/data/types"
 	"github.com/minisql/minisql/internal/data/vector"
-	"github.com/minisql/minisql/internal/guard"
+	"github.com/minisql/minisql/internal/output/guard"
 )
 
 const (

@@ -28,13 +28,11 @@ type binder struct {
 	branches map[*parse.Expr]bool
 	// variables are the parameters of the lambdas around the expression, the innermost last.
 	variables []types.Field
-	// skipsSubqueries takes each for NULL, where a resolver wants only a type.
-	skipsSubqueries bool
 }
 
 // inside returns a binder for the expressions of a scope.
 func (b binder) inside(s *scope) binder {
-	return binder{planner: b.planner, pass: b.pass, scope: s, within: b.within, skipsSubqueries: b.skipsSubqueries}
+	return binder{planner: b.planner, pass: b.pass, scope: s, within: b.within}
 }
 
 func (b binder) withoutJoins(place string) binder {

@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"errors"
 	"slices"
 	"strings"
 
@@ -10,6 +11,24 @@ import (
 	"github.com/minisql/minisql/internal/sql/parse"
 	"github.com/minisql/minisql/internal/table"
 )
+
+// ResolveKey returns the table and the schema under which to bind the key of an index. That is the schema of the files that
+// filter left in t. If there are none, or they lack a name in the key, the other files add their columns and fields, but change no type.
+func ResolveKey(syntax *parse.Expr, t *table.Table, filter table.Filter, unpruned unpruner) (*table.Table, *table.Schema, error) {
+	p := &planner{unpruned: unpruned, wantsField: func(string) bool { return true }}
+	use := &tableUse{filter: filter}
+	if err := use.take(t, p.unpruned, p.wantsField); err != nil {
+		return nil, nil, err
+	}
+	r := p.newResolver(nil)
+	r.canWiden = use.canWiden()
+	r.scope = scanScope(r.columns.addScan(use.table, use.schema, syntax.Span), strings.SplitN(t.Name, ".", 3), use)
+	err := r.expressions(syntax)
+	if errors.Is(err, errTableChanged) || errors.Is(err, errUnresolved) {
+		err = nil // BindKey says which name is still missing
+	}
+	return use.table, use.schema, err
+}
 
 // BindKey binds the key of an index as a query of the table would. The result names inputs by position.
 func BindKey(syntax *parse.Expr, t *table.Table, schema *table.Schema, mayQualify bool) (_ *expr.Expr, inputs []Column, err error) {

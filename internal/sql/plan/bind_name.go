@@ -32,6 +32,9 @@ func (b binder) column(path parse.Path) (*expr.Expr, error) {
 func (b binder) columnOf(s *scope, found []int, path parse.Path, at int) (*expr.Expr, error) {
 	column, err := s.only(found, path[at])
 	if err == nil {
+		err = b.settleType(column.value)
+	}
+	if err == nil {
 		err = b.checkReadable(column.value, path[at].Span)
 	}
 	if err != nil {
@@ -58,5 +61,5 @@ func (b binder) output(found []int, name parse.Name) (*expr.Expr, error) {
 			return nil, fault.At(name.Span, fault.ErrInvalid, "the column %q is ambiguous", name.Text)
 		}
 	}
-	return first, nil
+	return first, b.settleType(first)
 }

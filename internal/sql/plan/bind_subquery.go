@@ -27,10 +27,6 @@ func (b binder) subquery(e *parse.Expr, sought *expr.Expr) (*expr.Expr, error) {
 	if rows := b.answerTo(e.Query).values; rows != nil {
 		return answered(e, sought, rows)
 	}
-	if b.skipsSubqueries {
-		return expr.Constant(types.Of(types.Unknown), types.Value{Null: true}, e.Span), nil
-	}
-	used, widestScan := b.Budget.Used(), b.widestScan
 	s, err := b.bindSubquery(e)
 	if err != nil {
 		return nil, err
@@ -45,9 +41,6 @@ func (b binder) subquery(e *parse.Expr, sought *expr.Expr) (*expr.Expr, error) {
 		if err := b.run(e, s); err != nil {
 			return nil, err
 		}
-		// Only its rows stay.
-		b.Budget.ReturnTo(used)
-		b.widestScan = widestScan
 		return answered(e, sought, b.answerTo(e.Query).values)
 	case b.joinless != "":
 		return nil, unsupportedCorrelation(s.outer[0], "the subquery stands in "+b.joinless)
@@ -107,6 +100,9 @@ func outerColumns(root Node) (outer []*expr.Expr) {
 
 // run answers a subquery that names no outer column.
 func (b binder) run(e *parse.Expr, s *subquery) error {
+	if b.failedRun != nil {
+		return b.failedRun
+	}
 	r := relation{names: []string{unnamed(0)}}
 	r.node, r.columns = b.inside(nil).compute(s.root, []*expr.Expr{s.value})
 	switch e.Kind {
@@ -124,6 +120,7 @@ func (b binder) run(e *parse.Expr, s *subquery) error {
 	planned := &Subquery{Query: q, IsList: e.Kind == parse.In}
 	values, err := b.env.Run(planned)
 	if err != nil {
+		b.failedRun = err
 		return err
 	}
 	b.answerTo(e.Query).values = values

@@ -105,10 +105,14 @@ func (l *testLake) Serves(scan *Scan, operand *expr.Expr) bool {
 	return slices.Contains(indexed, shortName(scan.Table)+"."+operand.Operand().String())
 }
 
-// Run takes each subquery to have one row, with a 2 in it.
+// Run takes each subquery to have one row, with a 2 in it if that fits.
 func (l *testLake) Run(s *Subquery) (*vector.Vector, error) {
 	values := vector.New(s.Columns[0].Type)
-	values.AppendValue(types.Value{Int: 2})
+	if values.Type.Layout() == types.Nested {
+		values.AppendNull()
+	} else {
+		values.AppendValue(types.Value{Int: 2})
+	}
 	return values, nil
 }
 

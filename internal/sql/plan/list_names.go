@@ -47,7 +47,7 @@ func (r resolver) noteNamed(column scopeColumn) {
 	if r.virtuals == nil {
 		return
 	}
-	for _, own := range r.listColumnsIn(r.traced(column.value)) {
+	for _, own := range r.listColumnsIn(r.withSources(column.value)) {
 		switch {
 		case strings.EqualFold(column.name, own.name):
 			own.use.Named = withName(own.use.Named, own.name)
@@ -64,7 +64,7 @@ func (r resolver) noteMissed(s *scope, path parse.Path) {
 	}
 	last := len(path) - 1
 	for _, column := range s.visible(path[:last]) {
-		for _, own := range r.listColumnsIn(r.traced(column.value)) {
+		for _, own := range r.listColumnsIn(r.withSources(column.value)) {
 			if strings.EqualFold(column.name, own.name) {
 				own.use.Missed = withName(own.use.Missed, path[last].Text)
 			}

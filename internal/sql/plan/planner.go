@@ -53,6 +53,9 @@ type planner struct {
 	ctx       context.Context
 	env       Environment
 	statement *parse.Select
+	// unpruned and wantsField are what tables are widened with.
+	unpruned   unpruner
+	wantsField func(name string) bool
 
 	uses    map[useKey]*tableUse
 	answers map[*parse.Select]*answer
@@ -60,6 +63,8 @@ type planner struct {
 	ran     []*Subquery
 	// unresolved is the error that has stopped resolving, if one has.
 	unresolved error
+	// failedRun is the error of a subquery that has run. It is the statement's, unless a list gets another header.
+	failedRun error
 }
 
 // answer is what is known of a subquery.
@@ -81,6 +86,8 @@ type pass struct {
 	queries, joins, unions int
 	widestScan             int // in columns
 	virtuals               []*Virtual
+	// untyped has, by number, the columns whose types a resolver has put off.
+	untyped map[int]*lazyType
 }
 
 func newPass() *pass {
@@ -93,13 +100,14 @@ func Plan(ctx context.Context, statement *parse.Select, env Environment, options
 		return nil, err
 	}
 	p := &planner{Options: options, ctx: ctx, env: env, statement: statement}
+	p.unpruned, p.wantsField = env.Unpruned, p.namesField
 	p.resolveStatement()
-	if err := p.flawOfLists(p.unresolved != nil); err != nil {
+	if err := cmp.Or(p.flawOfLists(false), p.failedRun); err != nil {
 		return nil, err
 	}
 	q, err := p.bindStatement()
 	if err != nil {
-		return nil, cmp.Or(p.flawOfLists(true), err)
+		return nil, cmp.Or(p.failedRun, p.flawOfLists(true), err)
 	}
 	q.Subqueries = p.ran
 	q.Notes, err = p.confirmHeaders()

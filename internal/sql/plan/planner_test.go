@@ -58,7 +58,8 @@ func TestAFilterDoesNotGrowAtEachLevel(t *testing.T) {
 	}
 }
 
-func TestThePlanOfASubqueryIsGivenBackOnceItHasRun(t *testing.T) {
+// It stays in memory, for EXPLAIN.
+func TestThePlanOfASubqueryStillCountsOnceItHasRun(t *testing.T) {
 	usedBy := func(subquery string) int {
 		parsed, err := parse.Parse("SELECT ("+subquery+")", nil)
 		must(t, err)
@@ -67,7 +68,7 @@ func TestThePlanOfASubqueryIsGivenBackOnceItHasRun(t *testing.T) {
 		must(t, err)
 		return budget.Used()
 	}
-	if small, large := usedBy("SELECT 1"), usedBy("SELECT id FROM users WHERE id > 0"+repeated(20, " AND id <> %d * %d")); small != large {
+	if small, large := usedBy("SELECT 1"), usedBy("SELECT id FROM users WHERE id > 0"+repeated(20, " AND id <> %d * %d")); large < small+20*bytesPerExpr {
 		t.Errorf("%d bytes stay after a small one, and %d after a large one", small, large)
 	}
 }

@@ -207,7 +207,7 @@ func (r resolver) checkKeyReferences(c *clause) (outcome error) {
 	for _, key := range c.keys {
 		found, at := r.scope.find(key.path)
 		isColumn := len(found) == 1 && at == len(key.path)-1
-		if isColumn && r.columns.comesFrom(r.traced(r.scope.columns[found[0]].value).Column, key.column) {
+		if isColumn && r.columns.comesFrom(r.withSources(r.scope.columns[found[0]].value).Column, key.column) {
 			continue
 		}
 		key.table.ignored = append(key.table.ignored, c.condition)

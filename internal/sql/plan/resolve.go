@@ -27,12 +27,8 @@ type resolver struct {
 // resolution is the state of one walk of a resolver.
 type resolution struct {
 	*pass
-	// untyped has, by number, the columns whose types have not been needed.
-	untyped map[int]*lazyType
 	// canWiden says that some table so far may gain columns.
 	canWiden bool
-	// lacksNames says that some relation so far has columns whose names are not known.
-	lacksNames bool
 }
 
 var (
@@ -45,7 +41,8 @@ var (
 // resolveStatement ends, since each round tries a header that none has before.
 func (p *planner) resolveStatement() {
 	for {
-		p.uses, p.answers, p.ran = map[useKey]*tableUse{}, map[*parse.Select]*answer{}, nil
+		p.uses, p.answers = map[useKey]*tableUse{}, map[*parse.Select]*answer{}
+		p.ran, p.failedRun = nil, nil
 		p.unresolved = p.resolve(p.statement, nil)
 		if !errors.Is(p.unresolved, errHeaderChanged) && !p.changeHeader(p.unresolved != nil) {
 			return
@@ -60,7 +57,7 @@ func (p *planner) resolve(s *parse.Select, within *tableUse) error {
 		_, err := p.newResolver(within).query(s, nil)
 		p.Budget.ReturnTo(used)
 		if needed, isNeeded := errors.AsType[unansweredError](err); isNeeded {
-			err = cmp.Or(p.answerAlone(needed.subquery, needed.within), errTableChanged)
+			err = cmp.Or(p.answerForListing(needed.subquery, needed.within), errTableChanged)
 			p.Budget.ReturnTo(used)
 		}
 		if !errors.Is(err, errTableChanged) {
@@ -70,12 +67,14 @@ func (p *planner) resolve(s *parse.Select, within *tableUse) error {
 }
 
 func (p *planner) newResolver(within *tableUse) resolver {
-	return resolver{planner: p, resolution: &resolution{pass: newPass(), untyped: map[int]*lazyType{}}, within: within}
+	walk := newPass()
+	walk.untyped = map[int]*lazyType{}
+	return resolver{planner: p, resolution: &resolution{pass: walk}, within: within}
 }
 
-// answerAlone runs a subquery that a listing needs. The columns around it are not known yet,
+// answerForListing runs a subquery that a listing needs. The columns around it are not known yet,
 // so one that misses a name counts as correlated.
-func (p *planner) answerAlone(subquery *parse.Expr, within *tableUse) error {
+func (p *planner) answerForListing(subquery *parse.Expr, within *tableUse) error {
 	err := p.resolve(subquery.Query, within)
 	if err == nil {
 		err = p.checkLists()
@@ -83,7 +82,7 @@ func (p *planner) answerAlone(subquery *parse.Expr, within *tableUse) error {
 	if err == nil {
 		err = binder{planner: p, pass: newPass(), within: within}.runAlone(subquery)
 	}
-	if errors.Is(err, fault.ErrNotFound) {
+	if errors.Is(err, fault.ErrNotFound) && p.failedRun == nil {
 		p.answerTo(subquery.Query).correlated = true
 		return nil
 	}

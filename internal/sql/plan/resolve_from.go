@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/minisql/minisql/internal/data/types"
 	"github.com/minisql/minisql/internal/sql/expr"
 	"github.com/minisql/minisql/internal/sql/parse"
 )
@@ -50,15 +49,7 @@ func (r resolver) aliased(a *parse.Aliased, predicates []predicate) (*scope, err
 	if err != nil {
 		return nil, err
 	}
-	return r.renamed(s.visible(nil), a.Name, a.Columns)
-}
-
-// renamed takes the word of an alias for the number of columns, if that may not be known.
-func (r resolver) renamed(columns []scopeColumn, alias parse.Name, names []parse.Name) (*scope, error) {
-	if r.lacksNames && names != nil && len(names) != len(columns) {
-		columns = r.lazyColumns(len(names), func() []*types.Type { return nil })
-	}
-	return renamed(columns, alias, names)
+	return renamed(s.visible(nil), a.Name, a.Columns)
 }
 
 func (r resolver) table(name *parse.Table, alias string, predicates []predicate) (_ *scope, err error) {
@@ -112,7 +103,7 @@ func (p *planner) list(name *parse.Table, use *tableUse, qualifier []string, pre
 	use.filter = p.partitionFilter(predicates, qualifier)
 	t, err := p.env.Table(name, use.filter, where)
 	if err == nil {
-		err = use.take(t, p.env.Unpruned, p.namesField)
+		err = use.take(t, p.unpruned, p.wantsField)
 	}
 	if err != nil {
 		use.table = nil
@@ -127,7 +118,7 @@ func (r resolver) commonTable(common *parse.CommonTable, use *tableUse, alias st
 	if err != nil {
 		return nil, err
 	}
-	s, err := r.renamed(columns, common.Name, common.Columns)
+	s, err := renamed(columns, common.Name, common.Columns)
 	if err != nil {
 		return nil, err
 	}
@@ -142,12 +133,9 @@ func (r resolver) setOperation(s *parse.SetOperation, predicates []predicate) (c
 		if err != nil {
 			return nil, err
 		}
-		if len(branches[i]) != len(branches[0]) && !r.lacksNames {
+		if len(branches[i]) != len(branches[0]) {
 			return nil, errUnresolved
 		}
-	}
-	if r.lacksNames {
-		return r.withoutSources(branches[0]), nil // the columns that are not known may shift the others
 	}
 	for position, first := range branches[0] {
 		var values []*expr.Expr
@@ -159,28 +147,15 @@ func (r resolver) setOperation(s *parse.SetOperation, predicates []predicate) (c
 	return columns, nil
 }
 
-func (r resolver) withoutSources(columns []scopeColumn) []scopeColumn {
-	unknown := r.lazyColumns(len(columns), func() []*types.Type { return nil })
-	for i, column := range columns {
-		unknown[i].name = column.name
-	}
-	return unknown
-}
-
 func (r resolver) values(v *parse.Values) ([]scopeColumn, error) {
-	r = r.inside(&scope{outer: r.scope})
-	var all []*parse.Expr
 	for _, rows := range v.Rows {
-		all = append(all, rows.Exprs...)
+		if err := r.inside(&scope{outer: r.scope}).expressions(rows.Exprs...); err != nil {
+			return nil, err
+		}
 	}
-	if err := r.expressions(all...); err != nil {
-		return nil, err
-	}
-	return r.lazyColumns(v.Rows[0].Width, func() []*types.Type {
-		return r.typesOf(all, func(b binder) ([]*expr.Expr, error) {
-			bound, err := b.values(v)
-			return bound.columns, err
-		})
+	return r.lazyColumns(v.Rows[0].Width, func() ([]scopeColumn, error) {
+		bound, err := r.typer().values(v)
+		return bound.scopeColumns(), err
 	}), nil
 }
 
@@ -190,26 +165,19 @@ func (r resolver) unnest(u *parse.Unnest, alias *parse.Aliased) (*scope, error) 
 	if err := r.expressions(u.Args...); err != nil {
 		return nil, err
 	}
-	var columns []scopeColumn
-	bind := func(b binder) (values []*expr.Expr, err error) {
-		_, s, err := b.unnest(oneRow(), u)
+	bind := func() ([]scopeColumn, error) {
+		_, s, err := r.typer().unnest(oneRow(), u)
 		if err != nil {
 			return nil, err
 		}
-		columns = s.columns
-		for _, column := range columns {
-			values = append(values, column.value)
-		}
-		return values, nil
+		return s.columns, nil
 	}
 	if alias != nil && alias.Columns != nil {
-		return renamed(r.lazyColumns(len(alias.Columns), func() []*types.Type { return r.typesOf(u.Args, bind) }), alias.Name, alias.Columns)
+		return renamed(r.lazyColumns(len(alias.Columns), bind), alias.Name, alias.Columns)
 	}
-	if r.typesOf(u.Args, bind) == nil {
-		columns, r.lacksNames = nil, true
-	}
+	columns, err := bind()
 	if alias != nil {
-		return named([]string{alias.Name.Text}, columns), nil
+		return named([]string{alias.Name.Text}, columns), err
 	}
-	return named(nil, columns), nil
+	return named(nil, columns), err
 }

@@ -73,7 +73,7 @@ func (r resolver) usedColumn(name parse.Name, copies []scopeColumn) (*expr.Expr,
 	found := r.scope.matching(nil, name.Text)
 	if found == nil {
 		r.noteMissed(r.scope, parse.Path{name})
-		return r.lazyColumn(name.Text, func(*expr.Expr) bool { return false }), r.miss()
+		return nil, r.miss()
 	}
 	column := &copies[found[0]]
 	r.noteNamed(*column)

@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"cmp"
 	"errors"
 
 	"github.com/minisql/minisql/internal/base/fault"
@@ -48,7 +49,7 @@ func (r resolver) part(e *parse.Expr) (err error) {
 	return err
 }
 
-// column returns the column that a path means. It is nil for a field within one, and for one that is not known here.
+// column returns the column that a path means. It is nil for a field within one.
 func (r resolver) column(path parse.Path) (*expr.Expr, error) {
 	if r.outputs != nil && len(path) == 1 {
 		if found := r.outputs.matching(nil, path[0].Text); found != nil {
@@ -79,8 +80,11 @@ func (r resolver) fieldsOf(column scopeColumn, fields parse.Path) (*expr.Expr, e
 	if len(fields) == 0 {
 		return column.value, nil
 	}
-	if !r.canWiden || !r.settleType(column.value) {
+	if !r.canWiden {
 		return nil, nil
+	}
+	if err := r.settleType(column.value); err != nil {
+		return nil, err
 	}
 	_, err := r.columns.fieldsOf(column.value, fields)
 	return nil, r.widenForField(err)
@@ -88,8 +92,8 @@ func (r resolver) fieldsOf(column scopeColumn, fields parse.Path) (*expr.Expr, e
 
 // fieldsIn is for the fields of computed values, which only their types can tell.
 func (r resolver) fieldsIn(e *parse.Expr) error {
-	b, _ := r.typer(e)
-	_, err := b.bind(e)
+	defer r.Budget.ReturnTo(r.Budget.Used())
+	_, err := r.typer().bind(e)
 	return r.widenForField(err)
 }
 
@@ -101,13 +105,8 @@ func (r resolver) widenForField(outcome error) error {
 	return r.widenAround()
 }
 
-// miss deals with a name that the scope lacks. It returns nil only if the scope has columns that are not known here.
-func (r resolver) miss() error {
-	if err := r.widenAround(); err != nil || r.lacksNames {
-		return err
-	}
-	return errUnresolved
-}
+// miss ends the walk at a name that the scope lacks, or widens the tables that may have it.
+func (r resolver) miss() error { return cmp.Or(r.widenAround(), errUnresolved) }
 
 // widenAround widens the tables of the innermost scope that has any to widen.
 func (r resolver) widenAround() error {
@@ -125,7 +124,7 @@ func (p *planner) widen(tables []*tableUse) (outcome error) {
 		if !use.canWiden() {
 			continue
 		}
-		if err := use.widen(p.env.Unpruned, p.namesField); err != nil {
+		if err := use.widen(p.unpruned, p.wantsField); err != nil {
 			return err
 		}
 		outcome = errTableChanged

@@ -1,11 +1,9 @@
 package plan
 
 import (
-	"errors"
 	"slices"
 	"strings"
 
-	"github.com/minisql/minisql/internal/base/fault"
 	"github.com/minisql/minisql/internal/sql/parse"
 	"github.com/minisql/minisql/internal/table"
 )
@@ -84,26 +82,6 @@ func (p *planner) namesField(name string) (found bool) {
 		}
 	})
 	return found
-}
-
-// WithSchema calls bind with the schema of the files that filter left in t. If there are none, or
-// bind misses a name, the other files add their columns and fields, but change no type.
-func WithSchema(t *table.Table, filter table.Filter, unpruned func(*table.Table) (*table.Table, error),
-	bind func(*table.Table, *table.Schema) error,
-) error {
-	anyField := func(string) bool { return true }
-	use := &tableUse{filter: filter}
-	if err := use.take(t, unpruned, anyField); err != nil {
-		return err
-	}
-	err := bind(use.table, use.schema)
-	if !errors.Is(err, fault.ErrNotFound) || !use.canWiden() {
-		return err
-	}
-	if err := use.widen(unpruned, anyField); err != nil {
-		return err
-	}
-	return bind(use.table, use.schema)
 }
 
 // qualifierOf returns the name by which a query can call a table. A path in quotes has none.

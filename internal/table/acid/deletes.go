@@ -127,7 +127,7 @@ func (d *fileDeletes) Among(ctx context.Context, rows table.StripeRows) ([]int64
 	if err != nil {
 		return nil, err
 	}
-	sought := newSoughtRows(ids, rows.From)
+	sorted := newSortedRows(ids, rows.From)
 	var deleted []int64
 	for _, delta := range d.bucket.deletes {
 		if !d.isOlderThan(delta) {
@@ -139,14 +139,14 @@ func (d *fileDeletes) Among(ctx context.Context, rows table.StripeRows) ([]int64
 		}
 		for i := range stripes {
 			stripe := &stripes[i]
-			if !sought.mayBeIn(stripe) {
+			if !sorted.mayBeIn(stripe) {
 				continue
 			}
 			named, err := stripe.ids.get(func() ([]rowID, error) { return stripe.events.deletedIn(ctx, i, rows.Hold) })
 			if err != nil {
 				return nil, err
 			}
-			deleted = sought.appendNamed(deleted, named)
+			deleted = sorted.appendNamed(deleted, named)
 		}
 	}
 	slices.Sort(deleted)

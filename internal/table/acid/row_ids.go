@@ -69,34 +69,34 @@ func (d *fileDeletes) endNumber(ctx context.Context) (int64, error) {
 	})
 }
 
-// soughtRows are some rows of a stripe, at least one, in the order of their IDs.
-type soughtRows struct {
-	rows                    []soughtRow
+// sortedRows are some rows of a stripe, at least one, in the order of their IDs.
+type sortedRows struct {
+	rows                    []placedRow
 	leastBucket, mostBucket int64
 	leastNumber, mostNumber int64
 }
 
-type soughtRow struct {
+type placedRow struct {
 	id       rowID
 	position int64
 }
 
-func newSoughtRows(ids []rowID, firstPosition int64) soughtRows {
-	s := soughtRows{rows: make([]soughtRow, len(ids))}
+func newSortedRows(ids []rowID, firstPosition int64) sortedRows {
+	s := sortedRows{rows: make([]placedRow, len(ids))}
 	s.leastBucket, s.mostBucket = ids[0].bucket, ids[0].bucket
 	s.leastNumber, s.mostNumber = ids[0].number, ids[0].number
 	for i, id := range ids {
-		s.rows[i] = soughtRow{id, firstPosition + int64(i)}
+		s.rows[i] = placedRow{id, firstPosition + int64(i)}
 		s.leastBucket = min(s.leastBucket, id.bucket)
 		s.mostBucket = max(s.mostBucket, id.bucket)
 		s.leastNumber = min(s.leastNumber, id.number)
 		s.mostNumber = max(s.mostNumber, id.number)
 	}
-	slices.SortFunc(s.rows, func(a, b soughtRow) int { return compareRowIDs(a.id, b.id) })
+	slices.SortFunc(s.rows, func(a, b placedRow) int { return compareRowIDs(a.id, b.id) })
 	return s
 }
 
-func (s soughtRows) mayBeIn(stripe *deleteStripe) bool {
+func (s sortedRows) mayBeIn(stripe *deleteStripe) bool {
 	first, last := s.rows[0].id, s.rows[len(s.rows)-1].id
 	mayBeUnpacked := mayHold(stripe.buckets, 0, bucketVersion1-1)
 	mayHaveBucket := mayBeUnpacked || mayHold(stripe.buckets, s.leastBucket, s.mostBucket)
@@ -104,11 +104,11 @@ func (s soughtRows) mayBeIn(stripe *deleteStripe) bool {
 }
 
 // appendNamed appends the positions of the rows that have one of some IDs, which are in order.
-func (s soughtRows) appendNamed(positions []int64, ids []rowID) []int64 {
+func (s sortedRows) appendNamed(positions []int64, ids []rowID) []int64 {
 	rows := s.rows
 	start, _ := slices.BinarySearchFunc(ids, rows[0].id, compareRowIDs)
 	for _, id := range ids[start:] {
-		at, _ := slices.BinarySearchFunc(rows, id, func(row soughtRow, id rowID) int { return compareRowIDs(row.id, id) })
+		at, _ := slices.BinarySearchFunc(rows, id, func(row placedRow, id rowID) int { return compareRowIDs(row.id, id) })
 		for rows = rows[at:]; len(rows) > 0 && rows[0].id == id; rows = rows[1:] {
 			positions = append(positions, rows[0].position)
 		}
