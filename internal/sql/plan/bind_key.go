@@ -21,7 +21,6 @@ func ResolveKey(syntax *parse.Expr, t *table.Table, filter table.Filter, unprune
 		return nil, nil, err
 	}
 	r := p.newResolver(nil)
-	r.canWiden = use.canWiden()
 	r.scope = scanScope(r.columns.addScan(use.table, use.schema, syntax.Span), strings.SplitN(t.Name, ".", 3), use)
 	err := r.expressions(syntax)
 	if errors.Is(err, errTableChanged) || errors.Is(err, errUnresolved) {

@@ -16,19 +16,12 @@ import (
 // only if a table depends on that. Whenever it has to change a table that it has passed, it starts over.
 type resolver struct {
 	*planner
-	*resolution
+	*pass
 	scope *scope
 	// within is the use of the WITH query that is being resolved, if any.
 	within *tableUse
 	// outputs are the select list, whose names come first in ORDER BY.
 	outputs *scope
-}
-
-// resolution is the state of one walk of a resolver.
-type resolution struct {
-	*pass
-	// canWiden says that some table so far may gain columns.
-	canWiden bool
 }
 
 var (
@@ -69,7 +62,7 @@ func (p *planner) resolve(s *parse.Select, within *tableUse) error {
 func (p *planner) newResolver(within *tableUse) resolver {
 	walk := newPass()
 	walk.untyped = map[int]*lazyType{}
-	return resolver{planner: p, resolution: &resolution{pass: walk}, within: within}
+	return resolver{planner: p, pass: walk, within: within}
 }
 
 // answerForListing runs a subquery that a listing needs. The columns around it are not known yet,

@@ -73,7 +73,6 @@ func (r resolver) table(name *parse.Table, alias string, predicates []predicate)
 			return nil, err
 		}
 	}
-	r.canWiden = r.canWiden || use.canWiden()
 	scan, s := r.addTable(use, name, alias)
 	if use.table.Excluded > 0 {
 		noteKeyReferences(predicates, use, scan, qualifierOf(name, alias))

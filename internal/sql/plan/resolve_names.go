@@ -3,6 +3,7 @@ package plan
 import (
 	"cmp"
 	"errors"
+	"slices"
 
 	"github.com/minisql/minisql/internal/base/fault"
 	"github.com/minisql/minisql/internal/sql/expr"
@@ -20,7 +21,7 @@ func (r resolver) expressions(exprs ...*parse.Expr) (err error) {
 				err = r.part(part)
 			}
 		})
-		if err == nil && hasFields && r.canWiden {
+		if err == nil && hasFields && r.canWiden() {
 			err = r.fieldsIn(e)
 		}
 		if err != nil {
@@ -80,7 +81,7 @@ func (r resolver) fieldsOf(column scopeColumn, fields parse.Path) (*expr.Expr, e
 	if len(fields) == 0 {
 		return column.value, nil
 	}
-	if !r.canWiden {
+	if !r.canWiden() {
 		return nil, nil
 	}
 	if err := r.settleType(column.value); err != nil {
@@ -107,6 +108,16 @@ func (r resolver) widenForField(outcome error) error {
 
 // miss ends the walk at a name that the scope lacks, or widens the tables that may have it.
 func (r resolver) miss() error { return cmp.Or(r.widenAround(), errUnresolved) }
+
+// canWiden reports whether a table that the scope can name may gain columns.
+func (r resolver) canWiden() bool {
+	for s := r.scope; s != nil; s = s.outer {
+		if slices.ContainsFunc(s.tables, (*tableUse).canWiden) {
+			return true
+		}
+	}
+	return false
+}
 
 // widenAround widens the tables of the innermost scope that has any to widen.
 func (r resolver) widenAround() error {

@@ -43,7 +43,7 @@ func (use *tableUse) ignores(pushed predicate) bool {
 	return slices.Contains(use.ignored, pushed.condition)
 }
 
-// take makes t, which use's filter has pruned, its table.
+// take makes t, which the filter has pruned, the table.
 func (use *tableUse) take(t *table.Table, unpruned unpruner, wantsField func(string) bool) (err error) {
 	prunedBy := t.Keys
 	use.table, use.widened = t, false
