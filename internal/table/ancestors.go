@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"github.com/minisql/minisql/internal/base/fault"
 	"github.com/minisql/minisql/internal/base/work"
@@ -24,6 +25,10 @@ func (q *Request) Enclosing(ctx context.Context, dir string) (*Place, error) {
 	place, err := q.above.enclosing(ctx, dir, dir)
 	if place != nil || err != nil || !storage.TraitsOf(dir).Mounted {
 		return place, err
+	}
+	// The folders above have just been examined, so only this one is left to look at.
+	if self, err := storage.StatMounted(dir); err == nil && !self.Link && !q.above.mayHaveLink.Load() {
+		return nil, nil
 	}
 	return q.EnclosingTarget(ctx, dir)
 }
@@ -69,6 +74,8 @@ type ancestors struct {
 	*Reader
 	known   sync.Map // func() (*Match, error) by path
 	targets sync.Map // string by path
+	// mayHaveLink is set unless all the ancestors so far are known to be no symbolic links.
+	mayHaveLink atomic.Bool
 }
 
 func (a *ancestors) enclosing(ctx context.Context, dir, written string) (place *Place, err error) {
@@ -96,7 +103,13 @@ func (a *ancestors) enclosing(ctx context.Context, dir, written string) (place *
 }
 
 func (a *ancestors) at(ctx context.Context, dir string) (*Match, error) {
-	once, _ := a.known.LoadOrStore(dir, sync.OnceValues(func() (*Match, error) { return a.examine(ctx, dir) }))
+	once, _ := a.known.LoadOrStore(dir, sync.OnceValues(func() (*Match, error) {
+		version := a.versionOf(dir)
+		if version.mayBeLink {
+			a.mayHaveLink.Store(true)
+		}
+		return a.examine(ctx, dir, version)
+	}))
 	return once.(func() (*Match, error))()
 }
 
@@ -129,7 +142,7 @@ func pathsAbove(dir string) (paths []string) {
 
 // KindAt names the kind that keeps a log or metadata of the files in a folder and below it, or returns "".
 func (r *Reader) KindAt(ctx context.Context, dir string) (string, error) {
-	match, err := r.examine(ctx, dir)
+	match, err := r.examine(ctx, dir, r.versionOf(dir))
 	if match == nil {
 		return "", err
 	}
@@ -137,9 +150,8 @@ func (r *Reader) KindAt(ctx context.Context, dir string) (string, error) {
 }
 
 // examine takes a folder that it may not read for a plain one, since users are often given only their own table.
-func (r *Reader) examine(ctx context.Context, dir string) (*Match, error) {
-	version, isVersioned := r.versionOf(dir)
-	if known, isPlain := r.plainAncestors.Get(dir); isPlain && isVersioned && known == version {
+func (r *Reader) examine(ctx context.Context, dir string, version folderVersion) (*Match, error) {
+	if known, isPlain := r.plainAncestors.Get(dir); isPlain && version.isKnown && known == version.identity {
 		return nil, nil
 	}
 	entries, err := r.Store.List(ctx, dir, storage.ListOptions{Only: markerFolders})
@@ -158,21 +170,26 @@ func (r *Reader) examine(ctx context.Context, dir string) (*Match, error) {
 			return match, nil
 		}
 	}
-	if isVersioned && staysPlain {
-		r.plainAncestors.Put(dir, version, len(dir))
+	if version.isKnown && staysPlain {
+		r.plainAncestors.Put(dir, version.identity, len(dir))
 	}
 	return nil, nil
 }
 
 func isOutOfReach(err error) bool { return errors.Is(err, fs.ErrPermission) || storage.IsMissing(err) }
 
-// versionOf returns what stays the same for as long as a folder does not turn into a table, if there is such a thing.
-// A remote warehouse and what lies above it never do, so one request serves an engine's life.
-func (r *Reader) versionOf(dir string) (_ storage.Identity, isVersioned bool) {
+// folderVersion is what stays the same for as long as a folder does not turn into a table, if there is such a thing.
+type folderVersion struct {
+	identity           storage.Identity
+	isKnown, mayBeLink bool
+}
+
+// versionOf knows that a remote warehouse and what lies above it never turn into tables, so one request serves an engine's life.
+func (r *Reader) versionOf(dir string) folderVersion {
 	if !storage.TraitsOf(dir).Mounted {
 		_, holdsWarehouse := storage.Within(dir, r.warehouse)
-		return storage.Identity{}, holdsWarehouse
+		return folderVersion{isKnown: holdsWarehouse}
 	}
 	entry, err := storage.StatMounted(dir)
-	return entry.Identity, err == nil && entry.Unsettled() == 0
+	return folderVersion{identity: entry.Identity, isKnown: err == nil && entry.Unsettled() == 0, mayBeLink: err != nil || entry.Link}
 }

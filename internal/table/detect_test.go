@@ -40,7 +40,7 @@ func TestOtherFormatsAreRefusedByName(t *testing.T) {
 		d.Link("w/t/export/k=1", "link")
 		d.Link("w/t/export", "other/linked")
 		d.Link("w/t", "whole")
-		for _, path := range []string{"w", "w/t", "w/t/k=1", "w/t/data/a=1/b=2", "w/t/export", "w/t/export/k=1", "link", "other"} {
+		for _, path := range []string{"w", "w/t", "w/t/k=1", "w/t/data/a=1/b=2", "w/t/export", "w/t/export/k=1", "link", "other", "other/linked/k=1"} {
 			d.WantError(path, fault.ErrUnsupported, format, d.Path("w/t"))
 		}
 		d.WantFiles("w/t/k=1/f", "")

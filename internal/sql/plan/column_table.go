@@ -12,8 +12,8 @@ import (
 
 // columnTable numbers the columns of a statement, and knows where their values come from.
 type columnTable struct {
-	count   int
-	origins map[int]origin
+	// origins has an entry for each column, by its number from 1. It is nil unless a scan reads the column.
+	origins []*origin
 	// sources has, for a column, those whose values it passes on unchanged.
 	sources map[int][]int
 	// fields has, for a field that a scan reads by itself, its position among the scan's columns.
@@ -33,12 +33,12 @@ type origin struct {
 }
 
 func newColumnTable() *columnTable {
-	return &columnTable{origins: map[int]origin{}, sources: map[int][]int{}, fields: map[scannedField]int{}}
+	return &columnTable{sources: map[int][]int{}, fields: map[scannedField]int{}}
 }
 
 func (t *columnTable) add(name string, of *types.Type, span fault.Span) *expr.Expr {
-	t.count++
-	return expr.Column(t.count, name, of, span)
+	t.origins = append(t.origins, nil)
+	return expr.Column(len(t.origins), name, of, span)
 }
 
 // addFor returns a new column for the value of each expression.
@@ -75,24 +75,29 @@ func (t *columnTable) sourcesOf(column int) []int {
 
 // addScan returns a scan of all the columns of a table. A rule drops those that go unused.
 func (t *columnTable) addScan(scanned *table.Table, schema *table.Schema, span fault.Span) *Scan {
-	scan := &Scan{Table: scanned, Schema: schema, Wanted: AllRows}
-	for _, column := range ColumnsOf(scanned, schema) {
-		t.addToScan(scan, column, span)
+	scan := &Scan{Table: scanned, Schema: schema, Columns: ColumnsOf(scanned, schema), Wanted: AllRows}
+	scan.Results = make([]*expr.Expr, len(scan.Columns))
+	origins := make([]origin, len(scan.Columns))
+	t.origins = slices.Grow(t.origins, len(origins))
+	for i, column := range scan.Columns {
+		origins[i] = origin{column, scan}
+		scan.Results[i] = t.addScanned(&origins[i], span)
 	}
 	return scan
 }
 
-func (t *columnTable) addToScan(scan *Scan, column Column, span fault.Span) *expr.Expr {
-	result := t.add(column.Name, column.Type, span)
-	t.origins[result.Column] = origin{column, scan}
-	scan.Columns = append(scan.Columns, column)
-	scan.Results = append(scan.Results, result)
+func (t *columnTable) addScanned(o *origin, span fault.Span) *expr.Expr {
+	result := t.add(o.Name, o.Type, span)
+	t.origins[result.Column-1] = o
 	return result
 }
 
-func (t *columnTable) originOf(e *expr.Expr) (origin, bool) {
-	o, isScanned := t.origins[e.Column]
-	return o, isScanned && e.Op == expr.OpColumn
+func (t *columnTable) originOf(e *expr.Expr) (_ origin, isScanned bool) {
+	// The columns of a keyScope have numbers that are not this table's.
+	if e.Op != expr.OpColumn || e.Column < 1 || e.Column > len(t.origins) || t.origins[e.Column-1] == nil {
+		return origin{}, false
+	}
+	return *t.origins[e.Column-1], true
 }
 
 // fieldsOf returns a field within a struct. A scan reads just that field, not the whole struct.
@@ -121,7 +126,8 @@ func (t *columnTable) fieldsOf(e *expr.Expr, fields parse.Path) (_ *expr.Expr, e
 	if !isRead {
 		at = len(o.scan.Columns)
 		t.fields[key] = at
-		t.addToScan(o.scan, column, e.Span)
+		o.scan.Columns = append(o.scan.Columns, column)
+		o.scan.Results = append(o.scan.Results, t.addScanned(&origin{column, o.scan}, e.Span))
 	}
 	return expr.Column(o.scan.Results[at].Column, name, column.Type, e.Span), nil
 }
