@@ -46,6 +46,9 @@ func checkDamaged(t *testing.T, config Config, mend bool) {
 }
 
 func TestEveryByteOfAnIndexDamaged(t *testing.T) {
+	if testing.Short() {
+		t.Skip("slow under the race detector, which sees the same paths in other tests")
+	}
 	t.Parallel()
 	for _, properties := range []string{"", "WITH (bloom.mmapEnabled = false)"} {
 		l := indexedPair(t, properties)

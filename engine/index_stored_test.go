@@ -121,6 +121,9 @@ func writeStoredFilters(t *testing.T, dir string) {
 }
 
 func TestStoredIndexesKeepEveryFilter(t *testing.T) {
+	if testing.Short() {
+		t.Skip("slow under the race detector, which sees the same paths in other tests")
+	}
 	if *storeIndex != "" {
 		writeStoredFilters(t, *storeIndex)
 	}

@@ -67,9 +67,6 @@ func NewProvider(ctx context.Context, lake *Lake, options Options) *Provider {
 // ListingTime returns the time spent so far on listing tables and reading their schemas.
 func (p *Provider) ListingTime() time.Duration { return p.listingTime }
 
-// Schema returns the current schema, if one is chosen.
-func (p *Provider) Schema() string { return p.options.Schema }
-
 // Warnf reports trouble that does not change an answer.
 func (p *Provider) Warnf(format string, args ...any) {
 	p.options.Warn(fmt.Sprintf(format, args...))
