@@ -107,7 +107,7 @@ func (r resolver) query(s *parse.Select, above []predicate) ([]scopeColumn, erro
 	if err := r.clause(where); err != nil {
 		return nil, err
 	}
-	columns, err := r.selectList(s.Items)
+	columns, err := r.selectList(s)
 	if err != nil {
 		return nil, err
 	}
@@ -130,13 +130,17 @@ func (r resolver) clause(c *clause) error {
 	return r.expressions(c.condition)
 }
 
-func (r resolver) selectList(items []parse.Item) (columns []scopeColumn, err error) {
-	columns = make([]scopeColumn, 0, len(items))
-	for _, item := range items {
-		if isStar(item) && item.Alias == "" {
+func (r resolver) selectList(s *parse.Select) (columns []scopeColumn, err error) {
+	// Only its ORDER BY can name the columns of the statement's result, of which there may be thousands.
+	canBeNamed := s != r.statement || s.OrderBy != nil
+	for _, item := range s.Items {
+		switch {
+		case isStar(item) && item.Alias == "":
 			columns, err = r.appendStar(columns, item.Expr)
-		} else {
+		case canBeNamed:
 			columns, err = r.appendItem(columns, item)
+		default:
+			err = r.expressions(item.Expr)
 		}
 		if err != nil {
 			return nil, err
