@@ -66,7 +66,7 @@ func findSessionProperty(key parse.Name) (sessionProperty, error) {
 		}
 		known = append(known, property.name)
 	}
-	return sessionProperty{}, fault.At(key.Span, fault.ErrNotFound, "unknown session property %q; there are %s", key.Text, strings.Join(known, " and "))
+	return sessionProperty{}, fault.At(key.Span, fault.ErrNotFound, "unknown session property %q; there are %s", key.Text, fault.Listed(known, "and"))
 }
 
 func listProperties(settings Settings) *sheet {

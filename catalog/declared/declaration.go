@@ -35,7 +35,7 @@ func Declare(s *parse.CreateTable, current, warehouse string) (stored hindex.Dec
 		full.Format = &parse.Name{Text: strings.ToUpper(s.Format.Text)}
 		if known := format.TableFormats(); !slices.Contains(known, full.Format.Text) {
 			return stored, ref, fault.At(s.Format.Span, fault.ErrUnsupported, "the format '%s' is not supported; the formats are %s",
-				fault.Shorten(s.Format.Text), strings.Join(known, " and "))
+				fault.Shorten(s.Format.Text), fault.Listed(known, "and"))
 		}
 	}
 	stored.Statement = full.String()

@@ -82,11 +82,7 @@ func Named(word string) (Kind, error) {
 		}
 		names = append(names, kind.Name())
 	}
-	known := strings.Join(names, ", ")
-	if last := len(names) - 1; last > 0 {
-		known = strings.Join(names[:last], ", ") + " and " + names[last]
-	}
-	return nil, fault.New(fault.ErrUnsupported, "the index type %q is not supported; the types are %s", word, known)
+	return nil, fault.New(fault.ErrUnsupported, "the index type %q is not supported; the types are %s", word, fault.Listed(names, "and"))
 }
 
 // ResolveKind is the hindex.KindResolver of the registered kinds.

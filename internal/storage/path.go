@@ -48,11 +48,7 @@ func supportedPlaces() string {
 			}
 		}
 	}
-	last := len(places) - 1
-	if last == 0 {
-		return places[0]
-	}
-	return strings.Join(places[:last], ", ") + " or " + places[last]
+	return fault.Listed(places, "or")
 }
 
 // IsAbsolute reports whether a location means the same from any folder.

@@ -139,6 +139,15 @@ func Counted[T int | int64](n T, noun string) string {
 	return fmt.Sprintf("%d %ss", n, noun)
 }
 
+// Listed joins items as a sentence does: "a, b and c", if the conjunction is "and".
+func Listed(items []string, conjunction string) string {
+	last := len(items) - 1
+	if last < 1 {
+		return strings.Join(items, "")
+	}
+	return strings.Join(items[:last], ", ") + " " + conjunction + " " + items[last]
+}
+
 // Recover, when deferred, turns a panic into an ErrInternal in *err.
 func Recover(err *error) {
 	if cause := recover(); cause != nil {
