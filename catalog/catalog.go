@@ -7,7 +7,6 @@ package catalog
 import (
 	"context"
 	"errors"
-	"strings"
 
 	"github.com/minisql/minisql/internal/table"
 )
@@ -25,40 +24,12 @@ type Resolver interface {
 	// A catalog may save a request by trying a likely place first. So if open fails with
 	// fault.ErrNotFound, it may be called again.
 	Resolve(ctx context.Context, name Name, open func(table.Ref) error) error
+	// Close releases the idle connections. Calls may still follow.
+	Close()
 }
 
 // ErrIsSchema is in the error for a schema's name where a table's belongs.
 var ErrIsSchema = errors.New("is a schema, not a table")
-
-// Driver is a kind of catalog.
-type Driver struct {
-	// Schemes are those of its URLs. The driver without any takes every other location as a folder on a store.
-	Schemes []string
-	// New returns the catalog at a location. It must be quick, and leave connections to the first call that needs them.
-	New func(location string, tables *table.Reader) Resolver
-}
-
-var drivers = map[string]Driver{}
-
-// Register adds a kind of catalog. It must not run beside any other call.
-func Register(driver Driver) {
-	if driver.Schemes == nil {
-		drivers[""] = driver
-	}
-	for _, scheme := range driver.Schemes {
-		drivers[scheme] = driver
-	}
-}
-
-// Open returns the catalog at a URL or a resolved path.
-func Open(location string, tables *table.Reader) Resolver {
-	scheme, _, _ := strings.Cut(location, "://")
-	driver, found := drivers[scheme]
-	if !found {
-		driver = drivers[""]
-	}
-	return driver.New(location, tables)
-}
 
 // AnyName wants every schema.
 func AnyName(string) bool { return true }

@@ -54,7 +54,7 @@ func FullName(schema, table string) string { return DefaultName + "." + schema +
 
 // NewRef returns the Ref of a table with a name and a resolved path.
 func NewRef(schema, name, path string) table.Ref {
-	return table.Ref{Name: FullName(schema, name), SchemaName: schema, TableName: name, Path: path}
+	return table.Ref{Name: FullName(schema, name), CatalogName: DefaultName, SchemaName: schema, TableName: name, Path: path}
 }
 
 // ErrAmbiguous returns the error for a name that may mean each of several full names.

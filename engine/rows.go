@@ -102,6 +102,7 @@ func (r *Rows) execute(db *DB, statement parse.Statement, budget *memory.Budget)
 		counters := new(stats.Counters)
 		if earlier := r.counters.Swap(counters); earlier != nil {
 			counters.Requests.Store(earlier.Requests.Load())
+			counters.CatalogCalls.Store(earlier.CatalogCalls.Load())
 		}
 		attempt.Last = try == attempts
 		ctx, unpin := storage.WithPins(stats.With(r.ctx, counters), try > 1)

@@ -8,6 +8,7 @@ import (
 
 	"github.com/minisql/minisql/catalog"
 	"github.com/minisql/minisql/internal/base/fault"
+	"github.com/minisql/minisql/internal/storage"
 	"github.com/minisql/minisql/internal/table"
 	"github.com/minisql/minisql/internal/table/tabletest"
 )
@@ -24,6 +25,7 @@ type subject struct {
 }
 
 // Run checks a catalog against catalog.Resolver. newCatalog returns one with some tables, and the folder of the disk for each.
+// Its name is hive, and it has an empty schema named default.
 func Run(t *testing.T, newCatalog func(d *tabletest.Disk, tables []Table) (_ catalog.Resolver, folderOf func(Table) string)) {
 	for name, test := range map[string]func(subject){
 		"Schemas":                testSchemas,
@@ -51,9 +53,14 @@ func (s subject) resolve(written ...string) (found table.Ref, file string, err e
 	name, err := catalog.ParseName(written, "")
 	s.Must(err)
 	err = s.Resolve(s.Context(), name, func(ref table.Ref) error {
-		t, err := s.Reader(1).Open(s.Context(), ref, table.Options{})
-		if err == nil {
-			found, file = ref, t.Files[0].Path
+		entries, err := s.Reader(1).Store.List(s.Context(), ref.Path, storage.ListOptions{})
+		if storage.IsMissing(err) {
+			return fault.ErrNotFound
+		}
+		for _, entry := range entries {
+			if !entry.Dir {
+				found, file = ref, entry.Name
+			}
 		}
 		return err
 	})

@@ -18,7 +18,7 @@ func TestContract(t *testing.T) {
 	catalogtest.Run(t, func(d *tabletest.Disk, tables []catalogtest.Table) (catalog.Resolver, func(catalogtest.Table) string) {
 		d.Write("warehouse/.keep", "")
 		warehouse := d.Path("warehouse")
-		c := &declared.Catalog{Base: catalog.Open(warehouse, d.Reader(1)), Warehouse: warehouse}
+		c := &declared.Catalog{Base: catalog.OpenWarehouse(warehouse, d.Reader(1)), Warehouse: warehouse}
 		for _, made := range tables {
 			text := fmt.Sprintf("CREATE TABLE %s.%s (id bigint) WITH (external_location = '%s')", made.Schema, made.Name, d.Path(folderOf(made)))
 			statement, err := parse.Parse(text, nil)

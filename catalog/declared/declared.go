@@ -162,3 +162,6 @@ func (c *Catalog) Readable() (refs []table.Ref) {
 	}
 	return refs
 }
+
+// Close implements catalog.Resolver. Base is left to its owner.
+func (*Catalog) Close() {}

@@ -11,6 +11,6 @@ import (
 
 func TestContract(t *testing.T) {
 	catalogtest.Run(t, func(d *tabletest.Disk, _ []catalogtest.Table) (catalog.Resolver, func(catalogtest.Table) string) {
-		return catalog.Open(d.Root, d.Reader(1)), func(made catalogtest.Table) string { return made.Schema + ".db/" + made.Name }
+		return catalog.OpenWarehouse(d.Root, d.Reader(1)), func(made catalogtest.Table) string { return made.Schema + ".db/" + made.Name }
 	})
 }

@@ -16,14 +16,16 @@ import (
 )
 
 // Driver takes the path of a warehouse.
-var Driver = catalog.Driver{New: func(warehouse string, tables *table.Reader) catalog.Resolver {
-	return &resolver{tables: tables, warehouse: warehouse}
+var Driver = catalog.Driver{New: func(warehouse string, settings catalog.Settings) (catalog.Resolver, error) {
+	return &resolver{tables: settings.Tables, warehouse: warehouse}, nil
 }}
 
 type resolver struct {
 	tables    *table.Reader
 	warehouse string
 }
+
+func (*resolver) Close() {}
 
 // location is a table, with the folder of the warehouse that it lies in. That is empty for the warehouse itself.
 type location struct {

@@ -26,7 +26,7 @@ type Lake struct{ lookup.Env }
 func NewLake(tables storage.Store, warehouse string, indexes storage.Store, indexDir string, threads int) *Lake {
 	reader := table.NewReader(tables, warehouse, threads)
 	return &Lake{lookup.Env{
-		Catalog: catalog.Open(warehouse, reader), Tables: reader, Indexes: hindex.NewStore(indexes, indexDir, index.ResolveKind),
+		Catalog: catalog.OpenWarehouse(warehouse, reader), Tables: reader, Indexes: hindex.NewStore(indexes, indexDir, index.ResolveKind),
 		Warehouse: warehouse, IndexDir: indexDir, Threads: threads,
 	}}
 }

@@ -2,6 +2,7 @@ package table
 
 import (
 	"github.com/minisql/minisql/internal/base/fault"
+	"github.com/minisql/minisql/internal/data/prune"
 	"github.com/minisql/minisql/internal/data/types"
 )
 
@@ -9,28 +10,44 @@ import (
 type Ref struct {
 	// Name is catalog.schema.table, or the path in quotes.
 	Name string
-	// SchemaName and TableName are parts of Name, if a catalog has given the Ref.
-	SchemaName, TableName string
-	Path                  string
+	// CatalogName, SchemaName and TableName are the parts of Name, if a catalog has given the Ref.
+	CatalogName, SchemaName, TableName string
+	Path                               string
 	// Declared is nil unless the catalog gives the table its columns.
 	Declared *Declaration
+	// Registered is nil unless a catalog's server has given the Ref.
+	Registered *Registration
 }
 
 // RefAt returns the Ref of the table at a resolved path.
 func RefAt(path string) Ref { return Ref{Name: "'" + path + "'", Path: path} }
 
 // Declaration gives a table its columns, in place of those that its folders and files would.
-// Which files it has stays the same.
 type Declaration struct {
 	Columns, Keys []types.Field
-	// Statement is the CREATE TABLE that says so.
+	// Statement is the CREATE TABLE that says so. It is empty if a catalog's server does.
 	Statement string
+	Matching  Matching
 }
+
+// Matching is how declared columns are found in a file that has names of its own.
+type Matching uint8
+
+// The matchings.
+const (
+	ByName Matching = iota
+	ByPosition
+	// ByNameUnlessRenamed refuses a column that an ORC file may have under an earlier name.
+	// Hive reads that as NULL, and Trino by its position.
+	ByNameUnlessRenamed
+)
 
 // Options say how to open a table.
 type Options struct {
 	// Filter, if there is one, rules partitions out.
 	Filter Filter
+	// Condition, if set, returns what Filter implies about some partition keys, for a catalog to test.
+	Condition func(keys []types.Field) (*prune.Predicate, error)
 	// Version is the ID of the snapshot to read, or nil for the current one. A kind without any fails with ErrNoVersions.
 	Version *int64
 	// TrustFolders takes every write that a table's folder shows as committed.

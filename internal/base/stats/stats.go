@@ -25,6 +25,8 @@ type Stats struct {
 	BytesRead int64
 	// Requests is the number of requests sent to an object store, retries included.
 	Requests int64
+	// CatalogCalls is the number of calls to a catalog's server, without retries.
+	CatalogCalls int64
 	// Rows is the number of rows returned.
 	Rows int64
 	// Elapsed is the wall time.
@@ -36,6 +38,7 @@ type Counters struct {
 	Files, FilesOpened, FilesUnindexed atomic.Int64
 	Stripes, StripesRead               atomic.Int64
 	RowGroupsRead, BytesRead, Requests atomic.Int64
+	CatalogCalls                       atomic.Int64
 	// ProbeWork is what probes of indexes were charged, in the unit of hindex.Probe.
 	ProbeWork atomic.Int64
 }
@@ -51,6 +54,7 @@ func (c *Counters) Snapshot() Stats {
 		RowGroupsRead:  c.RowGroupsRead.Load(),
 		BytesRead:      c.BytesRead.Load(),
 		Requests:       c.Requests.Load(),
+		CatalogCalls:   c.CatalogCalls.Load(),
 	}
 }
 

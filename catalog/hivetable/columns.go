@@ -1,0 +1,49 @@
+package hivetable
+
+import (
+	"slices"
+
+	"github.com/minisql/minisql/internal/base/fault"
+	"github.com/minisql/minisql/internal/data/types"
+	"github.com/minisql/minisql/internal/table"
+)
+
+func (t *Table) declaration() (*table.Declaration, error) {
+	columns, err := parseColumns(t.Columns)
+	if err != nil {
+		return nil, err
+	}
+	keys, err := parseColumns(t.Keys)
+	if err != nil {
+		return nil, err
+	}
+	if t.hasSparkSchema() {
+		columns, keys, err = t.sparkColumns(keys)
+		if err != nil {
+			return nil, err
+		}
+	}
+	// A crawler may record a key among the columns as well.
+	columns = slices.DeleteFunc(columns, func(column types.Field) bool { return types.FindField(keys, column.Name) >= 0 })
+	if len(columns) == 0 {
+		return nil, unsupported("its catalog records no columns")
+	}
+	for _, key := range keys {
+		if key.Type.Layout() == types.Nested || key.Type.Kind == types.Unknown || key.Type.IsInterval() {
+			return nil, unsupported("its partition key %q has the type %s", key.Name, key.Type)
+		}
+	}
+	return &table.Declaration{Columns: columns, Keys: keys, Matching: t.matching()}, nil
+}
+
+func parseColumns(columns []Column) (_ []types.Field, err error) {
+	fields := make([]types.Field, len(columns))
+	for i, column := range columns {
+		fields[i].Name = column.Name
+		fields[i].Type, err = parseType(column.Type)
+		if err != nil {
+			return nil, unsupported("its column %q has the type %s, %v", column.Name, fault.Shorten(column.Type), err)
+		}
+	}
+	return fields, nil
+}

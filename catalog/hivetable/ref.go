@@ -1,0 +1,126 @@
+package hivetable
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"strings"
+
+	"github.com/minisql/minisql/internal/base/fault"
+	"github.com/minisql/minisql/internal/storage"
+	"github.com/minisql/minisql/internal/table"
+)
+
+// The parameters that say what a table is.
+const (
+	tableTypeKey = "table_type"
+	providerKey  = "spark.sql.sources.provider"
+	handlerKey   = "storage_handler"
+)
+
+// Ref returns the table that a record describes. If that cannot be read, its Registration says why.
+func (t *Table) Ref(source Source) table.Ref {
+	ref := table.Ref{SchemaName: t.Schema, TableName: t.Name, Registered: new(table.Registration)}
+	if err := t.describe(&ref, source); err != nil {
+		ref.Registered = &table.Registration{Refusal: err}
+	}
+	return ref
+}
+
+func (t *Table) describe(ref *table.Ref, source Source) (err error) {
+	if strings.HasSuffix(t.Type, "_VIEW") || t.isSet("presto_view") {
+		return unsupported("it is a view, and the views of a catalog are not supported; query its tables")
+	}
+	ref.Registered.IsManaged = t.Type == "MANAGED_TABLE" || t.isSet("TRANSLATED_TO_EXTERNAL")
+	if t.is(tableTypeKey, "iceberg") {
+		return t.describeIceberg(ref)
+	}
+	// Spark leaves a placeholder as the location of a table that Hive could not read.
+	location := t.Location
+	if t.Parameters[providerKey] != "" {
+		location = cmp.Or(t.SerDeParameters["path"], location)
+	}
+	ref.Path, err = resolve(location)
+	switch {
+	case t.is(tableTypeKey, "delta") || t.is(providerKey, "delta") || strings.HasPrefix(t.Parameters[handlerKey], "io.delta."):
+		ref.Registered.Kind = "Delta"
+		return err
+	case t.Parameters[handlerKey] != "":
+		return unsupported("its storage handler %s is not supported", t.Parameters[handlerKey])
+	default:
+		return cmp.Or(t.checkFormat(t.Storage), err, t.describeHive(ref, source))
+	}
+}
+
+func (t *Table) is(key, value string) bool { return strings.EqualFold(t.Parameters[key], value) }
+
+func (t *Table) isSet(key string) bool { return t.is(key, "true") }
+
+func (t *Table) describeIceberg(ref *table.Ref) (err error) {
+	location := t.Parameters["metadata_location"]
+	if location == "" {
+		return fault.New(fault.ErrCorrupt, "it is an Iceberg table, but its catalog records no metadata_location")
+	}
+	ref.Registered.Kind = "Iceberg"
+	ref.Registered.IsManaged = false
+	ref.Registered.MetadataFile, err = resolve(location)
+	ref.Path, _ = resolve(t.Location) // the metadata file decides
+	return err
+}
+
+func (t *Table) describeHive(ref *table.Ref, source Source) (err error) {
+	if t.isSet("projection.enabled") && len(t.Keys) > 0 {
+		return unsupported("it uses Athena's partition projection, which is not supported; query its folder as '%s'", ref.Path)
+	}
+	ref.Declared, err = t.declaration()
+	if err != nil {
+		return err
+	}
+	ref.Registered.InSubfolders = t.InSubfolders
+	if t.isSet("transactional") {
+		ref.Registered.ValidWrites = func(ctx context.Context) (*table.ValidWrites, error) { return source.ValidWrites(ctx, t) }
+	}
+	if len(ref.Declared.Keys) > 0 && !t.leavesPartitionsToFolders() {
+		ref.Registered.Partitions = func(ctx context.Context, query table.PartitionQuery) ([]table.RegisteredPartition, error) {
+			return t.partitions(ctx, source, query)
+		}
+	}
+	return nil
+}
+
+// leavesPartitionsToFolders is true of a table of Spark's own whose partitions Spark finds by listing.
+func (t *Table) leavesPartitionsToFolders() bool {
+	return t.isOfSpark() && !t.is("spark.sql.partitionProvider", "catalog")
+}
+
+func (t *Table) isOfSpark() bool {
+	return t.Parameters[providerKey] != "" && !t.is(providerKey, "hive")
+}
+
+func (t *Table) partitions(ctx context.Context, source Source, query table.PartitionQuery) ([]table.RegisteredPartition, error) {
+	records, err := source.Partitions(ctx, t, query)
+	if errors.Is(err, fault.ErrNotFound) {
+		return nil, fault.New(fault.ErrChanged, "the table %s.%s was dropped or renamed while its partitions were listed", t.Schema, t.Name)
+	}
+	partitions := make([]table.RegisteredPartition, len(records))
+	for i, record := range records {
+		path, err := resolve(record.Location)
+		partitions[i] = table.RegisteredPartition{Values: record.Values, Path: path, Refusal: cmp.Or(t.checkFormat(record.Storage), err)}
+	}
+	return partitions, err
+}
+
+// resolve takes a location as Hadoop does: a % in it is itself, and it never depends on the current folder.
+func resolve(location string) (string, error) {
+	if !storage.IsAbsolute(location) {
+		return "", unsupported("its location %q is neither a URL nor an absolute path", fault.Shorten(location))
+	}
+	if bucket, isOld := strings.CutPrefix(location, "s3n://"); isOld {
+		location = "s3://" + bucket
+	}
+	return storage.Resolve(location)
+}
+
+func unsupported(format string, args ...any) error {
+	return fault.New(fault.ErrUnsupported, format, args...)
+}
