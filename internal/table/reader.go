@@ -105,7 +105,7 @@ func (r *Reader) Restore(ctx context.Context, listed Table) (*Table, error) {
 		listed.Snapshot = fallback.Snapshot()
 		return &listed, nil
 	}
-	t, err := r.Open(ctx, Ref{Name: listed.Name, Path: listed.MetadataFile}, Options{})
+	t, err := r.Open(ctx, Ref{Name: listed.Name, Path: listed.MetadataFile}, Options{TablePath: listed.Path})
 	if err != nil {
 		return nil, err
 	}

@@ -226,7 +226,12 @@ func (m *madeTable) open() (*loadedTable, error) {
 	file := metadataFile{Path: m.home + "/metadata/v1.metadata.json"}
 	m.files[file.Path] = must(json.Marshal(m.metadata))
 	file.Size = int64(len(m.files[file.Path]))
-	return (&reader{store: &m.memoryStore, threads: 1, cache: memory.NewCache[any, any](1 << 20)}).open(m.Context(), file, nil)
+	r := &reader{store: &m.memoryStore, threads: 1, cache: memory.NewCache[any, any](1 << 20)}
+	parsed, err := r.metadataIn(m.Context(), file)
+	if err != nil {
+		return nil, err
+	}
+	return r.open(m.Context(), tableVersion{metadata: parsed, file: file.Path, home: m.home}, nil)
 }
 
 // openedFile is a data file as its table reads it.

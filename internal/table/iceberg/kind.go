@@ -1,6 +1,7 @@
 package iceberg
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -66,22 +67,46 @@ func detectHidden(ctx context.Context, folder *table.Folder) (*table.Match, erro
 // Open implements table.Kind.
 func (k Kind) Open(ctx context.Context, request *table.Request) (*table.Table, error) {
 	r := &reader{store: request.Reader.Store, threads: request.Reader.Threads, cache: request.Reader.Metadata}
-	file, err := r.currentMetadata(ctx, request)
+	current, err := r.currentVersion(ctx, request)
 	if err != nil {
 		return nil, err
 	}
-	s, err := r.open(ctx, file, request.Version)
+	s, err := r.open(ctx, current, request.Version)
 	if err != nil {
 		return nil, err
 	}
 	t := s.asTable(request.Ref)
-	t.Kind, t.MetadataFile = k.Name(), file.Path
+	t.Kind, t.MetadataFile = k.Name(), current.file
 	return t.Pruned(request.Filter)
+}
+
+func (r *reader) currentVersion(ctx context.Context, request *table.Request) (tableVersion, error) {
+	if request.Registered != nil && request.Registered.MetadataFile != "" {
+		return r.registeredVersion(ctx, request.Registered)
+	}
+	file, err := r.currentMetadata(ctx, request)
+	if err != nil {
+		return tableVersion{}, err
+	}
+	m, err := r.metadataIn(ctx, file)
+	return tableVersion{metadata: m, file: file.Path, home: cmp.Or(request.TablePath, folderOf(file.Path))}, fault.InFile(err, file.Path)
+}
+
+// folderOf returns the table's folder, if the path of a metadata file shows it.
+func folderOf(file string) string {
+	dir := storage.Parent(file)
+	if storage.LastName(dir) != metadataFolder {
+		return ""
+	}
+	return storage.Parent(dir)
 }
 
 func (r *reader) currentMetadata(ctx context.Context, request *table.Request) (metadataFile, error) {
 	if request.EntryFile != nil {
 		return metadataFile{Path: request.Path, Identity: request.EntryFile.Identity}, nil
+	}
+	if request.Match == nil {
+		return metadataFile{}, fault.InFile(corrupt("its catalog names no metadata file"), request.Path)
 	}
 	versions, isReadable := request.Match.Found.([]metadataFile)
 	if !isReadable {
@@ -95,7 +120,7 @@ func (r *reader) currentMetadata(ctx context.Context, request *table.Request) (m
 		return r.newest(ctx, versions)
 	default:
 		return file, fault.InFile(fault.New(fault.ErrUnsupported,
-			"only its catalog knows which metadata file of this Iceberg table is current, and --catalog is not supported yet; "+
-				"name that file, the table's metadata_location, as in FROM '.../metadata/00012-5f1c.metadata.json', or, %s", table.TrustAdvice), request.Path)
+			"only its catalog knows which metadata file of this Iceberg table is current; pass --catalog URL and query the table by its name, "+
+				"or name that file, the table's metadata_location, as in FROM '.../metadata/00012-5f1c.metadata.json', or, %s", table.TrustAdvice), request.Path)
 	}
 }

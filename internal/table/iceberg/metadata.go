@@ -63,26 +63,41 @@ func (s *snapshot) files() int64 {
 
 func (r *reader) metadataIn(ctx context.Context, file metadataFile) (*metadata, error) {
 	return cached(r, file, func() (*metadata, int, error) {
-		if file.Size == 0 {
-			return nil, 0, corrupt("the metadata file is empty")
-		}
 		if file.Size > mostMetadataBytes {
 			return nil, 0, errLargeMetadata
 		}
 		isSettled := file.Unsettled() == 0
 		data, _, err := r.store.ReadFile(ctx, file.Path)
-		if err == nil && (strings.HasSuffix(file.Path, ".gz") || strings.HasSuffix(file.Path, ".gz.metadata.json")) {
-			data, err = gunzip(data)
-		}
 		if err != nil {
 			return nil, 0, err
 		}
-		m, err := parseMetadata(data)
+		m, footprint, err := decodeMetadata(data, isGzipped(file.Path))
 		if !isSettled {
 			return m, 0, err
 		}
-		return m, 2 * len(data), err
+		return m, footprint, err
 	})
+}
+
+func isGzipped(path string) bool {
+	return strings.HasSuffix(path, ".gz") || strings.HasSuffix(path, ".gz.metadata.json")
+}
+
+// decodeMetadata also estimates how many bytes of memory the result takes.
+func decodeMetadata(data []byte, isGzipped bool) (m *metadata, footprint int, err error) {
+	switch {
+	case len(data) == 0:
+		err = corrupt("the metadata file is empty")
+	case len(data) > mostMetadataBytes:
+		err = errLargeMetadata
+	case isGzipped:
+		data, err = gunzip(data)
+	}
+	if err != nil {
+		return nil, 0, err
+	}
+	m, err = parseMetadata(data)
+	return m, 2 * len(data), err
 }
 
 var errLargeMetadata = fault.New(fault.ErrLimit, "the Iceberg metadata is over the limit of %d MiB", mostMetadataBytes>>20)

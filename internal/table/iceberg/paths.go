@@ -8,7 +8,7 @@ import (
 )
 
 // spellings are the ways in which writers begin one path. What follows is literal: %20 is in the file's name.
-var spellings = [][2]string{{"file:///", "/"}, {"file:/", "/"}, {"s3a://", "s3://"}, {"s3n://", "s3://"}}
+var spellings = [][2]string{{"file://localhost/", "/"}, {"file:///", "/"}, {"file:/", "/"}, {"s3a://", "s3://"}, {"s3n://", "s3://"}}
 
 func plainPath(recorded string) string {
 	for _, spelling := range spellings {

@@ -1,6 +1,7 @@
-// Package iceberg reads tables of Apache Iceberg, versions 1 and 2, from their folders. It asks no catalog.
+// Package iceberg reads tables of Apache Iceberg, versions 1 and 2.
 //
-// A metadata file (current.go, metadata.go) names a snapshot, whose manifests (manifest.go) list the data files and
+// A catalog (registered.go) or the table's folder (current.go) says which metadata file is current.
+// That file (metadata.go) names a snapshot, whose manifests (manifest.go) list the data files and
 // the delete files (deletes.go). A data file's columns are found by field ID (projection.go), or given by its partition
 // or a default (constants.go). Its reader is wrapped so that they look like the table's (projected_file.go).
 // None of these files ever changes.
@@ -52,35 +53,37 @@ type dataFile struct {
 	projection *projection
 }
 
+// tableVersion is a metadata file that has been read.
+type tableVersion struct {
+	metadata *metadata
+	file     string
+	// home is where the table lies now, or empty for the location that the metadata records.
+	home string
+}
+
 // open reads the snapshot with the given ID, or the current one for nil.
-func (r *reader) open(ctx context.Context, file metadataFile, snapshotID *int64) (*loadedTable, error) {
-	m, err := r.metadataIn(ctx, file)
-	if err != nil {
-		return nil, fault.InFile(err, file.Path)
-	}
-	t := &loadedTable{reader: r, metadata: m}
-	s, err := t.choose(file, snapshotID)
+func (r *reader) open(ctx context.Context, version tableVersion, snapshotID *int64) (*loadedTable, error) {
+	t := &loadedTable{Path: version.home, reader: r, metadata: version.metadata}
+	s, err := t.choose(version.file, snapshotID)
 	if err == nil && s != nil {
 		err = t.readFiles(ctx, s)
 	}
 	if err != nil {
-		return nil, fault.InFile(err, file.Path)
+		return nil, fault.InFile(err, version.file)
 	}
 	return t, nil
 }
 
 // choose settles where the table is, and its columns. It returns nil if nothing was ever written.
-func (t *loadedTable) choose(file metadataFile, snapshotID *int64) (s *snapshot, err error) {
-	m := t.metadata
-	dir, name := storage.Parent(file.Path), storage.LastName(file.Path)
-	t.Path = storage.Parent(dir)
-	if storage.LastName(dir) != metadataFolder {
+func (t *loadedTable) choose(file string, snapshotID *int64) (s *snapshot, err error) {
+	m, name := t.metadata, storage.LastName(file)
+	if t.Path == "" {
 		t.Path, err = resolve(m.Location)
 		if err != nil {
 			return nil, err
 		}
 	}
-	t.isRemote = storage.IsURL(file.Path) || storage.IsURL(t.Path)
+	t.isRemote = storage.IsURL(file) || storage.IsURL(t.Path)
 	s, t.root, err = m.snapshotAndSchema(snapshotID)
 	if err != nil {
 		return nil, err
