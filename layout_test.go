@@ -32,7 +32,7 @@ var layers = [][]string{
 	{"internal/format/*"},
 	{"internal/format", "internal/format/codecs"},
 	{"internal/storage/*"},
-	{"internal/storage/objects"},
+	{"internal/storage/objects", awsClient},
 	{"internal/storage"},
 	{"internal/data/*", "internal/storage/posix"},
 	{"internal/base/*"},
@@ -49,6 +49,8 @@ var contracts = map[string]string{
 
 const (
 	builtin = "internal/builtin"
+	// awsClient is shared by the stores and the catalogs that call AWS.
+	awsClient = "internal/storage/awsclient"
 	// declarations lie over whichever catalog is registered, so they are used by name.
 	declarations = "catalog/declared"
 	// refusedKinds read no table, so they have no contract to keep.
@@ -169,7 +171,7 @@ func TestOnlyStoresAndCatalogsNeedACloudSDK(t *testing.T) {
 	}
 	for _, p := range sourcePackages(t) {
 		entry, _ := entryOf(p.ImportPath)
-		if entry == "internal/storage/*" || entry == "catalog/*" && p.ImportPath != declarations {
+		if entry == "internal/storage/*" || entry == awsClient || entry == "catalog/*" && p.ImportPath != declarations {
 			continue
 		}
 		needs := p.Deps

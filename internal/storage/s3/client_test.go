@@ -124,18 +124,6 @@ func TestNonsenseIsNoRegion(t *testing.T) {
 	m.wantRequests(t, 1)
 }
 
-func TestPausesOutlastAnOutageAndEnd(t *testing.T) {
-	for range 100 {
-		var total time.Duration
-		for attempt := 1; attempt < defaultAttempts; attempt++ {
-			total += pauseAfter(attempt)
-		}
-		if total < 1500*time.Millisecond || total > 3100*time.Millisecond || pauseAfter(1000) > longestPause {
-			t.Fatalf("the pauses add up to %v", total)
-		}
-	}
-}
-
 func TestParallelRequestsOutlastAnOutage(t *testing.T) {
 	m := newMock(t, func(w http.ResponseWriter, r *http.Request) {
 		if strings.Contains(r.Header.Get("Amz-Sdk-Request"), "attempt=4; max=6") {
