@@ -5,6 +5,7 @@ package builtin
 import (
 	"github.com/minisql/minisql/catalog"
 	"github.com/minisql/minisql/catalog/folders"
+	"github.com/minisql/minisql/catalog/glue"
 	"github.com/minisql/minisql/internal/format"
 	"github.com/minisql/minisql/internal/format/keylist"
 	"github.com/minisql/minisql/internal/format/orc"
@@ -39,6 +40,7 @@ func init() {
 	table.Register(hive.Kind{})
 
 	catalog.Register(folders.Driver)
+	catalog.Register(glue.Driver)
 
 	index.Register(bloom.Default)
 	index.Register(ngram.Default)
