@@ -25,7 +25,7 @@ var layers = [][]string{
 	{"internal/scan"},
 	{"internal/index/lookup", "internal/output/guard"},
 	{"internal/index/keys", "catalog/*"},
-	{"internal/index/*", "internal/sql/plan", "internal/sql/op", "catalog/hivetable"},
+	{"internal/index/*", "internal/sql/plan", "internal/sql/op", "catalog/hivetable", "catalog/metastore/wire"},
 	{"internal/index", "internal/sql/function", "catalog"},
 	{"internal/table/*", "hindex", "internal/sql/parse", "internal/sql/expr"},
 	{"internal/table", "internal/sql/*"},

@@ -6,6 +6,7 @@ import (
 	"github.com/minisql/minisql/catalog"
 	"github.com/minisql/minisql/catalog/folders"
 	"github.com/minisql/minisql/catalog/glue"
+	"github.com/minisql/minisql/catalog/metastore"
 	"github.com/minisql/minisql/internal/format"
 	"github.com/minisql/minisql/internal/format/keylist"
 	"github.com/minisql/minisql/internal/format/orc"
@@ -41,6 +42,7 @@ func init() {
 
 	catalog.Register(folders.Driver)
 	catalog.Register(glue.Driver)
+	catalog.Register(metastore.Driver)
 
 	index.Register(bloom.Default)
 	index.Register(ngram.Default)
