@@ -110,7 +110,7 @@ func pause(ctx context.Context, length time.Duration) bool {
 }
 
 // mostEmptyPages ends a listing that makes no progress. A few are normal where Glue filters each page.
-const mostEmptyPages = 10_000
+var mostEmptyPages = 10_000
 
 // list returns the items on all pages of an answer. Only a page without a token is the last.
 func list[T any](ctx context.Context, c *client, operation string, input request, itemsOf func(*page) []T) (items []T, err error) {
