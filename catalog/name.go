@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"cmp"
 	"strings"
 
 	"github.com/minisql/minisql/internal/base/fault"
@@ -16,40 +17,43 @@ const (
 // InformationSchema is the schema that the engine adds to every catalog.
 const InformationSchema = "information_schema"
 
-// Name is that of a table within a catalog.
+// Place is a catalog, and a schema in it unless that is empty. The zero Place is the catalog DefaultName.
+type Place struct{ Catalog, Schema string }
+
+// CatalogName is in lower case.
+func (p Place) CatalogName() string { return strings.ToLower(cmp.Or(p.Catalog, DefaultName)) }
+
+// Name is that of a table.
 type Name struct {
-	// Schema is empty if none is written or current.
-	Schema, Table string
+	// Place has no schema if none is written or current.
+	Place
+	Table string
 	// Written has the parts as the statement has them.
 	Written []string
 }
 
-// ParseName takes the parts of a table's name. current is the current schema, if one is chosen.
-func ParseName(written []string, current string) (Name, error) {
-	parts, err := WithoutCatalog(written, 2)
-	if err != nil {
-		return Name{}, err
-	}
-	if len(parts) == 2 {
-		return Name{Schema: parts[0], Table: parts[1], Written: written}, nil
-	}
-	return Name{Schema: current, Table: parts[0], Written: written}, nil
+// ParseName takes the parts of a table's name. Those that it lacks are the current ones.
+func ParseName(written []string, current Place) (Name, error) {
+	last := len(written) - 1
+	place, err := ParsePlace(written[:last], current)
+	return Name{Place: place, Table: written[last], Written: written}, err
 }
 
-// WithoutCatalog drops the catalog from a name that has the given number of parts after it.
-func WithoutCatalog(name []string, parts int) ([]string, error) {
-	switch {
-	case len(name) <= parts:
-		return name, nil
-	case len(name) > parts+1:
-		return nil, fault.New(fault.ErrInvalid, "the name has too many parts")
-	case !strings.EqualFold(name[0], DefaultName):
-		return nil, fault.New(fault.ErrNotFound, "unknown catalog %q; the only one is %s", name[0], DefaultName)
+// ParsePlace does the same for a schema's name.
+func ParsePlace(written []string, current Place) (Place, error) {
+	switch len(written) {
+	case 0:
+		return current, nil
+	case 1:
+		return Place{current.Catalog, written[0]}, nil
+	case 2:
+		return Place{written[0], written[1]}, nil
+	default:
+		return Place{}, fault.New(fault.ErrInvalid, "the name has too many parts")
 	}
-	return name[1:], nil
 }
 
-// FullName returns catalog.schema.table.
+// FullName returns catalog.schema.table for a table of the catalog DefaultName.
 func FullName(schema, table string) string { return DefaultName + "." + schema + "." + table }
 
 // NewRef returns the Ref of a table with a name and a resolved path.

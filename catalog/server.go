@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -124,7 +123,7 @@ func (c *serverResolver) allTables(ctx context.Context) ([]Name, error) {
 		tables, err := c.server.Tables(ctx, schema)
 		slices.Sort(tables)
 		for _, name := range tables {
-			names = append(names, Name{Schema: schema, Table: name})
+			names = append(names, Name{Place: Place{Schema: schema}, Table: name})
 		}
 		return names, err
 	})
@@ -189,13 +188,13 @@ func (c *serverResolver) inSchema(ctx context.Context, schema, name string) (Nam
 	if spelled == "" && err == nil {
 		err = fault.New(fault.ErrNotFound, "unknown table %q in %s%s", name, schema, fault.Suggest(name, tables))
 	}
-	return Name{Schema: schema, Table: spelled}, err
+	return Name{Place: Place{Schema: schema}, Table: spelled}, err
 }
 
 func (c *serverResolver) inAnySchema(ctx context.Context, name string) (Name, error) {
 	all, err := c.allTables(ctx)
 	if err != nil {
-		return Name{}, fmt.Errorf("cannot look for the table %q in every schema; write its schema, or USE one: %w", name, err)
+		return Name{}, fault.New(fault.ErrStorage, "cannot look for the table %q in every schema; write its schema, or USE one: %w", name, err)
 	}
 	var matches []Name
 	var known, candidates []string

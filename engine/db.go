@@ -23,7 +23,14 @@ type Config struct {
 	// IndexDir is where indexes and declared tables live. The default is .minisql in the warehouse.
 	// The first write creates it.
 	IndexDir string
-	// Schema is the current schema, as after USE.
+	// Catalogs are those that servers keep, each as URL or NAME=URL. One without a name is hive,
+	// in place of the warehouse's folders. A URL begins with thrift://, glue://, http:// or https://.
+	Catalogs []string
+	// CatalogSecrets are by the names of the catalogs. One that has none here takes its secret from the environment.
+	CatalogSecrets map[string]CatalogSecret
+	// CatalogTimeout bounds each call to a catalog, with its retries. The default is 30 s.
+	CatalogTimeout time.Duration
+	// Schema is the current schema, as after USE. It may begin with the name of a catalog and a dot.
 	Schema string
 	// NoIndex makes queries ignore every index, and the Bloom filters inside files.
 	NoIndex bool
@@ -52,6 +59,14 @@ type Config struct {
 	Stdin io.Reader
 }
 
+// CatalogSecret is what proves to an Iceberg REST catalog who calls. Give one of the two.
+type CatalogSecret struct {
+	// Token is a bearer token.
+	Token string
+	// Credential is OAuth2's client_id:client_secret.
+	Credential string
+}
+
 // Progress is the state of an index build.
 type Progress struct {
 	Index string
@@ -60,7 +75,7 @@ type Progress struct {
 }
 
 // Stats is the work that a statement has done: Files, FilesOpened, FilesUnindexed, Stripes,
-// StripesRead, RowGroupsRead, BytesRead, Requests, Rows and Elapsed.
+// StripesRead, RowGroupsRead, BytesRead, Requests, CatalogCalls, Rows and Elapsed.
 type Stats = stats.Stats
 
 // DB is an engine with a session. It is safe for concurrent use.
@@ -85,8 +100,8 @@ func Open(config Config) (*DB, error) {
 }
 
 func open(config Config, store storage.Store) (*DB, error) {
-	if config.Threads < 0 || config.MemoryLimit < 0 || config.S3Timeout < 0 {
-		return nil, fault.New(ErrInvalid, "Threads, MemoryLimit and S3Timeout cannot be negative")
+	if config.Threads < 0 || config.MemoryLimit < 0 || config.S3Timeout < 0 || config.CatalogTimeout < 0 {
+		return nil, fault.New(ErrInvalid, "Threads, MemoryLimit, S3Timeout and CatalogTimeout cannot be negative")
 	}
 	warehouse, err := storage.Resolve(cmp.Or(config.Warehouse, "."))
 	if err != nil {
@@ -96,14 +111,21 @@ func open(config Config, store storage.Store) (*DB, error) {
 	if err != nil {
 		return nil, err
 	}
+	catalogs, err := catalogAddresses(config)
+	if err != nil {
+		return nil, err
+	}
 	const mostThreads = 1024
 	s := &shared{config: config}
-	s.engine = exec.New(exec.Options{
+	s.engine, err = exec.New(exec.Options{
 		Store: store, Warehouse: warehouse, IndexDir: indexDir, MemoryLimit: config.MemoryLimit,
 		Threads: min(cmp.Or(config.Threads, runtime.GOMAXPROCS(0)), mostThreads), Progress: s.progress,
-		WarehouseOnly: config.WarehouseOnly, Stdin: config.Stdin,
+		WarehouseOnly: config.WarehouseOnly, Stdin: config.Stdin, Catalogs: catalogs,
 	})
-	settings := exec.Settings{Schema: config.Schema, NoIndex: config.NoIndex, TrustFolders: config.TrustFolders}
+	if err != nil {
+		return nil, err
+	}
+	settings := exec.Settings{Current: s.engine.PlaceNamed(config.Schema), NoIndex: config.NoIndex, TrustFolders: config.TrustFolders}
 	return &DB{s, exec.NewSession(settings), true}, nil
 }
 
@@ -129,7 +151,7 @@ func (db *DB) Session() *DB {
 	return &DB{shared: db.shared, session: exec.NewSession(db.session.Settings())}
 }
 
-// Close releases the engine's open indexes. Statements under way run to their end; later ones fail.
+// Close releases the engine's open indexes and connections. Statements under way run to their end; later ones fail.
 func (db *DB) Close() error {
 	if db.owner && !db.shared.closed.Swap(true) {
 		db.shared.engine.Close()

@@ -10,7 +10,7 @@ type Error = fault.Error
 var (
 	// ErrSyntax is text that is not a statement.
 	ErrSyntax = fault.ErrSyntax
-	// ErrNotFound is an unknown schema, table, column, function, property or index.
+	// ErrNotFound is an unknown catalog, schema, table, column, function, property or index.
 	ErrNotFound = fault.ErrNotFound
 	// ErrExists is an index or a declared table whose name is taken.
 	ErrExists = fault.ErrExists
@@ -27,7 +27,7 @@ var (
 	ErrChanged = fault.ErrChanged
 	// ErrLimit is input past a documented limit, or an operator past Config.MemoryLimit.
 	ErrLimit = fault.ErrLimit
-	// ErrStorage is a failure of a disk or an object store. The error also wraps its cause, such as [io/fs.ErrPermission].
+	// ErrStorage is a failure of a disk, an object store or a catalog. The error also wraps its cause, such as [io/fs.ErrPermission].
 	ErrStorage = fault.ErrStorage
 	// ErrInternal is a bug in minisql.
 	ErrInternal = fault.ErrInternal

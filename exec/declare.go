@@ -22,7 +22,7 @@ type declarer struct {
 }
 
 func (d declarer) createTable(s *parse.CreateTable) error {
-	declaration, location, err := declared.Declare(s, d.settings.Schema, d.lake.Warehouse)
+	declaration, location, err := declared.Declare(s, d.settings.Current, d.lake.Warehouse)
 	if err != nil {
 		return err
 	}
@@ -42,6 +42,9 @@ func (d declarer) createTable(s *parse.CreateTable) error {
 	}
 	err = checkName(registry.Declarations())
 	if err == nil {
+		err = fault.Place(d.checkNotInCatalog(location), s.Name.Span())
+	}
+	if err == nil {
 		err = fault.Place(d.checkLocation(location.Path), s.Location.Span)
 	}
 	if err == nil {
@@ -49,6 +52,14 @@ func (d declarer) createTable(s *parse.CreateTable) error {
 	}
 	if s.IfNotExists && errors.Is(err, fault.ErrExists) {
 		return nil
+	}
+	return err
+}
+
+func (d declarer) checkNotInCatalog(declared table.Ref) error {
+	isHiding, err := d.provider.Declared().Hides(d.ctx, declared)
+	if isHiding {
+		return fault.New(fault.ErrExists, "the catalog already has the table %s", declared.Name)
 	}
 	return err
 }
@@ -68,15 +79,20 @@ func (d declarer) dropTable(s *parse.DropTable) error {
 	if err != nil {
 		return err
 	}
-	name, err := catalog.ParseName(s.Name.Texts(), d.settings.Schema)
+	name, err := catalog.ParseName(s.Name.Texts(), d.settings.Current)
 	if err != nil {
 		return fault.Place(err, s.Name.Span())
 	}
-	unwanted, err := d.lake.CatalogUnder(registry.Declarations()).Meant(d.ctx, name)
+	var unwanted []hindex.Declaration
+	if name.CatalogName() == catalog.DefaultName {
+		unwanted, err = d.lake.CatalogUnder(registry.Declarations()).Meant(d.ctx, name)
+	} else {
+		_, err = d.provider.Catalog(name.Place)
+	}
 	if err != nil {
 		return fault.Place(err, s.Name.Span())
 	}
-	if unwanted == nil && s.IfExists {
+	if unwanted == nil && s.IfExists && !d.lake.Catalogs.HasServer(name.CatalogName()) {
 		return nil
 	}
 	if unwanted == nil {
@@ -94,9 +110,14 @@ func (d declarer) dropTable(s *parse.DropTable) error {
 }
 
 func (d declarer) refuseUndeclared(s *parse.DropTable) error {
-	t, err := d.provider.List(&parse.Table{Path: s.Name, Span: s.Name.Span()}, table.Options{Filter: table.NoPartitions})
-	if err != nil {
+	t, err := d.provider.List(&parse.Table{Path: s.Name, Span: s.Name.Span()}, table.Options{Filter: table.NoPartitions, ColumnsOnly: true})
+	switch {
+	case s.IfExists && errors.Is(err, fault.ErrNotFound):
+		return nil
+	case err != nil:
 		return err
+	case t.Registered != nil:
+		return fault.At(s.Name.Span(), fault.ErrInvalid, "%s is a table of a catalog, which minisql never writes to", t.Name)
 	}
 	return fault.At(s.Name.Span(), fault.ErrInvalid, "the table %s is not declared, and DROP TABLE never removes a folder", t.Name)
 }

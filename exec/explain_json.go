@@ -97,7 +97,7 @@ func explainJSON(r *queryRunner, s *parse.Select) (*sheet, error) {
 		return nil, err
 	}
 	d := &scanDescriber{scan: node, whole: node.Table}
-	if d.whole.Excluded > 0 {
+	if d.whole.IsPruned() && d.whole.InfersColumns() {
 		if d.whole, err = r.Unpruned(d.whole); err != nil {
 			return nil, err
 		}
@@ -158,6 +158,9 @@ func (d *scanDescriber) describe(splits []scan.FinalSplit) jsonPlan {
 	layouts := map[string]int{}
 	for _, s := range slices.CompactFunc(splits, func(a, b scan.FinalSplit) bool { return a.File == b.File }) {
 		f := byPath[s.File.Path]
+		if d.whole == d.scan.Table {
+			f = s.File // two partitions of a catalog may share it
+		}
 		if f == nil || !f.Same(s.File.Identity) {
 			d.err = fault.InFile(fault.New(fault.ErrChanged, "the file was changed while it was being read"), d.whole.PathOf(s.File))
 			break

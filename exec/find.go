@@ -39,7 +39,14 @@ func (f finder) find(s *parse.Find) (*sheet, error) {
 	result := newSheet(textColumn("table"), textColumn("key"), textColumn("index"), numberColumn("rows"), numberColumn("files"), textColumn("query"))
 	searched := map[string]bool{}
 	for _, entry := range registry.Entries {
-		location := f.provider.TableOf(entry.Definition)
+		location, err := f.provider.TableOf(entry)
+		if err != nil {
+			// With a schema, a table that its catalog has not listed is not wanted.
+			if s.Schema != nil || f.isGone(entry, err) {
+				continue
+			}
+			return nil, aboutIndex(entry, err)
+		}
 		from, isNamed := tables[searchedAs(location)]
 		if !isNamed && s.Schema != nil {
 			continue
@@ -47,7 +54,7 @@ func (f finder) find(s *parse.Find) (*sheet, error) {
 		if !isNamed {
 			from = types.Literal(types.Of(types.Varchar), text(location.Path))
 		}
-		row, err := f.search(entry, from, typed)
+		row, err := f.search(entry, location, from, typed)
 		if err != nil {
 			return nil, err
 		}
@@ -69,10 +76,10 @@ func soughtText(value parse.Literal) (string, error) {
 }
 
 // searchedTable tells tables apart. One folder may have several declarations, and its inferred table besides.
-type searchedTable struct{ path, declaredName string }
+type searchedTable struct{ path, definedName string }
 
 func searchedAs(l table.Ref) searchedTable {
-	if l.Declared == nil {
+	if l.Declared == nil && l.Registered == nil {
 		return searchedTable{path: l.Path}
 	}
 	return searchedTable{l.Path, l.Name}
@@ -80,13 +87,9 @@ func searchedAs(l table.Ref) searchedTable {
 
 // tablesToSearch returns the tables of a schema or of all, as a query names them.
 func (f finder) tablesToSearch(schema parse.Path) (map[searchedTable]string, error) {
-	name, err := catalog.WithoutCatalog(schema.Texts(), 1)
-	var locations []table.Ref
-	if err == nil {
-		locations, err = f.provider.Catalog().Refs(f.ctx, strings.Join(name, ""))
-	}
-	if err != nil && schema != nil {
-		return nil, fault.Place(err, schema.Span())
+	locations, err := f.refsIn(schema)
+	if err != nil {
+		return nil, err
 	}
 	tables := map[searchedTable]string{}
 	taken := map[string]bool{}
@@ -95,20 +98,54 @@ func (f finder) tablesToSearch(schema parse.Path) (map[searchedTable]string, err
 		if tables[key] != "" {
 			continue
 		}
-		tables[key] = parse.QuotePath([]string{l.SchemaName, l.TableName})
+		tables[key] = f.nameInQuery(l)
 		if taken[l.Name] || taken[strings.ToLower(l.Name)] { // by a declaration, or a table in the schema's other folder
 			tables[key] = types.Literal(types.Of(types.Varchar), text(l.Path))
 		}
 		taken[l.Name] = true
 	}
-	return tables, err
+	return tables, nil
+}
+
+func (f finder) refsIn(schema parse.Path) (all []table.Ref, err error) {
+	if schema != nil {
+		place, err := catalog.ParsePlace(schema.Texts(), f.settings.Current)
+		if err == nil {
+			all, err = f.provider.Refs(place)
+		}
+		return all, fault.Place(err, schema.Span())
+	}
+	for _, name := range f.lake.Catalogs.Names() {
+		refs, err := f.provider.Refs(catalog.Place{Catalog: name})
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, refs...)
+	}
+	return all, nil
+}
+
+// nameInQuery has the catalog if there are several, so that the query runs whichever is current.
+func (f finder) nameInQuery(ref table.Ref) string {
+	if len(f.lake.Catalogs.Names()) == 1 {
+		return parse.QuotePath([]string{ref.SchemaName, ref.TableName})
+	}
+	return parse.QuotePath([]string{ref.CatalogName, ref.SchemaName, ref.TableName})
+}
+
+// isGone notes an index that failed for want of its table or its column.
+func (f finder) isGone(entry *hindex.Entry, failure error) bool {
+	isGone := errors.Is(failure, fault.ErrNotFound)
+	if isGone {
+		f.provider.Warnf("the index %s is left out, since its table or its column is gone: %v", entry.Name, failure)
+	}
+	return isGone
 }
 
 // search returns FIND's row for an index, or nil.
-func (f finder) search(entry *hindex.Entry, from, typed string) ([]types.Value, error) {
-	key, err := f.provider.KeyOf(entry)
-	if errors.Is(err, fault.ErrNotFound) {
-		f.provider.Warnf("the index %s is left out, since its table or its column is gone: %v", entry.Name, err)
+func (f finder) search(entry *hindex.Entry, ref table.Ref, from, typed string) ([]types.Value, error) {
+	key, err := f.provider.KeyOf(entry, ref)
+	if f.isGone(entry, err) {
 		return nil, nil
 	}
 	if err != nil {
@@ -127,7 +164,7 @@ func (f finder) search(entry *hindex.Entry, from, typed string) ([]types.Value, 
 	if err != nil {
 		return nil, aboutIndex(entry, err)
 	}
-	return []types.Value{text(entry.Table), text(key.Name()), text(entry.Name), counts[0], counts[1], text(query)}, nil
+	return []types.Value{text(ref.Name), text(key.Name()), text(entry.Name), counts[0], counts[1], text(query)}, nil
 }
 
 func aboutIndex(entry *hindex.Entry, err error) error {

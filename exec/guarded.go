@@ -14,6 +14,6 @@ func (e *Engine) Guarded(ctx context.Context) guard.Lake {
 	provider := scan.NewProvider(stats.With(ctx, new(stats.Counters)), e.lake, scan.Options{Warn: func(string) {}})
 	return guard.Lake{
 		Tables: e.lake.Tables, Warehouse: e.lake.Warehouse, IndexDir: e.lake.IndexDir,
-		Registered: provider.Registered(), Unreadable: errors.Unwrap(provider.Catalog().Unknowable),
+		Registered: provider.Registered(), Unreadable: errors.Unwrap(provider.Declared().Unknowable),
 	}
 }

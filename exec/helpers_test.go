@@ -30,7 +30,9 @@ func newFixture(t *testing.T, options Options) *fixture {
 	}
 	options.Store, options.Warehouse, options.IndexDir = local.Store{}, d.Path("lake"), d.Path("indexes")
 	options.Threads, options.Progress = 2, func(string, int64, int64) {}
-	f := &fixture{Disk: d, engine: New(options), session: NewSession(Settings{})}
+	engine, err := New(options)
+	d.Must(err)
+	f := &fixture{Disk: d, engine: engine, session: NewSession(Settings{})}
 	t.Cleanup(f.engine.Close)
 	return f
 }

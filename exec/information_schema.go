@@ -1,6 +1,7 @@
 package exec
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -18,47 +19,80 @@ import (
 // Each view starts with the catalog, the schema and, unless it is that of the schemas, the table.
 const throughSchema, throughTable = 2, 3
 
-var (
-	schemataView = newView("schemata", 10, textColumn("catalog_name"), textColumn("schema_name"))
-	tablesView   = newView("tables", 100, textColumn("table_catalog"), textColumn("table_schema"), textColumn("table_name"), textColumn("table_type"))
-	columnsView  = newView("columns", 1000, textColumn("table_catalog"), textColumn("table_schema"), textColumn("table_name"),
-		textColumn("column_name"), numberColumn("ordinal_position"), textColumn("column_default"), textColumn("is_nullable"), textColumn("data_type"))
-
-	views = map[string]*plan.VirtualTable{"schemata": schemataView, "tables": tablesView, "columns": columnsView}
+// The views.
+const (
+	schemataView = "schemata"
+	tablesView   = "tables"
+	columnsView  = "columns"
 )
 
-func newView(name string, usualRows int, columns ...types.Field) *plan.VirtualTable {
-	return &plan.VirtualTable{Name: catalog.FullName(catalog.InformationSchema, name), Columns: columns, Rows: usualRows}
+// views have their usual numbers of rows, and get their names from a catalog.
+var views = map[string]plan.VirtualTable{
+	schemataView: {Rows: 10, Columns: []types.Field{textColumn("catalog_name"), textColumn("schema_name")}},
+	tablesView: {Rows: 100, Columns: []types.Field{
+		textColumn("table_catalog"), textColumn("table_schema"), textColumn("table_name"), textColumn("table_type"),
+	}},
+	columnsView: {Rows: 1000, Columns: []types.Field{
+		textColumn("table_catalog"), textColumn("table_schema"), textColumn("table_name"),
+		textColumn("column_name"), numberColumn("ordinal_position"), textColumn("column_default"), textColumn("is_nullable"), textColumn("data_type"),
+	}},
 }
 
 func viewNames() []string { return slices.Sorted(maps.Keys(views)) }
 
 // findView returns nil for a name outside information_schema.
 func (d *describer) findView(written []string) (*plan.VirtualTable, error) {
-	name, err := catalog.ParseName(written, d.settings.Schema)
+	name, err := catalog.ParseName(written, d.settings.Current)
+	if err != nil || !strings.EqualFold(name.Schema, catalog.InformationSchema) {
+		return nil, err
+	}
+	if _, err := d.lake.Catalogs.Named(name.CatalogName()); err != nil {
+		return nil, err
+	}
+	view, isKnown := views[strings.ToLower(name.Table)]
+	if !isKnown {
+		return nil, fault.New(fault.ErrNotFound, "unknown table %q in %s, which has %s", name.Table, catalog.InformationSchema, strings.Join(viewNames(), ", "))
+	}
+	view.Name = name.CatalogName() + "." + catalog.InformationSchema + "." + strings.ToLower(name.Table)
+	if d.views == nil {
+		d.views = map[string]*plan.VirtualTable{}
+	}
+	d.views[view.Name] = cmp.Or(d.views[view.Name], &view)
+	return d.views[view.Name], nil
+}
+
+// viewFiller makes the rows of one view of one catalog.
+type viewFiller struct {
+	*describer
+	node          *plan.Virtual
+	catalog, view string
+	rows          *sheet
+}
+
+// fillView returns at least the rows that the query wants. It looks only at the schemas and tables that their names allow.
+func (d *describer) fillView(node *plan.Virtual) (*sheet, error) {
+	parts := strings.Split(node.Table.Name, ".")
+	f := viewFiller{describer: d, node: node, catalog: parts[0], view: parts[2], rows: newSheet(node.Table.Columns...)}
+	wantsSchema := f.nameTest(throughSchema)
+	schemas, err := d.schemasIn(catalog.Place{Catalog: f.catalog}, func(name string) bool {
+		return !strings.EqualFold(name, catalog.InformationSchema) && wantsSchema(name)
+	})
 	if err != nil {
 		return nil, err
 	}
-	if !strings.EqualFold(name.Schema, catalog.InformationSchema) {
-		return nil, nil
+	for _, schema := range append(schemas, catalog.InformationSchema) {
+		if f.view == schemataView {
+			f.rows.add(f.nameValues(schema)...)
+		} else if err := f.addTables(schema); err != nil {
+			return nil, err
+		}
 	}
-	view := views[strings.ToLower(name.Table)]
-	if view == nil {
-		return nil, fault.New(fault.ErrNotFound, "unknown table %q in %s, which has %s", name.Table, catalog.InformationSchema, strings.Join(viewNames(), ", "))
-	}
-	return view, nil
-}
-
-func (d *describer) tablesIn(schema string) ([]string, error) {
-	if strings.EqualFold(schema, catalog.InformationSchema) {
-		return viewNames(), nil
-	}
-	return d.provider.Catalog().Tables(d.ctx, schema)
+	return f.rows, nil
 }
 
 // nameValues returns the start of a row. Its names are in lower case, as Trino has them.
-func nameValues(names ...string) []types.Value {
-	values := []types.Value{text(catalog.DefaultName)}
+func (f viewFiller) nameValues(names ...string) []types.Value {
+	values := []types.Value{text(f.catalog)}
 	for _, name := range names {
 		values = append(values, text(strings.ToLower(name)))
 	}
@@ -66,50 +100,30 @@ func nameValues(names ...string) []types.Value {
 }
 
 // nameTest returns a test of whether the query may want the rows with a schema, or with a schema and a table.
-func nameTest(node *plan.Virtual, columns int) func(names ...string) bool {
-	condition := node.ConditionOnFirst(columns)
+func (f viewFiller) nameTest(columns int) func(names ...string) bool {
+	condition := f.node.ConditionOnFirst(columns)
 	return func(names ...string) bool {
 		if condition == nil {
 			return true
 		}
-		row := newSheet(node.Table.Columns[:columns]...)
-		row.add(nameValues(names...)...)
+		row := newSheet(f.node.Table.Columns[:columns]...)
+		row.add(f.nameValues(names...)...)
 		matches, err := new(expr.Evaluator).Select(condition, row.batch, nil)
 		return err != nil || len(matches) > 0 // an error is left to the rows' filter, which may guard against it
 	}
 }
 
-// fillView returns at least the rows that the query wants. It looks only at the schemas and tables that their names allow.
-func (d *describer) fillView(node *plan.Virtual) (*sheet, error) {
-	wantsSchema := nameTest(node, throughSchema)
-	schemas, err := d.provider.Catalog().Schemas(d.ctx, func(name string) bool {
-		return !strings.EqualFold(name, catalog.InformationSchema) && wantsSchema(name)
-	})
-	if err != nil {
-		return nil, err
-	}
-	rows := newSheet(node.Table.Columns...)
-	for _, schema := range append(schemas, catalog.InformationSchema) {
-		if node.Table == schemataView {
-			rows.add(nameValues(schema)...)
-		} else if err := d.addTables(rows, node, schema); err != nil {
-			return nil, err
-		}
-	}
-	return rows, nil
-}
-
-func (d *describer) addTables(rows *sheet, node *plan.Virtual, schema string) error {
-	tables, err := d.tablesIn(schema)
+func (f viewFiller) addTables(schema string) error {
+	tables, err := f.tablesIn(catalog.Place{Catalog: f.catalog, Schema: schema})
 	if err != nil {
 		return aboutUnreadable("the schema "+schema, "table_schema", schema, err)
 	}
-	wantsTable := nameTest(node, throughTable)
+	wantsTable := f.nameTest(throughTable)
 	for _, table := range tables {
-		if node.Table == tablesView {
-			rows.add(append(nameValues(schema, table), text("BASE TABLE"))...)
+		if f.view == tablesView {
+			f.rows.add(append(f.nameValues(schema, table), text("BASE TABLE"))...)
 		} else if wantsTable(schema, table) {
-			if err := d.addColumns(rows, schema, table); err != nil {
+			if err := f.addColumns(schema, table); err != nil {
 				return err
 			}
 		}
@@ -117,8 +131,8 @@ func (d *describer) addTables(rows *sheet, node *plan.Virtual, schema string) er
 	return nil
 }
 
-func (d *describer) addColumns(rows *sheet, schema, table string) error {
-	columns, err := d.columnsOf(&parse.Table{Path: parse.Path{{Text: schema}, {Text: table}}})
+func (f viewFiller) addColumns(schema, table string) error {
+	columns, err := f.columnsOf(&parse.Table{Path: parse.Path{{Text: f.catalog}, {Text: schema}, {Text: table}}})
 	if errors.Is(err, catalog.ErrIsSchema) {
 		return nil
 	}
@@ -127,7 +141,7 @@ func (d *describer) addColumns(rows *sheet, schema, table string) error {
 	}
 	for i, column := range columns {
 		noDefault := types.Value{Null: true}
-		rows.add(append(nameValues(schema, table, column.Name), number(i+1), noDefault, text("YES"), text(column.Type.String()))...)
+		f.rows.add(append(f.nameValues(schema, table, column.Name), number(i+1), noDefault, text("YES"), text(column.Type.String()))...)
 	}
 	return nil
 }

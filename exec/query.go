@@ -72,8 +72,8 @@ func (r *queryRunner) prepareQuery(s *parse.Select, options plan.Options) (*job,
 }
 
 // Table implements plan.Environment.
-func (r *queryRunner) Table(name *parse.Table, filter table.Filter, where *parse.Expr) (*table.Table, error) {
-	return r.provider.Table(name, filter, where)
+func (r *queryRunner) Table(name *parse.Table, options table.Options, where *parse.Expr) (*table.Table, error) {
+	return r.provider.Table(name, options, where)
 }
 
 // Unpruned implements plan.Environment.

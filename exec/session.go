@@ -5,13 +5,15 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/minisql/minisql/catalog"
 	"github.com/minisql/minisql/internal/base/fault"
 	"github.com/minisql/minisql/internal/sql/parse"
 )
 
 // Settings are what USE and SET SESSION change.
 type Settings struct {
-	Schema       string
+	// Current is where a name is looked for, unless it says otherwise.
+	Current      catalog.Place
 	NoIndex      bool
 	TrustFolders bool
 }

@@ -2,7 +2,9 @@ package exec
 
 import (
 	"cmp"
+	"errors"
 	"slices"
+	"strings"
 
 	"github.com/minisql/minisql/catalog"
 	"github.com/minisql/minisql/internal/base/fault"
@@ -12,6 +14,7 @@ import (
 	"github.com/minisql/minisql/internal/sql/expr"
 	"github.com/minisql/minisql/internal/sql/function"
 	"github.com/minisql/minisql/internal/sql/parse"
+	"github.com/minisql/minisql/internal/sql/plan"
 	"github.com/minisql/minisql/internal/table"
 )
 
@@ -19,6 +22,8 @@ import (
 type describer struct {
 	*statement
 	lists *keyLists
+	// views are those of information_schema that the statement names.
+	views map[string]*plan.VirtualTable
 }
 
 func (d *describer) show(s *parse.Show) (*sheet, error) {
@@ -46,16 +51,16 @@ func (d *describer) show(s *parse.Show) (*sheet, error) {
 func (d *describer) listSubject(s *parse.Show) (*sheet, error) {
 	switch s.Subject {
 	case parse.Catalogs:
-		return sheetOfTexts("Catalog", []string{catalog.DefaultName}), nil
+		return sheetOfTexts("Catalog", d.lake.Catalogs.Names()), nil
 	case parse.Schemas:
-		schemas, err := d.provider.Catalog().Schemas(d.ctx, catalog.AnyName)
+		schemas, err := d.schemasOf(s.From)
 		return sheetOfTexts("Schema", schemas), err
 	case parse.Tables:
 		if s.From != nil {
 			_, tables, err := d.tablesOf(s.From.Path)
 			return sheetOfTexts("Table", tables), err
 		}
-		tables, err := d.tablesIn(d.settings.Schema)
+		tables, err := d.tablesIn(d.settings.Current)
 		return sheetOfTexts("Table", tables), err
 	case parse.Columns:
 		return d.listColumns(s.From)
@@ -76,13 +81,43 @@ func (d *describer) listSubject(s *parse.Show) (*sheet, error) {
 	}
 }
 
-func (d *describer) tablesOf(path parse.Path) (schema string, tables []string, err error) {
-	name, err := catalog.WithoutCatalog(path.Texts(), 1)
-	if err == nil {
-		schema = name[0]
-		tables, err = d.tablesIn(schema)
+// schemasOf takes the name of a catalog, or nil for the current one.
+func (d *describer) schemasOf(from *parse.Table) ([]string, error) {
+	if from == nil {
+		return d.schemasIn(d.settings.Current, catalog.AnyName)
 	}
-	return schema, tables, fault.Place(err, path.Span())
+	schemas, err := d.schemasIn(catalog.Place{Catalog: from.Path[0].Text}, catalog.AnyName)
+	return schemas, fault.Place(err, from.Span)
+}
+
+func (d *describer) schemasIn(place catalog.Place, isWanted func(name string) bool) ([]string, error) {
+	resolver, err := d.provider.Catalog(place)
+	if err != nil {
+		return nil, err
+	}
+	return resolver.Schemas(d.ctx, isWanted)
+}
+
+func (d *describer) tablesOf(path parse.Path) (place catalog.Place, tables []string, err error) {
+	place, err = catalog.ParsePlace(path.Texts(), d.settings.Current)
+	if err == nil {
+		tables, err = d.tablesIn(place)
+	}
+	if len(path) == 1 && errors.Is(err, fault.ErrNotFound) && d.lake.Catalogs.HasServer(strings.ToLower(place.Schema)) {
+		err = fault.New(fault.ErrNotFound, "%q is a catalog; write %[1]s.SCHEMA, with a schema that SHOW SCHEMAS FROM %[1]s lists", place.Schema)
+	}
+	return place, tables, fault.Place(err, path.Span())
+}
+
+func (d *describer) tablesIn(place catalog.Place) ([]string, error) {
+	resolver, err := d.provider.Catalog(place)
+	if err != nil {
+		return nil, err
+	}
+	if strings.EqualFold(place.Schema, catalog.InformationSchema) {
+		return viewNames(), nil
+	}
+	return resolver.Tables(d.ctx, place.Schema)
 }
 
 func (d *describer) listColumns(name *parse.Table) (*sheet, error) {

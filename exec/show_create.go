@@ -21,6 +21,9 @@ func (d *describer) createStatementOf(name *parse.Table) (string, error) {
 	if t.MetadataFile != "" {
 		return "", fault.At(name.Span, fault.ErrUnsupported, "%s has its columns from its %s metadata, so it cannot be declared; DESCRIBE shows them", t.Name, t.Kind)
 	}
+	if t.Registered != nil {
+		return "", fault.At(name.Span, fault.ErrUnsupported, "%s has its columns and partitions from its catalog, so it cannot be declared; DESCRIBE shows the columns", t.Name)
+	}
 	if t.Declared != nil {
 		return t.Declared.Statement, nil
 	}

@@ -74,7 +74,7 @@ func (e *Engine) Execute(ctx context.Context, syntax parse.Statement, attempt At
 	s := &statement{ctx: ctx, lake: e.lake, settings: attempt.Session.Settings()}
 	explain, isExplain := syntax.(*parse.Explain)
 	s.provider = scan.NewProvider(ctx, e.lake, scan.Options{
-		Schema:       s.settings.Schema,
+		Current:      s.settings.Current,
 		NoIndex:      s.settings.NoIndex,
 		TrustFolders: s.settings.TrustFolders,
 		Explaining:   isExplain && !explain.JSON,
@@ -126,9 +126,9 @@ func (d dispatcher) resultOf(syntax parse.Statement) (*sheet, error) {
 }
 
 func (d dispatcher) use(s *parse.Use) error {
-	schema, _, err := d.names.tablesOf(s.Schema)
+	place, _, err := d.names.tablesOf(s.Schema)
 	if err == nil {
-		d.Session.change(func(settings *Settings) { settings.Schema = schema })
+		d.Session.change(func(settings *Settings) { settings.Current = place })
 	}
 	return err
 }

@@ -29,6 +29,16 @@ type Definition struct {
 	TrustsFolders bool
 	// Field stands for the columns in the key under any names, in a table whose columns have IDs.
 	Field string
+	// FirstLocation is the Location that the index was made with, if the table's folder has moved since.
+	FirstLocation string
+	// NeedsCatalog says that it was made for a table of a catalog's server, which the folder alone does not show.
+	NeedsCatalog bool
+}
+
+// MoveTo gives the table another Location. The stored filters stay valid.
+func (d *Definition) MoveTo(location string) {
+	d.FirstLocation = cmp.Or(d.FirstLocation, d.Location)
+	d.Location = location
 }
 
 // Key returns the column or the expression, for people to read.
@@ -84,5 +94,5 @@ func (d *Definition) recipe() string {
 	if d.Expression != "" {
 		expression = strconv.Quote(expression)
 	}
-	return fmt.Sprintf("%q %q %s", d.Location, column, d.Kind.Recipe(expression))
+	return fmt.Sprintf("%q %q %s", cmp.Or(d.FirstLocation, d.Location), column, d.Kind.Recipe(expression))
 }

@@ -53,6 +53,12 @@ func (e *Entry) encode(out *encoder) {
 	if e.Field != "" {
 		body.text(fieldMark + e.Field)
 	}
+	if e.FirstLocation != "" {
+		body.text(firstLocationMark + e.FirstLocation)
+	}
+	if e.NeedsCatalog {
+		body.text(catalogMark)
+	}
 	envelope{e.Kind.Name(), e.id, e.Name, string(body.data)}.encode(out)
 }
 
@@ -62,8 +68,27 @@ func (e *Entry) encoded() string {
 	return string(out.data)
 }
 
-// fieldMark begins the optional last text of a body, to tell it from what a later release may add.
-const fieldMark = "field "
+// The marks begin the optional last texts of a body, to tell them from what a later release may add.
+const (
+	fieldMark         = "field "
+	firstLocationMark = "moved "
+	catalogMark       = "catalog"
+)
+
+// decodeOptional takes one of those texts, and reports whether it is known.
+func (e *Entry) decodeOptional(text string) bool {
+	switch {
+	case strings.HasPrefix(text, fieldMark):
+		e.Field = text[len(fieldMark):]
+	case strings.HasPrefix(text, firstLocationMark):
+		e.FirstLocation = text[len(firstLocationMark):]
+	case text == catalogMark:
+		e.NeedsCatalog = true
+	default:
+		return false
+	}
+	return true
+}
 
 // index returns nil for an entry of another kind, or with a field or a setting that only a later release knows.
 func (e envelope) index(resolve KindResolver) *Entry {
@@ -73,10 +98,8 @@ func (e envelope) index(resolve KindResolver) *Entry {
 	parameters := entry.decodeSettings(in)
 	entry.Expression, parameters.Number = in.text(), in.below(math.MaxInt32)
 	in.require(entry.SetFreshness(in.text()))
-	if in.rest != "" {
-		var isField bool
-		entry.Field, isField = strings.CutPrefix(in.text(), fieldMark)
-		in.require(isField)
+	for in.rest != "" && !in.broken {
+		in.require(entry.decodeOptional(in.text()))
 	}
 	entry.Kind = resolve(e.kind, parameters)
 	if entry.Kind == nil || in.broken || in.rest != "" {

@@ -104,21 +104,26 @@ func (c *completer) candidates(statement []word, position int, qualifier, prefix
 	names := func(query, ending string) []string { return asTyped(c.ask(query), prefix, ending) }
 	previous := statement[position-1]
 	wantsTable := outlineOf(statement[:position]).wantsTable
+	wantsSchema := previous.is("USE") || position == 3 && statement[1].is("TABLES")
 	switch {
 	case previous.is("CHECK") && position == 1:
 		return spell("INDEXES", prefix)
 	case previous.is("SHOW"):
 		return spell(showKeywords, prefix)
-	case previous.is("USE"), position == 3 && statement[1].is("TABLES"):
-		return names("SHOW SCHEMAS", "")
-	case wantsTable && strings.EqualFold(qualifier, "hive"):
-		return names("SHOW SCHEMAS", ".")
+	case position == 3 && statement[1].is("SCHEMAS"):
+		return names("SHOW CATALOGS", "")
+	case wantsSchema && qualifier != "":
+		return names("SHOW SCHEMAS FROM "+qualifier, "")
+	case wantsSchema:
+		return slices.Concat(names("SHOW SCHEMAS", ""), c.catalogsIfSeveral(prefix))
+	case wantsTable && c.isCatalog(qualifier):
+		return slices.Concat(names("SHOW SCHEMAS FROM "+qualifier, "."), names("SHOW TABLES FROM "+qualifier, ""))
 	case wantsTable && qualifier != "":
 		return names("SHOW TABLES FROM "+qualifier, "")
 	case wantsTable && position == 2 && statement[0].is("SHOW"):
 		return slices.Concat(asTyped(c.bareTables(), prefix, ""), names("SHOW SCHEMAS", "."), spell("FROM", prefix))
 	case wantsTable:
-		return slices.Concat(asTyped(c.bareTables(), prefix, ""), names("SHOW SCHEMAS", "."),
+		return slices.Concat(asTyped(c.bareTables(), prefix, ""), names("SHOW SCHEMAS", "."), c.catalogsIfSeveral(prefix),
 			outlineOf(statement).withNames, relationKeywords(previous, prefix))
 	case previous.is("CREATE", "DROP") && position <= 2:
 		return spell("INDEX TABLE", prefix)
@@ -143,6 +148,19 @@ func (c *completer) candidates(statement []word, position int, qualifier, prefix
 		return found
 	}
 	return slices.Concat(found, spell(keywords, prefix), names("SHOW FUNCTIONS", "("))
+}
+
+func (c *completer) isCatalog(name string) bool {
+	return slices.Contains(c.ask("SHOW CATALOGS"), strings.ToLower(strings.Trim(name, `"`)))
+}
+
+// catalogsIfSeveral offers none if no name needs one.
+func (c *completer) catalogsIfSeveral(prefix string) []string {
+	catalogs := c.ask("SHOW CATALOGS")
+	if len(catalogs) < 2 {
+		return nil
+	}
+	return asTyped(catalogs, prefix, ".")
 }
 
 // endsInOperand reports whether only a keyword, and no column or function, can follow some words.

@@ -50,7 +50,7 @@ func Run(t *testing.T, newCatalog func(d *tabletest.Disk, tables []Table) (_ cat
 
 // resolve returns the Ref of a name, and the name of the table's data file.
 func (s subject) resolve(written ...string) (found table.Ref, file string, err error) {
-	name, err := catalog.ParseName(written, "")
+	name, err := catalog.ParseName(written, catalog.Place{})
 	s.Must(err)
 	err = s.Resolve(s.Context(), name, func(ref table.Ref) error {
 		entries, err := s.Reader(1).Store.List(s.Context(), ref.Path, storage.ListOptions{})
@@ -135,7 +135,7 @@ func testNamesAreText(s subject) {
 
 func testErrorOfOpen(s subject) {
 	failure := errors.New("the disk is failing")
-	err := s.Resolve(s.Context(), catalog.Name{Schema: "crm", Table: "users"}, func(table.Ref) error { return failure })
+	err := s.Resolve(s.Context(), catalog.Name{Place: catalog.Place{Schema: "crm"}, Table: "users"}, func(table.Ref) error { return failure })
 	if !errors.Is(err, failure) {
 		s.Errorf("got %v", err)
 	}

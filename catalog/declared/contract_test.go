@@ -23,7 +23,7 @@ func TestContract(t *testing.T) {
 			text := fmt.Sprintf("CREATE TABLE %s.%s (id bigint) WITH (external_location = '%s')", made.Schema, made.Name, d.Path(folderOf(made)))
 			statement, err := parse.Parse(text, nil)
 			d.Must(err)
-			declaration, _, err := declared.Declare(statement.(*parse.CreateTable), "", warehouse)
+			declaration, _, err := declared.Declare(statement.(*parse.CreateTable), catalog.Place{}, warehouse)
 			d.Must(err)
 			c.Declarations = append(c.Declarations, declaration)
 		}

@@ -18,12 +18,13 @@ import (
 )
 
 // Declare checks a CREATE TABLE, and returns it as it is stored and the table that it gives.
-// current is the current schema, if one is chosen.
-func Declare(s *parse.CreateTable, current, warehouse string) (stored hindex.Declaration, ref table.Ref, err error) {
+func Declare(s *parse.CreateTable, current catalog.Place, warehouse string) (stored hindex.Declaration, ref table.Ref, err error) {
 	name, err := catalog.ParseName(s.Name.Texts(), current)
 	switch {
 	case err != nil:
 		return stored, ref, fault.Place(err, s.Name.Span())
+	case name.CatalogName() != catalog.DefaultName:
+		return stored, ref, fault.At(s.Name.Span(), fault.ErrInvalid, "tables can be declared only in the catalog %s, since minisql never writes to a catalog", catalog.DefaultName)
 	case strings.EqualFold(name.Schema, catalog.InformationSchema):
 		return stored, ref, fault.At(s.Name.Span(), fault.ErrInvalid, "no table can be declared in information_schema")
 	}
@@ -60,7 +61,7 @@ func Read(statement, warehouse string) (table.Ref, error) {
 	if !isCreate {
 		return table.Ref{}, fault.New(fault.ErrValue, "it is no CREATE TABLE")
 	}
-	_, ref, err := Declare(s, "", warehouse)
+	_, ref, err := Declare(s, catalog.Place{}, warehouse)
 	return ref, fault.Unplaced(err)
 }
 

@@ -20,9 +20,11 @@ import (
 
 // Catalog is a catalog.Resolver under the declarations of one moment. It parses only those that are asked for.
 type Catalog struct {
-	Base         catalog.Resolver
-	Warehouse    string
-	Declarations []hindex.Declaration
+	Base catalog.Resolver
+	// IsBaseOnServer says that no declaration may hide a table of Base.
+	IsBaseOnServer bool
+	Warehouse      string
+	Declarations   []hindex.Declaration
 	// Unknowable, if set, says why there may be other declarations. No name can then be left to Base.
 	Unknowable error
 }
@@ -103,7 +105,28 @@ func (c *Catalog) Resolve(ctx context.Context, name catalog.Name, open func(tabl
 	if err != nil {
 		return fault.New(fault.ErrUnsupported, "the declaration of %s cannot be used: %v", parse.QuotePath(name.Written), err)
 	}
+	isHiding, err := c.Hides(ctx, ref)
+	if isHiding {
+		return fault.New(fault.ErrInvalid, "%s is both a table of the catalog and declared by CREATE TABLE; DROP TABLE %s forgets the declaration, and touches no data",
+			ref.Name, parse.QuotePath(name.Written))
+	}
+	if err != nil {
+		return err
+	}
 	return open(ref)
+}
+
+// Hides reports whether a declared table has the name of one that a catalog's server has.
+func (c *Catalog) Hides(ctx context.Context, declared table.Ref) (bool, error) {
+	if !c.IsBaseOnServer {
+		return false, nil
+	}
+	name := catalog.Name{Place: catalog.Place{Schema: declared.SchemaName}, Table: declared.TableName}
+	err := c.Base.Resolve(ctx, name, func(table.Ref) error { return nil })
+	if errors.Is(err, fault.ErrNotFound) {
+		return false, nil
+	}
+	return err == nil, err
 }
 
 // unknown improves on the error of Base, which knows neither the declared schemas nor those names.

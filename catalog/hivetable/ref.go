@@ -24,6 +24,9 @@ func (t *Table) Ref(source Source) table.Ref {
 	if err := t.describe(&ref, source); err != nil {
 		ref.Registered = &table.Registration{Refusal: err}
 	}
+	if ref.Registered.Refusal != nil && t.hasOwnColumns() {
+		ref.Declared, _ = t.declaration() // for DESCRIBE, which is refused too if there is none
+	}
 	return ref
 }
 
@@ -48,8 +51,17 @@ func (t *Table) describe(ref *table.Ref, source Source) (err error) {
 	case t.Parameters[handlerKey] != "":
 		return unsupported("its storage handler %s is not supported", t.Parameters[handlerKey])
 	default:
-		return cmp.Or(t.checkFormat(t.Storage), err, t.describeHive(ref, source))
+		err = cmp.Or(t.checkFormat(t.Storage), err)
 	}
+	if err != nil {
+		return err
+	}
+	return t.describeHive(ref, source)
+}
+
+// hasOwnColumns is false if the record's columns may be a placeholder, or out of date.
+func (t *Table) hasOwnColumns() bool {
+	return !t.isSet("presto_view") && t.Parameters[tableTypeKey] == "" && (!t.isOfSpark() || t.hasSparkSchema())
 }
 
 func (t *Table) is(key, value string) bool { return strings.EqualFold(t.Parameters[key], value) }
@@ -76,9 +88,9 @@ func (t *Table) describeHive(ref *table.Ref, source Source) (err error) {
 	if err != nil {
 		return err
 	}
-	ref.Registered.InSubfolders = t.InSubfolders
+	ref.Registered.InSubfolders = t.InSubfolders || strings.EqualFold(t.SerDeParameters["recursiveFileLookup"], "true")
 	if t.isSet("transactional") {
-		ref.Registered.ValidWrites = func(ctx context.Context) (*table.ValidWrites, error) { return source.ValidWrites(ctx, t) }
+		ref.Registered.ValidWrites = t.validWritesOnce(source)
 	}
 	if len(ref.Declared.Keys) > 0 && !t.leavesPartitionsToFolders() {
 		ref.Registered.Partitions = func(ctx context.Context, query table.PartitionQuery) ([]table.RegisteredPartition, error) {
@@ -86,6 +98,17 @@ func (t *Table) describeHive(ref *table.Ref, source Source) (err error) {
 		}
 	}
 	return nil
+}
+
+// validWritesOnce gives all listings of one Ref the same writes.
+func (t *Table) validWritesOnce(source Source) func(context.Context) (*table.ValidWrites, error) {
+	var valid *table.ValidWrites
+	return func(ctx context.Context) (_ *table.ValidWrites, err error) {
+		if valid == nil {
+			valid, err = source.ValidWrites(ctx, t)
+		}
+		return valid, err
+	}
 }
 
 // leavesPartitionsToFolders is true of a table of Spark's own whose partitions Spark finds by listing.

@@ -40,8 +40,10 @@ func (o *options) flagSet() *pflag.FlagSet {
 	flags.Func("param", "fill the next ? with `VALUE`, like a quoted literal; may be repeated", o.addParameter)
 	flags.StringVarP(&o.engine.Warehouse, "warehouse", "w", "",
 		"the tables' root, a `DIR` or s3://bucket/prefix\n(default $MINISQL_WAREHOUSE, else the current folder)")
+	flags.StringArrayVar(&o.engine.Catalogs, "catalog", nil,
+		"ask the catalog at `[NAME=]URL` for tables: thrift://host:9083, glue:// or\nhttps://host/path; may be repeated (default $MINISQL_CATALOG)")
 	flags.StringVar(&o.engine.IndexDir, "index-dir", "", "keep indexes and declared tables in `DIR`\n(default $MINISQL_INDEX_DIR, else <warehouse>/.minisql)")
-	flags.StringVar(&o.engine.Schema, "schema", "", "start in the schema `NAME`")
+	flags.StringVar(&o.engine.Schema, "schema", "", "start in the schema `NAME`, or CATALOG.NAME")
 	flags.Func("format", "write rows as `F`: table, vertical, tsv, csv, csv-raw, jsonl or parquet\n(default auto: table or vertical on a terminal, else tsv)", o.setFormat)
 	flags.StringVarP(&o.output, "output", "o", "", "write the rows to `FILE`, whole or not at all, in the format of its extension")
 	flags.BoolVar(&o.force, "force", false, "let --output replace a file")
@@ -52,7 +54,8 @@ func (o *options) flagSet() *pflag.FlagSet {
 		"take every write in an Iceberg or Hive ACID folder as committed;\nfor copies that nothing writes to")
 	flags.Func("threads", "use `N` threads (default one a core)", o.setThreads)
 	flags.Func("memory-limit", "limit statements, with their sorts, groupings and joins, to `SIZE`,\nsuch as 512MB or 2GiB (default half of the memory available)", o.setMemoryLimit)
-	flags.Func("s3-timeout", "let an object store stay silent for `TIME`, such as 90s or 2m (default 15s)", o.setS3Timeout)
+	flags.Func("s3-timeout", "let an object store stay silent for `TIME`, such as 90s or 2m (default 15s)", timeoutSetter(&o.engine.S3Timeout))
+	flags.Func("catalog-timeout", "give up on a call to a catalog after `TIME` (default 30s)", timeoutSetter(&o.engine.CatalogTimeout))
 	flags.BoolVar(&o.engine.NoSignRequest, "no-sign-request", false, "read a public bucket, without credentials")
 	flags.BoolVar(&o.version, "version", false, "print the version")
 	flags.BoolVarP(&o.help, "help", "h", false, "print this help")
@@ -83,6 +86,9 @@ func parseFlags(args []string) (*options, error) {
 	}
 	o.engine.Warehouse = cmp.Or(o.engine.Warehouse, os.Getenv("MINISQL_WAREHOUSE"))
 	o.engine.IndexDir = cmp.Or(o.engine.IndexDir, os.Getenv("MINISQL_INDEX_DIR"))
+	if o.engine.Catalogs == nil {
+		o.engine.Catalogs = strings.Fields(os.Getenv("MINISQL_CATALOG"))
+	}
 	return o, nil
 }
 
@@ -119,13 +125,14 @@ func (o *options) setMemoryLimit(text string) error {
 	return nil
 }
 
-func (o *options) setS3Timeout(text string) error {
-	timeout, err := time.ParseDuration(text)
-	if err != nil || timeout <= 0 {
-		return errors.New("give a time above zero with its unit, such as 90s or 2m")
+func timeoutSetter(timeout *time.Duration) func(string) error {
+	return func(text string) (err error) {
+		*timeout, err = time.ParseDuration(text)
+		if err != nil || *timeout <= 0 {
+			return errors.New("give a time above zero with its unit, such as 90s or 2m")
+		}
+		return nil
 	}
-	o.engine.S3Timeout = timeout
-	return nil
 }
 
 // configure sets the console up, and sends the engine's warnings and progress to it.

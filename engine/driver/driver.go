@@ -2,8 +2,9 @@
 //
 //	db, err := sql.Open("minisql", "lake?index_dir=indexes")
 //
-// The data source is the warehouse, and then any of index_dir, schema, no_index, trust_folders, threads,
-// memory_limit (in bytes), s3_timeout (such as 90s), no_sign_request and warehouse_only as a URL's query.
+// The data source is the warehouse, and then any of index_dir, catalog (which may be repeated), catalog_timeout,
+// schema, no_index, trust_folders, threads, memory_limit (in bytes), s3_timeout (such as 90s), no_sign_request
+// and warehouse_only as a URL's query.
 // For the other fields of [engine.Config], use [NewConnector].
 //
 // All connections of one sql.DB share one engine. Each has its own USE and SET SESSION, which
@@ -45,6 +46,11 @@ func (minisqlDriver) OpenConnector(source string) (driver.Connector, error) {
 	return NewConnector(config)
 }
 
+var optionNames = []string{
+	"index_dir", "catalog", "catalog_timeout", "schema", "no_index", "trust_folders", "threads", "memory_limit",
+	"s3_timeout", "no_sign_request", "warehouse_only",
+}
+
 func parseSource(source string) (engine.Config, error) {
 	warehouse, query, _ := strings.Cut(source, "?")
 	config := engine.Config{Warehouse: warehouse}
@@ -57,6 +63,10 @@ func parseSource(source string) (engine.Config, error) {
 		switch value := options.Get(key); key {
 		case "index_dir":
 			config.IndexDir = value
+		case "catalog":
+			config.Catalogs = options[key]
+		case "catalog_timeout":
+			config.CatalogTimeout, err = time.ParseDuration(value)
 		case "schema":
 			config.Schema = value
 		case "no_index":
@@ -74,8 +84,7 @@ func parseSource(source string) (engine.Config, error) {
 		case "warehouse_only":
 			config.WarehouseOnly, err = strconv.ParseBool(value)
 		default:
-			known := []string{"index_dir", "schema", "no_index", "trust_folders", "threads", "memory_limit", "s3_timeout", "no_sign_request", "warehouse_only"}
-			return config, fault.New(engine.ErrInvalid, "unknown option %q in the data source%s", key, fault.Suggest(key, known))
+			return config, fault.New(engine.ErrInvalid, "unknown option %q in the data source%s", key, fault.Suggest(key, optionNames))
 		}
 		if err != nil {
 			return config, fault.New(engine.ErrInvalid, "the option %s in the data source cannot be %q", key, options.Get(key))

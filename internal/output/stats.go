@@ -15,6 +15,9 @@ func statsJSON(s engine.Stats, remote bool) string {
 	if remote || s.Requests > 0 {
 		requests = fmt.Sprintf(`"requests":%d,`, s.Requests)
 	}
+	if s.CatalogCalls > 0 {
+		requests += fmt.Sprintf(`"catalog_calls":%d,`, s.CatalogCalls)
+	}
 	return fmt.Sprintf(`{"files":%d,"files_opened":%d,"files_unindexed":%d,"stripes":%d,"stripes_read":%d,`+
 		`"row_groups_read":%d,"bytes_read":%d,%s"rows":%d,"elapsed_ms":%.3f}`,
 		s.Files, s.FilesOpened, s.FilesUnindexed, s.Stripes, s.StripesRead,

@@ -20,7 +20,9 @@ func (s *Scan) Describe(analyzed bool) ([]string, error) {
 	if s.node.Filter != nil {
 		d.addf("filter: %s", s.node.Filter)
 	}
-	if len(t.Keys) > 0 {
+	if t.IsPrunedByCatalog {
+		d.addf("partitions: %d kept; the catalog was not asked for the others", len(t.Partitions))
+	} else if len(t.Keys) > 0 {
 		d.addf("partitions: %d kept, %d ruled out by the filter", len(t.Partitions), t.Excluded)
 	}
 	d.addf("listed: %s, %s, %s, %s", fault.Counted(d.all.files, "file"), fault.Counted(d.all.splits, "split"),

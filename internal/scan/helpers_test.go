@@ -23,6 +23,7 @@ import (
 	"github.com/minisql/minisql/internal/sql/parse"
 	"github.com/minisql/minisql/internal/sql/plan"
 	"github.com/minisql/minisql/internal/storage/local"
+	"github.com/minisql/minisql/internal/table"
 )
 
 // fixture is a warehouse with one table, t, and what the last scan of it reported.
@@ -39,7 +40,10 @@ type fixture struct {
 
 func newFixture(t *testing.T) *fixture {
 	warehouse, indexDir := t.TempDir(), t.TempDir()
-	lake := scan.NewLake(local.Store{}, warehouse, local.Store{}, indexDir, 2)
+	lake, err := scan.NewLake(local.Store{}, warehouse, local.Store{}, indexDir, 2)
+	if err != nil {
+		t.Fatal(err)
+	}
 	t.Cleanup(lake.Indexes.Close)
 	return &fixture{T: t, lake: lake, limits: tuning.Default()}
 }
@@ -120,7 +124,7 @@ type query struct {
 func (f *fixture) selecting(columns ...string) *query {
 	f.Helper()
 	q := &query{fixture: f, provider: f.newProvider()}
-	t, err := q.provider.Table(&parse.Table{Path: parse.Path{{Text: "t"}}}, nil, nil)
+	t, err := q.provider.Table(&parse.Table{Path: parse.Path{{Text: "t"}}}, table.Options{}, nil)
 	f.must(err)
 	schema := t.Schema()
 	q.node = &plan.Scan{Table: t, Schema: schema}

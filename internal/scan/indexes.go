@@ -1,6 +1,7 @@
 package scan
 
 import (
+	"github.com/minisql/minisql/catalog"
 	"github.com/minisql/minisql/catalog/declared"
 	"github.com/minisql/minisql/hindex"
 	"github.com/minisql/minisql/internal/index/keys"
@@ -9,16 +10,25 @@ import (
 	"github.com/minisql/minisql/internal/table"
 )
 
-// Catalog returns the tables by name. It stays the same throughout the attempt.
-func (p *Provider) Catalog() *declared.Catalog { return p.indexes.Catalog() }
+// Declared returns the default catalog with the declared tables.
+func (p *Provider) Declared() *declared.Catalog { return p.indexes.Declared() }
+
+// Catalog returns the catalog that a place is in.
+func (p *Provider) Catalog(place catalog.Place) (catalog.Resolver, error) {
+	return p.indexes.Catalog(place)
+}
+
+// Refs returns the tables of a schema, or of a whole catalog. The caller must not change the slice.
+func (p *Provider) Refs(place catalog.Place) ([]table.Ref, error) { return p.indexes.Refs(place) }
 
 // Registered returns the tables that are declared or have an index.
 func (p *Provider) Registered() []table.Ref { return p.indexes.Registered() }
 
-// TableOf returns the table of an index, with its declaration if it has one.
-func (p *Provider) TableOf(definition hindex.Definition) table.Ref {
-	return p.indexes.TableOf(definition)
-}
+// TableOf returns the table of an index as it is now.
+func (p *Provider) TableOf(entry *hindex.Entry) (table.Ref, error) { return p.indexes.TableOf(entry) }
+
+// IsOn reports whether an index is of a table.
+func (p *Provider) IsOn(entry *hindex.Entry, ref table.Ref) bool { return p.indexes.IsOn(entry, ref) }
 
 // Serves reports whether an index can look up the values of an expression on a node's columns.
 func (p *Provider) Serves(node *plan.Scan, operand *expr.Expr) bool {
@@ -26,8 +36,8 @@ func (p *Provider) Serves(node *plan.Scan, operand *expr.Expr) bool {
 }
 
 // KeyOf binds the key of an index as a query of its whole table would.
-func (p *Provider) KeyOf(entry *hindex.Entry) (*keys.Key, error) {
-	t, err := p.lake.Tables.Open(p.ctx, p.TableOf(entry.Definition), table.Options{TrustFolders: p.options.TrustFolders})
+func (p *Provider) KeyOf(entry *hindex.Entry, ref table.Ref) (*keys.Key, error) {
+	t, err := p.lake.Tables.Open(p.ctx, ref, table.Options{TrustFolders: p.options.TrustFolders})
 	if err != nil {
 		return nil, err
 	}

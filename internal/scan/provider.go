@@ -23,18 +23,22 @@ import (
 type Lake struct{ lookup.Env }
 
 // NewLake returns the lake of a warehouse. Its tables are read from one store, and its indexes kept in another.
-func NewLake(tables storage.Store, warehouse string, indexes storage.Store, indexDir string, threads int) *Lake {
+func NewLake(tables storage.Store, warehouse string, indexes storage.Store, indexDir string, threads int, servers ...catalog.Address) (*Lake, error) {
 	reader := table.NewReader(tables, warehouse, threads)
+	catalogs, err := catalog.OpenSet(servers, warehouse, reader)
+	if err != nil {
+		return nil, err
+	}
 	return &Lake{lookup.Env{
-		Catalog: catalog.OpenWarehouse(warehouse, reader), Tables: reader, Indexes: hindex.NewStore(indexes, indexDir, index.ResolveKind),
+		Catalogs: catalogs, Tables: reader, Indexes: hindex.NewStore(indexes, indexDir, index.ResolveKind),
 		Warehouse: warehouse, IndexDir: indexDir, Threads: threads,
-	}}
+	}}, nil
 }
 
 // Options are the settings of one attempt at a statement.
 type Options struct {
-	// Schema is the current schema, if one is chosen.
-	Schema       string
+	// Current is where a name is looked for, unless it says otherwise.
+	Current      catalog.Place
 	NoIndex      bool
 	TrustFolders bool
 	// Explaining makes scans find out why an index is not used.
@@ -53,7 +57,9 @@ type Provider struct {
 	lake    *Lake
 	options Options
 
-	indexes      *lookup.Indexes
+	indexes *lookup.Indexes
+	// registered has what catalogs' servers have said, so that a statement sees one version of each table.
+	registered   map[[3]string]table.Ref
 	listingTime  time.Duration
 	deleteMemory deleteMemory
 }
@@ -61,7 +67,10 @@ type Provider struct {
 // NewProvider returns the provider for one attempt. Its work is counted in the stats.Counters of ctx.
 func NewProvider(ctx context.Context, lake *Lake, options Options) *Provider {
 	indexes := lookup.NewIndexes(ctx, &lake.Env, lookup.Options{NoIndex: options.NoIndex, Explaining: options.Explaining, Last: options.Last, Warn: options.Warn})
-	return &Provider{ctx: ctx, lake: lake, options: options, indexes: indexes, deleteMemory: deleteMemory{reservation: options.Deletes}}
+	return &Provider{
+		ctx: ctx, lake: lake, options: options, indexes: indexes,
+		registered: map[[3]string]table.Ref{}, deleteMemory: deleteMemory{reservation: options.Deletes},
+	}
 }
 
 // ListingTime returns the time spent so far on listing tables and reading their schemas.

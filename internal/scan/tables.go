@@ -30,26 +30,42 @@ func (p *Provider) List(name *parse.Table, options table.Options) (t *table.Tabl
 		return nil, fault.Place(err, name.Span)
 	}
 	guard.NoteTable(p.ctx, t)
+	for _, note := range t.Notes {
+		p.options.Warn(note)
+	}
 	return t, nil
 }
 
 func (p *Provider) resolve(written parse.Path, open func(table.Ref) error) error {
-	name, err := catalog.ParseName(written.Texts(), p.options.Schema)
+	name, err := catalog.ParseName(written.Texts(), p.options.Current)
 	if err != nil {
 		return err
 	}
-	return p.Catalog().Resolve(p.ctx, name, open)
+	resolver, err := p.Catalog(name.Place)
+	if err != nil {
+		return err
+	}
+	key := [...]string{name.CatalogName(), name.Schema, name.Table}
+	if ref, isKnown := p.registered[key]; isKnown {
+		return open(ref)
+	}
+	return resolver.Resolve(p.ctx, name, func(ref table.Ref) error {
+		if ref.Registered != nil {
+			p.registered[key] = ref
+		}
+		return open(ref)
+	})
 }
 
 // Table lists a table and describes its files. where is the filter that it will be read with, or nil.
-func (p *Provider) Table(name *parse.Table, filter table.Filter, where *parse.Expr) (*table.Table, error) {
+func (p *Provider) Table(name *parse.Table, options table.Options, where *parse.Expr) (*table.Table, error) {
 	named := map[string]bool{}
 	where.Walk(func(e *parse.Expr) {
 		for _, name := range e.Path {
 			named[strings.ToLower(name.Text)] = true
 		}
 	})
-	return p.described(name, table.Options{Filter: filter}, named)
+	return p.described(name, options, named)
 }
 
 // Describe returns as much of a table as its schema needs.

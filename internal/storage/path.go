@@ -100,3 +100,11 @@ func NameIn(dir, path string) string {
 	}
 	return relative
 }
+
+// PathIn undoes NameIn.
+func PathIn(dir, name string) string {
+	if IsWhole(name) {
+		return name
+	}
+	return Join(dir, name)
+}

@@ -25,9 +25,18 @@ func (v *View) Settle(ctx context.Context) (corrected bool, err error) {
 		return false, nil
 	}
 	v.grown = false
-	if !TraitsOf(v.root).Mounted {
-		return v.settleRemote(ctx)
+	// A catalog may put a table's partitions on stores of both sorts.
+	if len(v.remote) > 0 {
+		corrected, err = v.settleRemote(ctx)
 	}
+	if len(v.folders) == 0 || err != nil {
+		return corrected, err
+	}
+	correctedMounted, err := v.settleMounted(ctx)
+	return corrected || correctedMounted, err
+}
+
+func (v *View) settleMounted(ctx context.Context) (corrected bool, err error) {
 	v.markNewestHot()
 	if v.isIdle() {
 		return false, nil

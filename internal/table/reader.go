@@ -55,12 +55,20 @@ func (r *Reader) Workers(path string, tasks int) int {
 
 // Open lists a table. If nothing is at its path, the error is a fault.ErrNotFound.
 func (r *Reader) Open(ctx context.Context, ref Ref, options Options) (*Table, error) {
+	if ref.Registered != nil {
+		// The catalog can change a table while its folders stay as they are.
+		options.StoredListings, options.KeepListings = nil, false
+	}
 	if options.ColumnsOnly && ref.Declared != nil {
 		return &Table{Ref: ref, Snapshot: fallback.Snapshot(), Keys: ref.Declared.Keys}, nil
 	}
 	request := &Request{Reader: r, Ref: ref, Options: options, above: ancestors{Reader: r}}
 	defer request.closeView()
-	kind, err := request.kindOfEntryFile(ctx)
+	kindOf := request.kindOfEntryFile
+	if ref.Registered != nil {
+		kindOf = request.kindOfRegistered
+	}
+	kind, err := kindOf(ctx)
 	if err != nil {
 		return nil, err
 	}

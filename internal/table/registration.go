@@ -9,7 +9,7 @@ import (
 
 // Registration is what a catalog's server records of a table. It decides in place of the table's folder.
 type Registration struct {
-	// Refusal, if set, is why the table cannot be read. Nothing else need then be set.
+	// Refusal, if set, is why the table cannot be read. The Ref then need have only its names.
 	Refusal error
 	// Kind is the name of the table's kind. It is empty for a Hive table, transactional or not.
 	Kind string

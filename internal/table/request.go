@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/minisql/minisql/internal/base/fault"
 	"github.com/minisql/minisql/internal/base/work"
 	"github.com/minisql/minisql/internal/format"
 	"github.com/minisql/minisql/internal/storage"
@@ -18,6 +19,8 @@ type Request struct {
 	Match *Match
 	// EntryFile is the file at Path, if that is one of the kind's entry files.
 	EntryFile *storage.Entry
+	// ValidWrites is nil unless the table's catalog has said which writes are committed.
+	ValidWrites *ValidWrites
 
 	above  ancestors
 	stored *storedUse
@@ -42,6 +45,29 @@ func (q *Request) kindOfEntryFile(ctx context.Context) (Kind, error) {
 	return kinds[at], err
 }
 
+// kindOfRegistered returns the kind that the table's catalog has recorded.
+func (q *Request) kindOfRegistered(ctx context.Context) (_ Kind, err error) {
+	registered := q.Registered
+	if registered.Refusal != nil {
+		return nil, fault.New(fault.ErrUnsupported, "%s cannot be read: %w", q.Name, registered.Refusal)
+	}
+	if registered.ValidWrites != nil {
+		q.ValidWrites, err = registered.ValidWrites(ctx)
+	}
+	if registered.Kind == "" || err != nil {
+		return fallback, err
+	}
+	recorded := kinds[slices.IndexFunc(kinds, func(kind Kind) bool { return kind.Name() == registered.Kind })]
+	if registered.MetadataFile != "" {
+		return recorded, nil
+	}
+	found, err := q.kindOfFolder(ctx)
+	if err == nil && found.Name() != recorded.Name() {
+		return nil, fault.InFile(fault.New(fault.ErrCorrupt, "the catalog has %s as a %s table, but this folder is none", q.Name, recorded.Name()), q.Path)
+	}
+	return recorded, err
+}
+
 func (q *Request) kindOfFolder(ctx context.Context) (Kind, error) {
 	root, err := q.Root(ctx)
 	if storage.IsMissing(err) {
@@ -63,37 +89,37 @@ func (q *Request) Root(ctx context.Context) (*Folder, error) {
 	if q.root != nil || q.rootErr != nil {
 		return q.root, q.rootErr
 	}
-	if q.view == nil {
-		q.openView(ctx)
-	}
+	q.openView(ctx)
 	var entries []storage.Entry
 	list := func() (err error) {
 		entries, err = q.List(ctx, q.Path, storage.Entry{}, storage.ListOptions{Deep: q.Filter == nil, Threads: q.Reader.Threads})
 		return err
 	}
-	if storage.TraitsOf(q.Path).HighLatency {
-		q.rootErr = q.whileAskingAbove(ctx, list)
-	} else {
-		q.rootErr = list()
-	}
+	q.rootErr = q.WhileAskingAbove(ctx, q.Path, list)
 	if q.rootErr == nil {
 		q.root = q.Reader.Folder(q.Path, entries)
 	}
 	return q.root, q.rootErr
 }
 
-// whileAskingAbove looks at the folders above the table meanwhile, so that Enclosing adds no round of requests.
-func (q *Request) whileAskingAbove(ctx context.Context, list func() error) error {
+// WhileAskingAbove calls list, and looks at the folders above dir meanwhile, so that Enclosing adds no round of requests.
+func (q *Request) WhileAskingAbove(ctx context.Context, dir string, list func() error) error {
+	if !storage.TraitsOf(dir).HighLatency {
+		return list()
+	}
 	return work.Each(ctx, 2, 2, func(task int) error {
 		if task == 0 {
 			return list()
 		}
-		_, _ = q.Enclosing(ctx, q.Path) // whoever needs the answer asks again, and gets the same
+		_, _ = q.Enclosing(ctx, dir) // whoever needs the answer asks again, and gets the same
 		return nil
 	})
 }
 
 func (q *Request) openView(ctx context.Context) {
+	if q.view != nil {
+		return
+	}
 	q.view = storage.NewView(ctx, q.Reader.Store, q.Path, IsIgnored, q.Reader.Threads)
 	q.view.LeaveOutGrowing(format.IsUnfinished)
 	if q.stored != nil {
@@ -124,6 +150,7 @@ func (q *Request) List(ctx context.Context, dir string, self storage.Entry, opti
 // isCacheable says that nothing besides those listings has decided what the table holds.
 func (q *Request) Walk(ctx context.Context, walk func() (t *Table, isCacheable bool, err error)) (*Table, error) {
 	const mostWalks = 8
+	q.openView(ctx)
 	defer q.closeView()
 	for range mostWalks {
 		t, isCacheable, err := walk()

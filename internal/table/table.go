@@ -20,6 +20,10 @@ type Table struct {
 	Files      []*File
 	// Excluded is the number of partitions that the filter ruled out.
 	Excluded int
+	// IsPrunedByCatalog says that the catalog may have ruled out others, of which nothing is known.
+	IsPrunedByCatalog bool
+	// Notes are for the user, and do not change an answer.
+	Notes []string
 	// Kind and State say, for people to read, what decides the table's rows, such as "Iceberg" and a snapshot.
 	// They are empty if the table IsPlain.
 	Kind, State string
@@ -38,6 +42,9 @@ type Table struct {
 // A key whose type cannot hold what the files outside its folders store gets another in t.Keys.
 func (t *Table) Schema() *Schema { return t.Snapshot.Schema(t) }
 
+// IsPruned reports whether the filter may have left any partition out.
+func (t *Table) IsPruned() bool { return t.Excluded > 0 || t.IsPrunedByCatalog }
+
 // IsPlain reports whether any reader of the table's files gets its rows, with no snapshot or deletes to go by.
 func (t *Table) IsPlain() bool { return t.Kind == "" }
 
@@ -55,19 +62,16 @@ func (t *Table) MayRefuse(f *File) bool {
 }
 
 // PathOf returns the full path of one of the table's files.
-func (t *Table) PathOf(f *File) string {
-	if storage.IsWhole(f.Path) {
-		return f.Path
-	}
-	return storage.Join(t.Path, f.Path)
-}
+func (t *Table) PathOf(f *File) string { return storage.PathIn(t.Path, f.Path) }
 
 // Partition is some files with a value for each partition column.
 type Partition struct {
-	Path   string // relative to the table
+	Path   string // relative to the table, or whole if it lies elsewhere
 	Values []types.Value
 	// Pairs are the values as they are written.
 	Pairs []Pair
+	// IsAssigned says that a catalog gives the values, and Path does not spell them. They may change while the files stay.
+	IsAssigned bool
 }
 
 // Pair is a key=value in a partition's name.

@@ -15,8 +15,10 @@ import (
 
 // registry returns the indexes of a warehouse. A mistyped one must not pass for one without indexes.
 func (x *Indexer) registry() (*hindex.Registry, error) {
-	if _, err := x.lake.Catalog.Tables(x.ctx, catalog.DefaultSchema); err != nil {
-		return nil, err
+	if !x.lake.Catalogs.HasServer(catalog.DefaultName) {
+		if _, err := x.lake.Catalogs.Default().Tables(x.ctx, catalog.DefaultSchema); err != nil {
+			return nil, err
+		}
 	}
 	registry, err := x.lake.Indexes.Registry(x.ctx)
 	if err != nil {
@@ -36,7 +38,10 @@ func (x *Indexer) indexesOn(registry *hindex.Registry, name *parse.Table) ([]*hi
 		if err != nil {
 			return nil, err
 		}
-		entries = slices.DeleteFunc(entries, func(e *hindex.Entry) bool { return x.lake.TableOf(e.Definition).Path != t.Path })
+		entries = slices.DeleteFunc(entries, func(e *hindex.Entry) bool { return !x.provider.IsOn(e, t.Ref) })
+		if t.Registered != nil {
+			x.named = &t.Ref
+		}
 		where = "on " + t.Name
 	}
 	if len(entries) == 0 {

@@ -41,7 +41,7 @@ func (x *Indexer) planUpdate(s *parse.UpdateIndex, registry *hindex.Registry) (*
 	if entry == nil {
 		return nil, err
 	}
-	b, target, err := x.listAgain(entry.Definition)
+	b, target, err := x.listAgain(entry)
 	if err != nil {
 		return nil, err
 	}
@@ -56,12 +56,14 @@ func (x *Indexer) planUpdate(s *parse.UpdateIndex, registry *hindex.Registry) (*
 }
 
 // listAgain returns a build, without a writer yet, of an index that exists.
-func (x *Indexer) listAgain(definition hindex.Definition) (_ *build, target buildTarget, err error) {
+func (x *Indexer) listAgain(entry *hindex.Entry) (_ *build, target buildTarget, err error) {
+	definition := entry.Definition
 	target = buildTarget{partitions: lookup.ScopeFilter(definition.Scope, nil), mayBeAbsent: true}
-	t, err := x.listIndexed(definition, target.partitions)
+	t, err := x.listIndexed(entry, target.partitions)
 	if err != nil {
 		return nil, target, err
 	}
+	x.followTable(&definition, t)
 	definition, err = lookup.Follow(definition, t)
 	if err != nil {
 		target.whyDropped = err.Error()
@@ -101,8 +103,11 @@ func (x *Indexer) planCreate(s *parse.CreateIndex, registry *hindex.Registry) (*
 	if err != nil {
 		return nil, err
 	}
-	definition.Table = t.Name
-	definition.Location = x.lake.LocationOf(t)
+	if entry == nil {
+		definition.Location = x.lake.LocationOf(t)
+	}
+	x.followTable(&definition, t)
+	definition.NeedsCatalog = t.Registered != nil
 	b := &build{Indexer: x, definition: definition, table: t}
 	if err := b.findPending(registry, entry, target); err != nil {
 		return nil, err
@@ -163,7 +168,7 @@ func (x *Indexer) whyNotExtend(s *parse.CreateIndex, entry *hindex.Entry, wanted
 	switch {
 	case entry == nil:
 		return ""
-	case x.lake.TableOf(entry.Definition).Path != t.Path || !hasSameKey(&entry.Definition, &wanted):
+	case !x.provider.IsOn(entry, t.Ref) || !hasSameKey(&entry.Definition, &wanted):
 		return " on " + entry.Table + " (" + entry.Key() + "), of the type " + entry.Kind.Name()
 	case index.ListProperties(&wanted) != index.ListProperties(&entry.Definition):
 		return " with other properties: " + index.ListProperties(&entry.Definition)
@@ -198,6 +203,9 @@ func (b *build) compare(target buildTarget, known []*hindex.File, keep func(*hin
 	inputsIn := b.inputsOfKey()
 	lookup.EachWithRecords(b.table, known, func(i int, records []*hindex.File) {
 		f := b.table.Files[i]
+		if i > 0 && f.Path == b.table.Files[i-1].Path {
+			return // two partitions of a catalog share a folder
+		}
 		inputs := inputsIn(f)
 		at := slices.IndexFunc(records, func(record *hindex.File) bool {
 			return lookup.IsCurrent(&b.definition, record, f) && inputs.Made(record)

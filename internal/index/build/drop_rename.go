@@ -63,7 +63,7 @@ func (x *Indexer) planPartialDrop(s *parse.DropIndex, registry *hindex.Registry)
 	}
 	definition := entry.Definition
 	definition.Scope = withRule(entry.Scope, true, s.Where)
-	t, err := x.listIndexed(definition, lookup.ScopeFilter(definition.Scope, s.Where))
+	t, err := x.listIndexed(entry, lookup.ScopeFilter(definition.Scope, s.Where))
 	if err != nil {
 		return nil, err
 	}

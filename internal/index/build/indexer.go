@@ -8,6 +8,7 @@ import (
 	"github.com/minisql/minisql/internal/data/types"
 	"github.com/minisql/minisql/internal/scan"
 	"github.com/minisql/minisql/internal/sql/parse"
+	"github.com/minisql/minisql/internal/table"
 )
 
 // Indexer runs one attempt at a statement.
@@ -16,6 +17,8 @@ type Indexer struct {
 	lake     *scan.Lake
 	provider *scan.Provider
 	progress func(index string, done, total int64)
+	// named is the table of a catalog's server whose indexes the statement is about, if it names one.
+	named *table.Ref
 }
 
 // New returns an indexer that reads tables through provider, and tells progress how many rows of a build are done.

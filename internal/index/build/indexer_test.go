@@ -31,7 +31,10 @@ type fixture struct {
 
 func newFixture(t *testing.T) *fixture {
 	warehouse, indexDir := t.TempDir(), t.TempDir()
-	lake := scan.NewLake(local.Store{}, warehouse, local.Store{}, indexDir, 1)
+	lake, err := scan.NewLake(local.Store{}, warehouse, local.Store{}, indexDir, 1)
+	if err != nil {
+		t.Fatal(err)
+	}
 	t.Cleanup(lake.Indexes.Close)
 	return &fixture{T: t, lake: lake, limits: tuning.Default(), onProgress: func(int64, int64) {}}
 }
@@ -85,8 +88,8 @@ func (f *fixture) wantRead(stripes, groups int64) {
 func (f *fixture) wantFiles(covered, stale, added int, status string) {
 	f.Helper()
 	row := f.execute("SHOW INDEX i").Rows[0]
-	want := freshness{number(covered), number(stale), number(added), status}
-	got := freshness{row[8], row[9], row[10], row[11].Text}
+	want := freshness{number(covered), number(stale), number(added), status, "hive.default.t"}
+	got := freshness{row[8], row[9], row[10], row[11].Text, row[1].Text}
 	if got != want {
 		f.Errorf("got %v, want %v", got, want)
 	}

@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"slices"
 
-	"github.com/minisql/minisql/catalog/declared"
 	"github.com/minisql/minisql/internal/base/fault"
 	"github.com/minisql/minisql/internal/base/stats"
 	"github.com/minisql/minisql/internal/data/types"
@@ -29,16 +28,17 @@ type shard struct {
 	Name    []byte   `json:"name"`
 	Schemas [][]byte `json:"schemas"` // all that the table's files have
 	Keys    []byte   `json:"keys"`    // the partition keys, as JSON
-	// Declaration is the table's CREATE TABLE, if it has one.
+	// Declaration is the table's declared columns as JSON, if it has any.
 	Declaration []byte `json:"declaration,omitempty"`
 	// Metadata is the file that gives the table its columns, if it has one.
 	Metadata []byte `json:"metadata,omitempty"`
 }
 
 type shardFile struct {
-	Path     []byte           `json:"path"`
-	Identity storage.Identity `json:"identity"`
-	Values   [][]byte         `json:"values"` // of the partition keys, as text
+	Path       []byte           `json:"path"`
+	Identity   storage.Identity `json:"identity"`
+	Values     [][]byte         `json:"values"` // of the partition keys, as text
+	IsAssigned bool             `json:"assigned,omitempty"`
 }
 
 // maxShardFiles keeps a shard far below the limit on a statement's size.
@@ -96,7 +96,10 @@ func firstShare(files []pendingFile, share int64) []pendingFile {
 func (b *build) shardOf(files []pendingFile) (_ []byte, err error) {
 	s := shard{Target: b.writer.Target(), Table: []byte(b.table.Path), Name: []byte(b.table.Name), Metadata: []byte(b.table.MetadataFile)}
 	if b.table.Declared != nil {
-		s.Declaration = []byte(b.table.Declared.Statement)
+		s.Declaration, err = json.Marshal(b.table.Declared)
+		if err != nil {
+			return nil, err
+		}
 	}
 	seen := map[string]bool{}
 	for _, f := range b.table.Files {
@@ -122,7 +125,7 @@ func (b *build) shardOf(files []pendingFile) (_ []byte, err error) {
 				values[i] = types.AppendText([]byte{}, t, value)
 			}
 		}
-		s.Files = append(s.Files, shardFile{[]byte(f.Path), f.Identity, values})
+		s.Files = append(s.Files, shardFile{[]byte(f.Path), f.Identity, values, f.Partition.IsAssigned})
 	}
 	s.Keys, err = json.Marshal(partitionKeys)
 	if err != nil {
@@ -198,18 +201,14 @@ func (b *build) takeShard(given *shard) (err error) {
 func (s *shard) table() (*table.Table, error) {
 	t := &table.Table{Ref: table.Ref{Name: string(s.Name), Path: string(s.Table)}, MetadataFile: string(s.Metadata)}
 	err := json.Unmarshal(s.Keys, &t.Keys)
-	if err != nil || slices.ContainsFunc(t.Keys, func(k types.Field) bool { return k.Type == nil }) {
+	if err == nil && s.Declaration != nil {
+		err = json.Unmarshal(s.Declaration, &t.Declared)
+	}
+	if err != nil || lacksType(t.Keys) || t.Declared != nil && lacksType(t.Declared.Columns) {
 		return nil, fault.New(fault.ErrValue, "this is not a shard that SHOW SHARDS made")
 	}
-	if s.Declaration != nil {
-		l, err := declared.Read(string(s.Declaration), t.Path)
-		if err != nil {
-			return nil, err
-		}
-		t.Declared = l.Declared
-	}
 	for _, f := range s.Files {
-		partition := &table.Partition{Values: slices.Repeat([]types.Value{null}, len(t.Keys))}
+		partition := &table.Partition{Values: slices.Repeat([]types.Value{null}, len(t.Keys)), IsAssigned: f.IsAssigned}
 		for i, text := range f.Values[:min(len(f.Values), len(t.Keys))] {
 			if text == nil {
 				continue
@@ -223,4 +222,8 @@ func (s *shard) table() (*table.Table, error) {
 		t.Files = append(t.Files, &table.File{Path: string(f.Path), Identity: f.Identity, Partition: partition})
 	}
 	return t, nil
+}
+
+func lacksType(fields []types.Field) bool {
+	return slices.ContainsFunc(fields, func(f types.Field) bool { return f.Type == nil || lacksType(f.Type.Fields) })
 }

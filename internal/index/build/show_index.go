@@ -1,6 +1,7 @@
 package build
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io/fs"
@@ -98,7 +99,7 @@ func (x *Indexer) indexRow(entry *hindex.Entry, ix *hindex.Index, damage error) 
 		if keys > 0 {
 			bitsPerKey = types.Value{Float: math.Round(80*float64(bytes)/float64(keys)) / 10}
 		}
-		files, err = x.freshnessOf(ix)
+		files, err = x.freshnessOf(entry, ix)
 		if err != nil {
 			return nil, err
 		}
@@ -110,7 +111,7 @@ func (x *Indexer) indexRow(entry *hindex.Entry, ix *hindex.Index, damage error) 
 		x.provider.Warnf("the index %s is damaged, which UPDATE INDEX %s mends: %v", entry.Name, index.QuoteName(entry.Name), damage)
 	}
 	return []types.Value{
-		text(entry.Name), text(entry.Table), text(entry.Key()), text(entry.Kind.Name()),
+		text(entry.Name), text(cmp.Or(files.table, entry.Table)), text(entry.Key()), text(entry.Kind.Name()),
 		size, bitsPerKey, text(describeScope(entry.Scope)), text(index.ListProperties(&entry.Definition)),
 		files.covered, files.stale, files.added, text(files.status),
 	}, nil
@@ -120,15 +121,17 @@ func (x *Indexer) indexRow(entry *hindex.Entry, ix *hindex.Index, damage error) 
 type freshness struct {
 	covered, stale, added types.Value
 	status                string
+	// table is the name that the table has now, if it was found.
+	table string
 }
 
-var unknownFreshness = freshness{null, null, null, statusOutOfSync}
+var unknownFreshness = freshness{null, null, null, statusOutOfSync, ""}
 
-func (x *Indexer) freshnessOf(ix *hindex.Index) (freshness, error) {
-	b, target, err := x.listAgain(ix.Definition)
+func (x *Indexer) freshnessOf(entry *hindex.Entry, ix *hindex.Index) (freshness, error) {
+	b, target, err := x.listAgain(entry)
 	switch {
 	case errors.Is(err, fault.ErrNotFound):
-		return freshness{number(0), number(len(ix.Files)), number(0), statusTableDeleted}, nil
+		return freshness{number(0), number(len(ix.Files)), number(0), statusTableDeleted, ""}, nil
 	case err != nil && x.ctx.Err() == nil:
 		// One table's trouble should not hide the other indexes.
 		x.provider.Warnf("the table of the index %s cannot be listed: %v", ix.Name, err)
@@ -137,7 +140,7 @@ func (x *Indexer) freshnessOf(ix *hindex.Index) (freshness, error) {
 		return freshness{}, err
 	}
 	if target.whyDropped != "" {
-		return freshness{number(0), number(len(ix.Files)), number(0), statusOutOfSync}, nil
+		return freshness{number(0), number(len(ix.Files)), number(0), statusOutOfSync, b.table.Name}, nil
 	}
 	covered, added := 0, 0
 	t := b.table
@@ -160,5 +163,5 @@ func (x *Indexer) freshnessOf(ix *hindex.Index) (freshness, error) {
 	if added > 0 || stale > 0 {
 		status = statusOutOfSync
 	}
-	return freshness{number(covered), number(stale), number(added), status}, nil
+	return freshness{number(covered), number(stale), number(added), status, t.Name}, nil
 }

@@ -149,7 +149,7 @@ func (x *Indexer) protectStale(entry *hindex.Entry) {
 	if entry == nil || x.ctx.Err() != nil {
 		return
 	}
-	err := x.lake.Indexes.ProtectStored(x.ctx, entry, x.provider.TableOf(entry.Definition).Path, x.lake.Threads)
+	err := x.lake.Indexes.ProtectStored(x.ctx, entry, x.lake.TableOf(entry.Definition).Path, x.lake.Threads)
 	if err != nil {
 		x.provider.Warnf("the index %s may have more readers than its table: %v", entry.Name, err)
 	}
@@ -195,14 +195,32 @@ func (x *Indexer) CheckApart(tablePath string) error {
 	return nil
 }
 
-// listIndexed lists a table for the upkeep of its index. A file of a write that was not committed does no harm there.
-func (x *Indexer) listIndexed(definition hindex.Definition, filter table.Filter) (*table.Table, error) {
-	options := table.Options{Filter: filter, TrustFolders: true, KeepListings: definition.TrustsFolders}
-	t, err := x.lake.Tables.Open(x.ctx, x.provider.TableOf(definition), options)
+// listIndexed lists a table for the upkeep of its index. Without a catalog, a file of a write that was not committed does no harm there.
+func (x *Indexer) listIndexed(entry *hindex.Entry, filter table.Filter) (*table.Table, error) {
+	ref, err := x.tableOf(entry)
+	var t *table.Table
+	if err == nil {
+		t, err = x.lake.Tables.Open(x.ctx, ref, table.Options{Filter: filter, TrustFolders: true, KeepListings: entry.TrustsFolders})
+	}
 	if errors.Is(err, fault.ErrNotFound) {
-		return nil, fault.New(fault.ErrNotFound, "the table %s no longer exists; DROP INDEX %s removes its index", definition.Table, index.QuoteName(definition.Name))
+		return nil, fault.New(fault.ErrNotFound, "the table %s no longer exists; DROP INDEX %s removes its index", entry.Table, index.QuoteName(entry.Name))
 	}
 	return t, err
+}
+
+func (x *Indexer) tableOf(entry *hindex.Entry) (table.Ref, error) {
+	if x.named != nil {
+		return *x.named, nil
+	}
+	return x.provider.TableOf(entry)
+}
+
+// followTable gives an index the name and the folder that its table has now.
+func (x *Indexer) followTable(definition *hindex.Definition, t *table.Table) {
+	definition.Table = t.Name
+	if x.lake.TableOf(*definition).Path != t.Path {
+		definition.MoveTo(x.lake.LocationOf(t))
+	}
 }
 
 // WhileLocked makes a change to the registry that needs no second plan, and tidies up after it.

@@ -68,7 +68,8 @@ func (l *Lake) checkLookups(key Key) {
 	registry, err := l.Indexes.Registry(l.Context())
 	l.Must(err)
 	_, provider := l.Begin(scan.Options{})
-	bound, err := provider.KeyOf(registry.Find("i"))
+	entry := registry.Find("i")
+	bound, err := provider.KeyOf(entry, l.TableOf(entry.Definition))
 	l.Must(err)
 	filtersFor := func(n int) []string {
 		find, canHold := bound.ConditionFor(numbered(key.Typed, n))

@@ -16,6 +16,7 @@ import (
 	"github.com/minisql/minisql/internal/sql/parse"
 	"github.com/minisql/minisql/internal/sql/plan"
 	"github.com/minisql/minisql/internal/storage/local"
+	"github.com/minisql/minisql/internal/table"
 )
 
 // Lake is a warehouse with one table, t, and what the last statement reported.
@@ -39,7 +40,9 @@ func NewLake(t *testing.T) *Lake {
 func (l *Lake) Reopen() { l.open(l.Warehouse, l.IndexDir) }
 
 func (l *Lake) open(warehouse, indexDir string) {
-	l.Lake = scan.NewLake(local.Store{}, warehouse, local.Store{}, indexDir, 1)
+	lake, err := scan.NewLake(local.Store{}, warehouse, local.Store{}, indexDir, 1)
+	l.Must(err)
+	l.Lake = lake
 	l.Cleanup(l.Indexes.Close)
 }
 
@@ -90,7 +93,7 @@ func (l *Lake) Node(provider *scan.Provider, filter string) *plan.Scan {
 	l.Helper()
 	syntax, err := parse.Expression(filter)
 	l.Must(err)
-	t, err := provider.Table(&parse.Table{Path: parse.Path{{Text: "t"}}}, nil, syntax)
+	t, err := provider.Table(&parse.Table{Path: parse.Path{{Text: "t"}}}, table.Options{}, syntax)
 	l.Must(err)
 	node := &plan.Scan{Table: t, Schema: t.Schema()}
 	node.Filter, node.Columns, err = plan.BindKey(syntax, t, node.Schema, false)

@@ -37,6 +37,9 @@ func (k *Key) InputsIn(schema *table.Schema, f *table.File) Inputs {
 		in.Binding = k.Expr.Versions() + "\n" + k.Expr.Fingerprint()
 		for _, input := range k.Inputs {
 			in.Binding += "\n" + describe(input, input.StoredIn(schema, f))
+			if input.Kind == plan.PartitionKey && f.Partition.IsAssigned {
+				in.Binding += fmt.Sprintf(" %q", fmt.Sprint(f.Partition.Values[input.Position]))
+			}
 		}
 	}
 	for _, input := range k.Inputs {

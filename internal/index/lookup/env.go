@@ -12,8 +12,8 @@ import (
 
 // Env is the tables and indexes that an engine's statements share. Its paths are resolved.
 type Env struct {
-	// Catalog has no declarations. Indexes.Catalog adds those.
-	Catalog             catalog.Resolver
+	// Catalogs have no declarations. Indexes.Catalog adds those.
+	Catalogs            *catalog.Set
 	Tables              *table.Reader
 	Indexes             *hindex.Store
 	Warehouse, IndexDir string
@@ -28,21 +28,23 @@ func (e *Env) WorkersFor(path string) int {
 	return e.Threads
 }
 
-// CatalogUnder returns the catalog under some declarations.
+// CatalogUnder returns the default catalog under some declarations.
 func (e *Env) CatalogUnder(declarations []hindex.Declaration) *declared.Catalog {
-	return &declared.Catalog{Base: e.Catalog, Warehouse: e.Warehouse, Declarations: declarations}
+	return &declared.Catalog{Base: e.Catalogs.Default(), IsBaseOnServer: e.Catalogs.HasServer(catalog.DefaultName), Warehouse: e.Warehouse, Declarations: declarations}
 }
 
 // LocationOf is how an index names its table, such that a warehouse can be moved or mounted elsewhere.
-func (e *Env) LocationOf(t *table.Table) string { return storage.NameIn(e.Warehouse, t.Path) }
-
-// TableOf returns where the table of an index is.
-func (e *Env) TableOf(definition hindex.Definition) table.Ref {
-	path := definition.Location
-	if !storage.IsWhole(path) {
-		path = storage.Join(e.Warehouse, path)
+// A table of a catalog's server stays where it is, whichever folder is the warehouse.
+func (e *Env) LocationOf(t *table.Table) string {
+	if t.Registered != nil {
+		return t.Path
 	}
-	return table.Ref{Name: definition.Table, Path: path}
+	return storage.NameIn(e.Warehouse, t.Path)
+}
+
+// TableOf returns where the table of an index was when the index was last written.
+func (e *Env) TableOf(definition hindex.Definition) table.Ref {
+	return table.Ref{Name: definition.Table, Path: storage.PathIn(e.Warehouse, definition.Location)}
 }
 
 // IsReplaced reports whether a writer is known to have replaced or dropped a generation of an index.

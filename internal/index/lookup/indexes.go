@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/minisql/minisql/catalog"
 	"github.com/minisql/minisql/catalog/declared"
 	"github.com/minisql/minisql/hindex"
 	"github.com/minisql/minisql/internal/base/fault"
@@ -33,6 +34,10 @@ type Indexes struct {
 	registry *hindex.Registry
 	catalog  *declared.Catalog
 	placed   map[placement]*keys.Placed
+	// moved has, by a table's path, the indexes that were made when its folder lay elsewhere.
+	moved map[string][]*hindex.Entry
+	// refs has what a catalog's server has said of a schema, or of all.
+	refs map[catalog.Place]listedRefs
 }
 
 // NewIndexes returns the indexes for one attempt. Their work is counted in the stats.Counters of ctx.
@@ -42,41 +47,35 @@ func NewIndexes(ctx context.Context, env *Env, options Options) *Indexes {
 
 func (x *Indexes) warnf(format string, args ...any) { x.options.Warn(fmt.Sprintf(format, args...)) }
 
-// entriesOn returns the indexes of a table's folder, under whatever name and columns they were made.
-func (x *Indexes) entriesOn(t *table.Table) []*hindex.Entry { return x.entriesAt(t.Path) }
-
-func (x *Indexes) entriesAt(path string) (entries []*hindex.Entry) {
-	x.readRegistry()
-	for _, entry := range x.registry.Entries {
-		if x.env.TableOf(entry.Definition).Path == path {
-			entries = append(entries, entry)
-		}
-	}
-	return entries
-}
-
-// Catalog returns the tables by name. It stays the same throughout the attempt.
-func (x *Indexes) Catalog() *declared.Catalog {
+// Declared returns the default catalog with the declared tables. Those stay the same throughout the attempt.
+func (x *Indexes) Declared() *declared.Catalog {
 	x.readRegistry()
 	return x.catalog
 }
 
+// Catalog returns the catalog that a place is in.
+func (x *Indexes) Catalog(place catalog.Place) (catalog.Resolver, error) {
+	if place.CatalogName() == catalog.DefaultName {
+		return x.Declared(), nil
+	}
+	return x.env.Catalogs.Named(place.CatalogName())
+}
+
 // Registered returns the tables that are declared or have an index.
 func (x *Indexes) Registered() (tables []table.Ref) {
-	tables = x.Catalog().Readable()
+	tables = x.Declared().Readable()
 	for _, entry := range x.registry.Entries {
 		tables = append(tables, x.env.TableOf(entry.Definition))
 	}
 	return tables
 }
 
-// TableOf returns the table of an index, with its declaration if it has one.
-func (x *Indexes) TableOf(definition hindex.Definition) table.Ref {
-	return x.Catalog().AsIndexed(x.env.TableOf(definition))
-}
-
 func (x *Indexes) hasOtherColumns(entry *hindex.Entry, t *table.Table) bool {
-	return !strings.EqualFold(entry.Table, t.Name) && (t.Declared != nil || x.TableOf(entry.Definition).Declared != nil)
+	// An update goes by the catalog's table, whatever name the index was made with.
+	if t.Registered != nil || strings.EqualFold(entry.Table, t.Name) {
+		return false
+	}
+	return t.Declared != nil || entry.NeedsCatalog || x.Declared().AsIndexed(x.env.TableOf(entry.Definition)).Declared != nil
 }
 
 // readRegistry reads it once. It only warns of trouble, since a query of a table that is not declared needs no index.

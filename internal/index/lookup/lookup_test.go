@@ -164,7 +164,7 @@ func TestIndexThatIsDroppedMeanwhile(t *testing.T) {
 		f.options.Last = isLast
 		f.index("by_id", "id", "")
 		indexes, node := f.begin("id = 13")
-		indexes.Catalog() // reads the registry
+		indexes.Declared() // reads the registry
 		f.Execute("DROP INDEX by_id")
 		found, err := indexes.Lookup(node, false, nil)
 		if errors.Is(err, fault.ErrChanged) == isLast || found.IsAnswered(lookup.Filter) {

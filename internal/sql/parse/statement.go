@@ -170,7 +170,8 @@ func (c *cursor) show() Statement {
 	case c.accept("SCHEMAS") || c.accept("DATABASES"):
 		s.Subject = Schemas
 		if c.acceptOneOf("FROM", "IN") {
-			c.expect("hive")
+			name := c.name("a catalog")
+			s.From = &Table{Path: Path{name}, Span: name.Span}
 		}
 	case c.accept("TABLES"):
 		s.Subject = Tables

@@ -74,10 +74,10 @@ func must(t *testing.T, err error) {
 
 func shortName(t *table.Table) string { return t.Name[strings.LastIndex(t.Name, ".")+1:] }
 
-func (l *testLake) Table(name *parse.Table, filter table.Filter, _ *parse.Expr) (*table.Table, error) {
+func (l *testLake) Table(name *parse.Table, options table.Options, _ *parse.Expr) (*table.Table, error) {
 	folder := name.Path[0].Text
 	ref := catalog.NewRef(catalog.DefaultSchema, folder, filepath.Join(l.warehouse, folder))
-	return l.described(l.tables.Open(l.ctx, ref, table.Options{Filter: filter}))
+	return l.described(l.tables.Open(l.ctx, ref, options))
 }
 
 func (l *testLake) Unpruned(t *table.Table) (*table.Table, error) {

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/minisql/minisql/internal/base/fault"
+	"github.com/minisql/minisql/internal/data/prune"
 	"github.com/minisql/minisql/internal/data/types"
 	"github.com/minisql/minisql/internal/data/vector"
 	"github.com/minisql/minisql/internal/sql/expr"
@@ -52,6 +53,18 @@ func (p *planner) partitionFilter(predicates []predicate, qualifier []string) ta
 			}
 		}
 		return keep, nil
+	}
+}
+
+// partitionCondition is partitionFilter in the form that a catalog can test.
+func (p *planner) partitionCondition(predicates []predicate, qualifier []string) func([]types.Field) (*prune.Predicate, error) {
+	return func(keys []types.Field) (*prune.Predicate, error) {
+		defer p.Budget.ReturnTo(p.Budget.Used())
+		condition, err := p.conditionOnKeys(predicates, keyScope(keys, qualifier), keys)
+		if condition == nil || err != nil {
+			return nil, err
+		}
+		return Prunable(condition), nil
 	}
 }
 

@@ -19,8 +19,8 @@ const (
 
 // Environment is what a statement is planned against.
 type Environment interface {
-	// Table lists the partitions that filter keeps. where names the columns that the table will be filtered by, or is nil.
-	Table(name *parse.Table, filter table.Filter, where *parse.Expr) (*table.Table, error)
+	// Table lists the partitions that the options keep. where names the columns that the table will be filtered by, or is nil.
+	Table(name *parse.Table, options table.Options, where *parse.Expr) (*table.Table, error)
 	// Unpruned lists all the partitions of a table that Table returned.
 	Unpruned(*table.Table) (*table.Table, error)
 	// Virtual returns the table with a name if it is not one of data files, and else nil. It gives one pointer for one table.

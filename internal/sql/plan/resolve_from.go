@@ -6,6 +6,7 @@ import (
 
 	"github.com/minisql/minisql/internal/sql/expr"
 	"github.com/minisql/minisql/internal/sql/parse"
+	"github.com/minisql/minisql/internal/table"
 )
 
 // from returns the scope of a relation. r's scope is the one around its query, which it may name too.
@@ -74,7 +75,7 @@ func (r resolver) table(name *parse.Table, alias string, predicates []predicate)
 		}
 	}
 	scan, s := r.addTable(use, name, alias)
-	if use.table.Excluded > 0 {
+	if use.table.IsPruned() {
 		noteKeyReferences(predicates, use, scan, qualifierOf(name, alias))
 	}
 	return s, r.Budget.Take(bytesPerScan + bytesPerColumn*len(use.schema.Columns))
@@ -100,7 +101,7 @@ func (p *planner) list(name *parse.Table, use *tableUse, qualifier []string, pre
 		where.Args = append(where.Args, pushed.condition)
 	}
 	use.filter = p.partitionFilter(predicates, qualifier)
-	t, err := p.env.Table(name, use.filter, where)
+	t, err := p.env.Table(name, table.Options{Filter: use.filter, Condition: p.partitionCondition(predicates, qualifier)}, where)
 	if err == nil {
 		err = use.take(t, p.unpruned, p.wantsField)
 	}

@@ -102,7 +102,7 @@ func (p *pass) addTable(use *tableUse, name *parse.Table, alias string) (*Scan, 
 	scan := p.columns.addScan(use.table, use.schema, name.Span)
 	qualifier := qualifierOf(name, alias)
 	if alias == "" && name.Path != nil {
-		qualifier = append(strings.SplitN(use.table.Name, ".", 3)[:2], qualifier[len(qualifier)-1])
+		qualifier = []string{use.table.CatalogName, use.table.SchemaName, qualifier[len(qualifier)-1]}
 	}
 	return scan, scanScope(scan, qualifier, use)
 }

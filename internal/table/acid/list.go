@@ -49,7 +49,7 @@ func (Kind) ListPartition(ctx context.Context, request *table.Request, t *table.
 
 // list returns the bases and deltas that make a partition, with their files.
 func (l lister) list(ctx context.Context, f *hive.Folder) ([]*writeFolder, error) {
-	dir := storage.Join(l.Path, f.Path)
+	dir := storage.PathIn(l.Path, f.Path)
 	current, err := currentFolders(dir, f.Entry.Children)
 	if err != nil {
 		return nil, err
@@ -91,7 +91,7 @@ func errUnproven(dir string) error {
 
 // gatherFiles adds the files in and below f to part.
 func (l lister) gatherFiles(ctx context.Context, part *writeFolder, f *hive.Folder) (err error) {
-	dir := storage.Join(l.Path, f.Path)
+	dir := storage.PathIn(l.Path, f.Path)
 	if f.IsInItself() {
 		return fault.InFile(storage.ErrLinkLoop, dir)
 	}

@@ -8,10 +8,8 @@ import (
 	"strings"
 
 	"github.com/minisql/minisql/internal/storage"
+	"github.com/minisql/minisql/internal/table/hive"
 )
-
-// unionFolderPrefix starts the names of the folders that INSERT with UNION ALL makes.
-const unionFolderPrefix = "HIVE_UNION_SUBDIR_"
 
 // refusePart fails for a path to a part of a partition, since the other parts may delete or replace its rows.
 func refusePart(ctx context.Context, store storage.Store, location string, isFile bool) error {
@@ -19,7 +17,7 @@ func refusePart(ctx context.Context, store storage.Store, location string, isFil
 	if isFile {
 		dir = storage.Parent(dir)
 	}
-	isInUnion := strings.HasPrefix(storage.LastName(dir), unionFolderPrefix)
+	isInUnion := strings.HasPrefix(storage.LastName(dir), hive.UnionFolderPrefix)
 	if isInUnion {
 		dir = storage.Parent(dir)
 	}

@@ -21,7 +21,7 @@ func (s *keySet) addDeclared(folder string, declared []types.Field) (_ table.Pai
 		return table.Pair{}, false, nil
 	}
 	key := declared[at]
-	p := table.Pair{Key: slices.Index(s.keys, key), Text: unescape(text), Null: text == nullPartition}
+	p := table.Pair{Key: slices.Index(s.keys, key), Text: unescape(text), Null: text == table.NullPartition}
 	if p.Key < 0 {
 		p.Key = len(s.keys)
 		s.keys = append(s.keys, key)
@@ -52,12 +52,15 @@ func (s snapshot) declaredSchema(t *table.Table) *table.Schema {
 	schema := table.NewSchema(t, t.Declared.Columns, mapping)
 	samples := t.Samples()
 	for _, f := range samples {
-		mapping[f.Schema] = s.matchDeclared(schema, f.Schema, t.Keys)
+		mapping[f.Schema] = s.matchDeclared(t, schema, f.Schema)
 	}
 	for i, column := range schema.Columns {
 		schema.Clashes[i] = firstUnfit(t, column, samples, schema.StoredAt(i))
-		if !isStoredInAny(samples, schema.StoredAt(i)) {
+		if t.Declared.Statement != "" && !isStoredInAny(samples, schema.StoredAt(i)) {
 			schema.Clashes[i] = forgottenKey(t, column.Name)
+		}
+		if t.Declared.Matching == table.ByNameUnlessRenamed && schema.Clashes[i] == nil {
+			schema.Clashes[i] = s.firstRenamed(t, schema, i, samples)
 		}
 	}
 	for i, key := range t.Keys {
@@ -71,10 +74,10 @@ func (s snapshot) declaredSchema(t *table.Table) *table.Schema {
 }
 
 // matchDeclared finds the columns by name or, in a file without real names, by position.
-func (s snapshot) matchDeclared(declared *table.Schema, schema *format.Schema, keys []types.Field) []*format.Column {
+func (s snapshot) matchDeclared(t *table.Table, declared *table.Schema, schema *format.Schema) []*format.Column {
 	columns, names := s.columnsOf(schema)
 	stored := make([]*format.Column, len(declared.Columns))
-	if !hasRealNames(names) && hasRealNames(types.Names(declared.Columns)) {
+	if t.Declared.Matching == table.ByPosition || !hasRealNames(names) && hasRealNames(types.Names(declared.Columns)) {
 		copy(stored, columns)
 		return stored
 	}
@@ -86,12 +89,33 @@ func (s snapshot) matchDeclared(declared *table.Schema, schema *format.Schema, k
 	for i, column := range declared.Columns {
 		stored[i] = find(column.Name)
 	}
-	for i, key := range keys {
+	for i, key := range t.Keys {
 		if column := find(key.Name); column != nil {
 			declared.Keys[i].Add(schema, column)
 		}
 	}
 	return stored
+}
+
+// firstRenamed fails if an ORC file lacks the column at a position, and has one there that the table does not name.
+func (s snapshot) firstRenamed(t *table.Table, schema *table.Schema, position int, files []*table.File) error {
+	declared := schema.Columns[position]
+	for _, f := range files {
+		if schema.Stored(f, position, nil) != nil {
+			continue
+		}
+		columns, names := s.columnsOf(f.Schema)
+		if position >= len(columns) || f.Schema.Encoded == "" || format.OfSchema(f.Schema.Encoded).Name() != "ORC" {
+			continue
+		}
+		isKnown := types.FindField(schema.Columns, names[position]) >= 0 || types.FindField(t.Keys, names[position]) >= 0
+		if !isKnown && types.FitOf(columns[position].Type, declared.Type) != types.Unfit {
+			return fault.New(fault.ErrUnsupported, "the column %q may have been renamed from %q, which stands in its place in %s; "+
+				"Trino reads that, and Hive reads NULL. If it was renamed, set the table's property orc.force.positional.evolution to true",
+				declared.Name, names[position], t.PathOf(f))
+		}
+	}
+	return nil
 }
 
 func isStoredInAny(files []*table.File, stored func(*table.File) *format.Column) bool {

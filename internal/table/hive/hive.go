@@ -1,6 +1,7 @@
 // Package hive is the kind of the tables that are a folder of files, as Hive, Spark and Trino write them.
 //
 // Partition columns come from key=value folders, and the other columns from the files' tails or a declaration.
+// A catalog's server can give the columns, and the partitions with their folders.
 // Where a writer has left a log or markers of what it committed, only those files count.
 package hive
 
@@ -39,7 +40,11 @@ func (Kind) Detect(_ context.Context, folder *table.Folder) (*table.Match, error
 
 // Open implements table.Kind.
 func (Kind) Open(ctx context.Context, request *table.Request) (*table.Table, error) {
-	t, err := list(ctx, request)
+	listTable := list
+	if hasRegisteredFolders(request.Ref) {
+		listTable = listRegistered
+	}
+	t, err := listTable(ctx, request)
 	if err == nil && request.Version != nil {
 		return nil, table.ErrNoVersions
 	}
@@ -67,12 +72,17 @@ func list(ctx context.Context, request *table.Request) (*table.Table, error) {
 	if slices.ContainsFunc(w.prunedBy, func(keys []types.Field) bool { return !slices.Equal(keys, t.Keys[:len(keys)]) }) {
 		return listAllAndPrune(ctx, request)
 	}
-	slices.SortFunc(t.Files, table.ByPath)
-	if err := request.RefuseFiles(ctx, t); err != nil {
+	if err := finish(ctx, request, t); err != nil {
 		return nil, err
 	}
-	slices.SortFunc(t.Partitions, func(a, b *table.Partition) int { return strings.Compare(a.Path+"/", b.Path+"/") })
 	return t.Pruned(request.Filter)
+}
+
+// finish puts a table that has been walked in order, and refuses the files of another kind.
+func finish(ctx context.Context, request *table.Request, t *table.Table) error {
+	slices.SortFunc(t.Files, table.ByPath)
+	slices.SortFunc(t.Partitions, func(a, b *table.Partition) int { return strings.Compare(a.Path+"/", b.Path+"/") })
+	return request.RefuseFiles(ctx, t)
 }
 
 func listAllAndPrune(ctx context.Context, request *table.Request) (*table.Table, error) {

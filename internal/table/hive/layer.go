@@ -55,7 +55,7 @@ type Folder struct {
 // partition is a table's, while the walk goes on.
 type partition struct {
 	table.Partition
-	excluded, hasFiles bool
+	excluded, isInTable bool
 }
 
 // Subfolder returns the folder that an entry of f's listing is, in the same partition.

@@ -9,8 +9,6 @@ import (
 	"github.com/minisql/minisql/internal/table"
 )
 
-const nullPartition = "__HIVE_DEFAULT_PARTITION__"
-
 // unescape decodes each valid %XX once. Unlike a URL's rules, Hive's keep + and a stray %.
 func unescape(text string) string {
 	if !strings.Contains(text, "%") {
@@ -43,7 +41,7 @@ func (s *keySet) add(folder string) (table.Pair, bool) {
 		return table.Pair{}, false
 	}
 	name = unescape(name)
-	p := table.Pair{Key: types.FindField(s.keys, name), Text: unescape(text), Null: text == nullPartition}
+	p := table.Pair{Key: types.FindField(s.keys, name), Text: unescape(text), Null: text == table.NullPartition}
 	if p.Key < 0 {
 		p.Key = len(s.keys)
 		s.keys = append(s.keys, types.Field{Name: name})

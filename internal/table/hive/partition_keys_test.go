@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/minisql/minisql/internal/data/types"
+	"github.com/minisql/minisql/internal/table"
 )
 
 func TestPartitionValuesAreUnescapedOnce(t *testing.T) {
@@ -17,7 +18,7 @@ func TestPartitionValuesAreUnescapedOnce(t *testing.T) {
 
 func TestKeyIsANumberOnlyIfThatKeepsItsText(t *testing.T) {
 	for values, want := range map[string]types.Kind{
-		"1 -2 30": types.BigInt, "1 " + nullPartition: types.BigInt, "2024-02-29": types.Date,
+		"1 -2 30": types.BigInt, "1 " + table.NullPartition: types.BigInt, "2024-02-29": types.Date,
 		"1 01": types.Varchar, "+1": types.Varchar, "-0": types.Varchar, "2023-02-29": types.Varchar,
 	} {
 		var keys keySet

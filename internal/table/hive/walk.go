@@ -148,13 +148,13 @@ func (w *walk) collect(f *Folder) {
 		w.parts = append(w.parts, f.parts...)
 	}
 	w.table.Files = append(w.table.Files, f.files...)
-	if len(f.files) > 0 && !f.partition.hasFiles {
-		f.partition.hasFiles = true
+	if len(f.files) > 0 && !f.partition.isInTable {
+		f.partition.isInTable = true
 		w.table.Partitions = append(w.table.Partitions, &f.partition.Partition)
 	}
 }
 
-func (w *walk) pathOf(f *Folder) string { return storage.Join(w.Path, f.Path) }
+func (w *walk) pathOf(f *Folder) string { return storage.PathIn(w.Path, f.Path) }
 
 func (w *walk) appendSubfolders(next []*Folder, parent *Folder) ([]*Folder, error) {
 	for _, entry := range parent.Entry.Children {

@@ -35,7 +35,7 @@ func refuseDataFolder(ctx context.Context, request *table.Request, t *table.Tabl
 	for _, f := range t.Files {
 		dir := enclosing
 		if relative, found := dataFolderIn(f.Path); found && dir == "" {
-			dir = storage.Join(t.Path, relative)
+			dir = storage.PathIn(t.Path, relative)
 		}
 		for above := f.Path; len(behindLinks) > 0 && dir == "" && strings.Contains(above, "/"); {
 			above = storage.Parent(above)
