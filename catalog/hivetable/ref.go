@@ -43,7 +43,7 @@ func (t *Table) describe(ref *table.Ref, source Source) (err error) {
 	if t.Parameters[providerKey] != "" {
 		location = cmp.Or(t.SerDeParameters["path"], location)
 	}
-	ref.Path, err = resolve(location)
+	ref.Path, err = storage.ResolveRecorded(location)
 	switch {
 	case t.is(tableTypeKey, "delta") || t.is(providerKey, "delta") || strings.HasPrefix(t.Parameters[handlerKey], "io.delta."):
 		ref.Registered.Kind = "Delta"
@@ -75,8 +75,8 @@ func (t *Table) describeIceberg(ref *table.Ref) (err error) {
 	}
 	ref.Registered.Kind = "Iceberg"
 	ref.Registered.IsManaged = false
-	ref.Registered.MetadataFile, err = resolve(location)
-	ref.Path, _ = resolve(t.Location) // the metadata file decides
+	ref.Registered.MetadataFile, err = storage.ResolveRecorded(location)
+	ref.Path, _ = storage.ResolveRecorded(t.Location) // the metadata file decides
 	return err
 }
 
@@ -127,21 +127,10 @@ func (t *Table) partitions(ctx context.Context, source Source, query table.Parti
 	}
 	partitions := make([]table.RegisteredPartition, len(records))
 	for i, record := range records {
-		path, err := resolve(record.Location)
+		path, err := storage.ResolveRecorded(record.Location)
 		partitions[i] = table.RegisteredPartition{Values: record.Values, Path: path, Refusal: cmp.Or(t.checkFormat(record.Storage), err)}
 	}
 	return partitions, err
-}
-
-// resolve takes a location as Hadoop does: a % in it is itself, and it never depends on the current folder.
-func resolve(location string) (string, error) {
-	if !storage.IsAbsolute(location) {
-		return "", unsupported("its location %q is neither a URL nor an absolute path", fault.Shorten(location))
-	}
-	if bucket, isOld := strings.CutPrefix(location, "s3n://"); isOld {
-		location = "s3://" + bucket
-	}
-	return storage.Resolve(location)
 }
 
 func unsupported(format string, args ...any) error {

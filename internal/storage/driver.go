@@ -25,6 +25,8 @@ type Traits struct {
 	// PagedListings says that a listing may be put together from several answers, and so be of no one instant.
 	// A View then lists even a single folder again, unless the store sets Paging.OnePage.
 	PagedListings bool
+	// TakesGrants says that Stat, Open and ReadFile look for GrantIn their context, and read with its credentials.
+	TakesGrants bool
 }
 
 // Settings are the engine's settings for stores that it reaches over a network.

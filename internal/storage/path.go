@@ -39,6 +39,18 @@ func Resolve(location string) (string, error) {
 	return drivers[at].Schemes[0] + "://" + strings.TrimRight(rest, "/"), nil
 }
 
+// ResolveRecorded is Resolve for a location that a catalog records. As in Hadoop, a % in it is itself,
+// and it never depends on the current folder.
+func ResolveRecorded(location string) (string, error) {
+	if !IsAbsolute(location) {
+		return "", fault.New(fault.ErrUnsupported, "its location %q is neither a URL nor an absolute path", fault.Shorten(location))
+	}
+	if bucket, isOld := strings.CutPrefix(location, "s3n://"); isOld {
+		location = "s3://" + bucket
+	}
+	return Resolve(location)
+}
+
 func supportedPlaces() string {
 	places := []string{"a local folder"}
 	for _, driver := range drivers {

@@ -12,6 +12,14 @@ import (
 	"github.com/minisql/minisql/internal/storage"
 )
 
+// StoreOf returns the store through which a table's own files are read, with any credentials that its catalog hands out.
+func (r *Reader) StoreOf(ref *Ref) storage.Store {
+	if ref.Registered == nil || ref.Registered.Grant == nil {
+		return r.Store
+	}
+	return storage.WithGrant(r.Store, ref.Registered.Grant)
+}
+
 // Read opens a file and calls read with it and its tail. It fails with fault.ErrChanged unless all
 // that was read is of the version that was listed. Errors name the file.
 func (r *Reader) Read(ctx context.Context, t *Table, f *File, read func(storage.File, *format.Tail) error) error {
@@ -21,7 +29,7 @@ func (r *Reader) Read(ctx context.Context, t *Table, f *File, read func(storage.
 func (r *Reader) readListed(ctx context.Context, t *Table, f *File, read func(storage.File, *format.Tail) error) error {
 	path, counters := t.PathOf(f), stats.From(ctx)
 	settled := f.Unsettled() == 0
-	file, size, err := t.Snapshot.OpenFile(ctx, r.Store, path, f)
+	file, size, err := t.Snapshot.OpenFile(ctx, r.StoreOf(&t.Ref), path, f)
 	if err != nil {
 		return err
 	}

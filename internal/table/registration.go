@@ -5,6 +5,7 @@ import (
 
 	"github.com/minisql/minisql/internal/data/prune"
 	"github.com/minisql/minisql/internal/data/types"
+	"github.com/minisql/minisql/internal/storage"
 )
 
 // Registration is what a catalog's server records of a table. It decides in place of the table's folder.
@@ -17,6 +18,8 @@ type Registration struct {
 	MetadataFile string
 	// Metadata is the content of that file, if the catalog has sent it along.
 	Metadata []byte
+	// Grant is nil unless the catalog says how to read the table's files. It has secrets.
+	Grant storage.Grant
 	// Partitions is nil unless the catalog lists the table's partitions.
 	Partitions func(context.Context, PartitionQuery) ([]RegisteredPartition, error)
 	// ValidWrites is nil unless the table is transactional. It is called before anything is listed.

@@ -36,9 +36,12 @@ func newBucket(name string, client *s3.Client) *bucket {
 type request func(option func(*s3.Options)) error
 
 // send makes a request, with retries. If the bucket proves to be in another region, this request and all later ones go there.
-func (b *bucket) send(ctx context.Context, call request) error {
+func (b *bucket) send(ctx context.Context, call request, adjustments ...func(*s3.Options)) error {
 	var used string
 	option := func(o *s3.Options) {
+		for _, adjust := range adjustments {
+			adjust(o)
+		}
 		if region := b.region.Load(); region != nil {
 			o.Region = *region
 		}

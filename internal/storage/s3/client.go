@@ -2,9 +2,11 @@ package s3
 
 import (
 	"cmp"
+	"net/http"
 	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
+	awshttp "github.com/aws/aws-sdk-go-v2/aws/transport/http"
 	"github.com/aws/aws-sdk-go-v2/config"
 	"github.com/aws/aws-sdk-go-v2/service/s3"
 	"github.com/aws/smithy-go/middleware"
@@ -37,6 +39,22 @@ func newClient(options storage.Settings) (*s3.Client, error) {
 	}
 	return s3.NewFromConfig(settings, s3.WithAPIOptions(unsignAcceptEncoding), func(o *s3.Options) {
 		o.UsePathStyle = o.BaseEndpoint != nil
+	}), nil
+}
+
+// newGrantedClient returns the client for all credentials that catalogs hand out, so that they share connections.
+// It has none of its own. It follows no redirect, since the SDK would take a session token from https to http.
+func newGrantedClient(options storage.Settings) (*s3.Client, error) {
+	options.Anonymous = true
+	client, err := newClient(options)
+	if err != nil {
+		return nil, err
+	}
+	return s3.New(client.Options(), func(o *s3.Options) {
+		transport := o.HTTPClient.(countingClient).HTTPClient.(*awshttp.BuildableClient).GetTransport()
+		stay := func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
+		o.HTTPClient = countingClient{&http.Client{Transport: transport, CheckRedirect: stay}}
+		o.DisableS3ExpressSessionAuth = aws.Bool(true) // a session would be made with the client's credentials
 	}), nil
 }
 

@@ -20,7 +20,8 @@ import (
 type statusError struct {
 	status       int
 	code, region string
-	unsigned     bool // of the request
+	// These are of the request.
+	unsigned, isGranted bool
 }
 
 func (r *statusError) isMissingKey() bool {
@@ -55,6 +56,8 @@ func (r *statusError) Error() string {
 		return "no such object"
 	case r.code == "NoSuchBucket":
 		return "no such bucket"
+	case r.isGranted && (r.isDenied() || r.code == "InvalidToken" || r.code == "ExpiredToken"):
+		cause = "access is denied to the credentials that the catalog hands out"
 	case r.code == "InvalidAccessKeyId", r.code == "SignatureDoesNotMatch", r.code == "InvalidToken", r.code == "ExpiredToken":
 		cause = "the AWS credentials are wrong or have expired"
 	case r.isArchived():

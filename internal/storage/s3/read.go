@@ -26,7 +26,7 @@ type objectVersion struct {
 }
 
 func (s *store) Open(ctx context.Context, path string, want storage.Identity) (storage.File, error) {
-	o, err := s.object(path)
+	o, err := s.readable(ctx, path)
 	if err != nil {
 		return nil, err
 	}

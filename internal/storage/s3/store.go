@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"io/fs"
+	"net/http"
 	"strings"
 	"sync"
 	"time"
@@ -20,41 +21,68 @@ import (
 // Driver serves s3:// and s3a:// URLs. It reads no AWS setting until the first of them.
 var Driver = storage.Driver{
 	Schemes: []string{"s3", "s3a"},
-	Traits:  storage.Traits{HighLatency: true, ConditionalWrites: true, PagedListings: true},
+	Traits:  storage.Traits{HighLatency: true, ConditionalWrites: true, PagedListings: true, TakesGrants: true},
 	New:     func(settings storage.Settings) storage.Store { return newStore(settings) },
 }
 
 // store is the storage.Store of s3:// paths. A folder is a prefix that some key has.
 type store struct {
-	client  func() (*s3.Client, error)
-	buckets sync.Map // of *bucket, by name
+	client, grantedClient func() (*s3.Client, error)
+	buckets               sync.Map // of *bucket, by bucketKey
 }
 
 func newStore(settings storage.Settings) *store {
-	return &store{client: sync.OnceValues(func() (*s3.Client, error) { return newClient(settings) })}
+	return &store{
+		client:        sync.OnceValues(func() (*s3.Client, error) { return newClient(settings) }),
+		grantedClient: sync.OnceValues(func() (*s3.Client, error) { return newGrantedClient(settings) }),
+	}
+}
+
+// bucketKey tells buckets apart. A catalog's endpoint may have one with the same name as one of the user's.
+type bucketKey struct {
+	name, endpoint string
+	isGranted      bool
 }
 
 // object is a path, with the bucket that holds it.
 type object struct {
 	bucket    *bucket
 	path, key string
+	// grant is nil if the user's own credentials serve.
+	grant              storage.Grant
+	wantsRemoteSigning bool
 }
 
-func (s *store) object(path string) (object, error) {
-	client, err := s.client()
+func (s *store) object(path string) (object, error) { return s.objectAt(path, bucketKey{}) }
+
+// objectAt fills in the name of the bucket.
+func (s *store) objectAt(path string, at bucketKey) (object, error) {
+	getClient := s.client
+	if at.isGranted {
+		getClient = s.grantedClient
+	}
+	client, err := getClient()
 	if err != nil {
 		return object{}, fault.InFile(err, path)
 	}
-	name, key, _ := strings.Cut(strings.TrimPrefix(path, "s3://"), "/")
-	known, isKnown := s.buckets.Load(name)
+	var key string
+	at.name, key, _ = strings.Cut(strings.TrimPrefix(path, "s3://"), "/")
+	known, isKnown := s.buckets.Load(at)
 	if !isKnown {
-		known, _ = s.buckets.LoadOrStore(name, newBucket(name, client))
+		known, _ = s.buckets.LoadOrStore(at, newBucket(at.name, client))
 	}
-	return object{known.(*bucket), path, key}, nil
+	return object{bucket: known.(*bucket), path: path, key: key}, nil
 }
 
 func (o object) send(ctx context.Context, call request) error {
-	return fault.InFile(explain(ctx, o.bucket.send(ctx, call)), o.path)
+	if o.grant != nil {
+		return fault.InFile(o.sendGranted(ctx, call), o.path)
+	}
+	err := explain(ctx, o.bucket.send(ctx, call))
+	if o.wantsRemoteSigning {
+		err = blameRemoteSigning(ctx, err)
+	}
+	return fault.InFile(err, o.path)
 }
 
 func objectIdentity(size *int64, etag *string, modified *time.Time) storage.Identity {
@@ -71,7 +99,7 @@ func unquoted(etag *string) string { return strings.Trim(aws.ToString(etag), `"`
 func quoted(etag string) *string { return aws.String(`"` + etag + `"`) }
 
 func (s *store) Stat(ctx context.Context, path string) (storage.Entry, error) {
-	o, err := s.object(path)
+	o, err := s.readable(ctx, path)
 	if err != nil {
 		return storage.Entry{}, err
 	}
@@ -87,6 +115,9 @@ func (s *store) Stat(ctx context.Context, path string) (storage.Entry, error) {
 		if !errors.Is(err, fs.ErrNotExist) {
 			return storage.Entry{}, err
 		}
+	}
+	if o.grant != nil {
+		return storage.Entry{}, fault.InFile(&statusError{status: http.StatusNotFound, code: "NotFound"}, path) // a grant is for files alone
 	}
 	// The answer to HEAD has no body, so only a listing tells a missing key from a folder or a missing bucket.
 	_, err = s.List(ctx, path, storage.ListOptions{FoldersOnly: true})
@@ -118,7 +149,7 @@ func (o object) remove(ctx context.Context) error {
 }
 
 func (s *store) ReadFile(ctx context.Context, path string) ([]byte, string, error) {
-	o, err := s.object(path)
+	o, err := s.readable(ctx, path)
 	if err != nil {
 		return nil, "", err
 	}

@@ -66,7 +66,7 @@ func detectHidden(ctx context.Context, folder *table.Folder) (*table.Match, erro
 
 // Open implements table.Kind.
 func (k Kind) Open(ctx context.Context, request *table.Request) (*table.Table, error) {
-	r := &reader{store: request.Reader.Store, threads: request.Reader.Threads, cache: request.Reader.Metadata}
+	r := &reader{store: request.Reader.StoreOf(&request.Ref), threads: request.Reader.Threads, cache: request.Reader.Metadata}
 	current, err := r.currentVersion(ctx, request)
 	if err != nil {
 		return nil, err
