@@ -34,6 +34,7 @@ require (
 	github.com/spf13/pflag v1.1.0
 	github.com/twmb/avro v1.9.1
 	github.com/twmb/murmur3 v1.1.8
+	golang.org/x/oauth2 v0.38.0
 	golang.org/x/sync v0.25.0
 	golang.org/x/sys v0.51.0
 	golang.org/x/term v0.49.0

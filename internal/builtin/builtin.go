@@ -7,6 +7,7 @@ import (
 	"github.com/minisql/minisql/catalog/folders"
 	"github.com/minisql/minisql/catalog/glue"
 	"github.com/minisql/minisql/catalog/metastore"
+	"github.com/minisql/minisql/catalog/rest"
 	"github.com/minisql/minisql/internal/format"
 	"github.com/minisql/minisql/internal/format/keylist"
 	"github.com/minisql/minisql/internal/format/orc"
@@ -42,6 +43,7 @@ func init() {
 
 	catalog.Register(folders.Driver)
 	catalog.Register(glue.Driver)
+	catalog.Register(rest.Driver)
 	catalog.Register(metastore.Driver)
 
 	index.Register(bloom.Default)
