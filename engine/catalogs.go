@@ -43,7 +43,7 @@ func secretInEnvironment(prefix string) catalog.Secret {
 }
 
 func isOnlyOneOverHTTP(all []catalog.Address, address catalog.Address) bool {
-	return !slices.ContainsFunc(all, func(other catalog.Address) bool {
-		return other.Name != address.Name && strings.HasPrefix(strings.ToLower(other.URL), "http")
-	})
+	isOverHTTP := func(a catalog.Address) bool { return strings.HasPrefix(strings.ToLower(a.URL), "http") }
+	isAnother := func(other catalog.Address) bool { return other.Name != address.Name && isOverHTTP(other) }
+	return isOverHTTP(address) && !slices.ContainsFunc(all, isAnother)
 }

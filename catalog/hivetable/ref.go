@@ -50,6 +50,8 @@ func (t *Table) describe(ref *table.Ref, source Source) (err error) {
 		return err
 	case t.Parameters[handlerKey] != "":
 		return unsupported("its storage handler %s is not supported", t.Parameters[handlerKey])
+	case t.is(tableTypeKey, "paimon") || t.is(tableTypeKey, "hudi") || t.is(tableTypeKey, "lance"):
+		return unsupported("its table type %s is not supported", t.Parameters[tableTypeKey])
 	default:
 		err = cmp.Or(t.checkFormat(t.Storage), err)
 	}
