@@ -107,22 +107,15 @@ func (f finder) tablesToSearch(schema parse.Path) (map[searchedTable]string, err
 	return tables, nil
 }
 
-func (f finder) refsIn(schema parse.Path) (all []table.Ref, err error) {
-	if schema != nil {
-		place, err := catalog.ParsePlace(schema.Texts(), f.settings.Current)
-		if err == nil {
-			all, err = f.provider.Refs(place)
-		}
-		return all, fault.Place(err, schema.Span())
+func (f finder) refsIn(schema parse.Path) (refs []table.Ref, err error) {
+	if schema == nil {
+		return f.provider.RefsOf(f.lake.Catalogs.Names())
 	}
-	for _, name := range f.lake.Catalogs.Names() {
-		refs, err := f.provider.Refs(catalog.Place{Catalog: name})
-		if err != nil {
-			return nil, err
-		}
-		all = append(all, refs...)
+	place, err := catalog.ParsePlace(schema.Texts(), f.settings.Current)
+	if err == nil {
+		refs, err = f.provider.Refs(place)
 	}
-	return all, nil
+	return refs, fault.Place(err, schema.Span())
 }
 
 // nameInQuery has the catalog if there are several, so that the query runs whichever is current.

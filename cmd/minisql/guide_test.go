@@ -6,17 +6,22 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"regexp"
 	"strings"
 	"testing"
 	"time"
 
 	"github.com/creack/pty"
+
+	"github.com/minisql/minisql/catalog/metastore/metastoretest"
 )
 
 const (
 	checkout  = "../.."
 	guidePage = "docs/guide.md"
+	// guideMetastore stands for the reader's own.
+	guideMetastore = "thrift://metastore:9083"
 	// endOfStep parts the output of the commands. The shell prints it on both sides of each exit code.
 	endOfStep = "\x1e"
 )
@@ -30,9 +35,10 @@ type guideStep struct {
 // TestGuide types the guide's commands into one shell on a terminal, from `go install` on.
 func TestGuide(t *testing.T) {
 	steps := readGuide(t)
+	metastore := startGuideMetastore(t)
 	var script strings.Builder
 	for _, step := range steps {
-		fmt.Fprintf(&script, "%s\nprintf '%s%%d%s' $?\n", step.command, endOfStep, endOfStep)
+		fmt.Fprintf(&script, "%s\nprintf '%s%%d%s' $?\n", strings.ReplaceAll(step.command, guideMetastore, metastore), endOfStep, endOfStep)
 	}
 	parts := strings.Split(runOnTerminal(t, script.String()), endOfStep)
 	if len(parts) != 2*len(steps)+1 {
@@ -45,6 +51,23 @@ func TestGuide(t *testing.T) {
 				guidePage, step.line, step.command, exitCode, output, step.output)
 		}
 	}
+}
+
+// startGuideMetastore returns the URL of a metastore that has the tables of the sample lake.
+func startGuideMetastore(t *testing.T) string {
+	shop, err := filepath.Abs(checkout + "/testdata/guide/lake/shop.db")
+	must(t, err)
+	server := metastoretest.Start(t, metastoretest.Hive3)
+	server.AddTable(metastoretest.ORC("shop", "customers", shop+"/customers", []string{"id bigint", "name string", "email string", "city string"}))
+	server.AddTable(metastoretest.ORC("shop", "logs", shop+"/logs", []string{"line bigint", "message string"}))
+	orders := metastoretest.ORC("shop", "orders", shop+"/orders", []string{"order_id bigint", "customer_id bigint", "total decimal(9,2)"}, "day date")
+	orders.SerDe = "org.apache.hadoop.hive.ql.io.parquet.serde.ParquetHiveSerDe"
+	orders.InputFormat = "org.apache.hadoop.hive.ql.io.parquet.MapredParquetInputFormat"
+	server.AddTable(orders)
+	for _, day := range []string{"2024-05-01", "2024-05-02", "2024-05-03"} {
+		server.AddPartition("shop", "orders", "", day)
+	}
+	return server.URL()
 }
 
 // readGuide returns the commands of the page's code blocks. A command follows "$ ", and goes on while a quote is open.
@@ -87,7 +110,7 @@ func runOnTerminal(t *testing.T, script string) string {
 	shell.Dir = checkout
 	shell.Env = append(os.Environ(),
 		"GOBIN="+bin, "PATH="+bin+":"+os.Getenv("PATH"), "TMPDIR="+t.TempDir(),
-		"PAGER=", "MINISQL_WAREHOUSE=", "MINISQL_INDEX_DIR=")
+		"PAGER=", "MINISQL_WAREHOUSE=", "MINISQL_INDEX_DIR=", "MINISQL_CATALOG=")
 	screen, err := pty.StartWithSize(shell, &pty.Winsize{Rows: 50, Cols: 100})
 	must(t, err)
 	defer screen.Close()

@@ -1,6 +1,7 @@
 package driver
 
 import (
+	"cmp"
 	"context"
 	"database/sql/driver"
 
@@ -27,9 +28,22 @@ func (c *conn) Begin() (driver.Tx, error) {
 	return nil, fault.New(engine.ErrUnsupported, "transactions are not supported")
 }
 
-// Ping fails unless the warehouse can be listed.
+// Ping fails unless the schemas of each catalog can be listed.
 func (c *conn) Ping(ctx context.Context) error {
-	return c.session.Exec(ctx, `SHOW TABLES FROM "default"`)
+	catalogs, err := c.session.Query(ctx, "SHOW CATALOGS")
+	if err != nil {
+		return err
+	}
+	defer catalogs.Close()
+	for err == nil && catalogs.Next() {
+		var name string
+		err = catalogs.Scan(&name)
+		if err == nil {
+			// The condition spares a warehouse the look into each of its folders.
+			err = c.session.Exec(ctx, `SELECT * FROM "`+name+`".information_schema.schemata WHERE schema_name = 'default'`)
+		}
+	}
+	return cmp.Or(err, catalogs.Err())
 }
 
 // ResetSession keeps one goroutine's USE from reaching another through the pool.

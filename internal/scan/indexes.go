@@ -21,6 +21,18 @@ func (p *Provider) Catalog(place catalog.Place) (catalog.Resolver, error) {
 // Refs returns the tables of a schema, or of a whole catalog. The caller must not change the slice.
 func (p *Provider) Refs(place catalog.Place) ([]table.Ref, error) { return p.indexes.Refs(place) }
 
+// RefsOf returns all the tables of the catalogs with some names.
+func (p *Provider) RefsOf(catalogs []string) (all []table.Ref, err error) {
+	for _, name := range catalogs {
+		refs, err := p.Refs(catalog.Place{Catalog: name})
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, refs...)
+	}
+	return all, nil
+}
+
 // Registered returns the tables that are declared or have an index.
 func (p *Provider) Registered() []table.Ref { return p.indexes.Registered() }
 

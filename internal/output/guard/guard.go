@@ -26,6 +26,8 @@ type Lake struct {
 	Registered []table.Ref
 	// Unreadable is why the index folder cannot tell them, or nil.
 	Unreadable error
+	// OnServers returns the tables that the servers of catalogs have. That may take long.
+	OnServers func() ([]table.Ref, error)
 }
 
 // LakeOf takes an *engine.DB. Package engine sets it.
@@ -67,10 +69,8 @@ func (l Lake) Check(ctx context.Context, path, written string) (*Target, error) 
 	if l.Unreadable != nil {
 		return nil, fmt.Errorf("it may lie in a declared table, and the index folder that tells cannot be read; name another with --index-dir: %w", l.Unreadable)
 	}
-	for _, ref := range l.Registered {
-		if _, isInside := t.within(ref.Path); isInside {
-			return nil, errInTable("the table " + ref.Name)
-		}
+	if err := t.checkOutside(l.Registered); err != nil {
+		return nil, err
 	}
 	for _, p := range t.places {
 		if !p.info.IsDir() {
@@ -93,7 +93,32 @@ func (l Lake) Check(ctx context.Context, path, written string) (*Target, error) 
 			return nil, errInTable(p.path + ", which is a part of a table")
 		}
 	}
+	if err := t.checkOutsideCatalogs(l); err != nil {
+		return nil, err
+	}
 	return t, nil
+}
+
+func (t *Target) checkOutside(tables []table.Ref) error {
+	for _, ref := range tables {
+		if _, isInside := t.within(ref.Path); isInside {
+			return errInTable("the table " + ref.Name)
+		}
+	}
+	return nil
+}
+
+// checkOutsideCatalogs asks them only about a folder that looks like a part of a table.
+func (t *Target) checkOutsideCatalogs(l Lake) error {
+	isSchema := func(p place) bool { return p.info.IsDir() && table.IsSchemaName(filepath.Base(p.path)) }
+	if l.OnServers == nil || !slices.ContainsFunc(t.places, isSchema) && !holdsData(filepath.Dir(t.Path)) {
+		return nil
+	}
+	tables, err := l.OnServers()
+	if err != nil {
+		return fmt.Errorf("it may lie in a table of a catalog that cannot be listed; write it elsewhere: %w", err)
+	}
+	return t.checkOutside(tables)
 }
 
 // Exists reports whether there was a file to replace when the target was checked.
