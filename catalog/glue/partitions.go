@@ -36,5 +36,5 @@ func (s source) getPartitions(ctx context.Context, expression string) ([]partiti
 }
 
 func (source) ValidWrites(context.Context, *hivetable.Table) (*table.ValidWrites, error) {
-	return nil, unsupported("it is a transactional table, and Glue does not record which of its writes were committed")
+	return nil, unsupported("it is a transactional table, and Glue does not record which of its writes were committed; query its folder by its path")
 }

@@ -22,6 +22,7 @@ type Request struct {
 	// ValidWrites is nil unless the table's catalog has said which writes are committed.
 	ValidWrites *ValidWrites
 
+	later  writeChecks
 	above  ancestors
 	stored *storedUse
 	view   *storage.View
@@ -162,8 +163,11 @@ func (q *Request) Walk(ctx context.Context, walk func() (t *Table, isCacheable b
 			return nil, err
 		}
 		if corrected {
-			q.root, q.rootErr = nil, nil
+			q.root, q.rootErr, q.later.checks = nil, nil, nil
 			continue
+		}
+		if err := q.checkWrites(ctx); err != nil {
+			return nil, err
 		}
 		if q.KeepListings {
 			t.Listings = q.view.Listings()

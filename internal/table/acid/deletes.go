@@ -40,10 +40,10 @@ type bucketFiles struct {
 
 // deleteDeltaFile is a file of a delete delta, with as much of it as has been needed.
 type deleteDeltaFile struct {
-	file      *table.File
-	bucket    int64 // of the rows that it deletes, or unknownBucket
-	lastWrite int64
-	stripes   loadedOnce[[]deleteStripe]
+	file    *table.File
+	folder  *writeFolder
+	bucket  int64 // of the rows that it deletes, or unknownBucket
+	stripes loadedOnce[[]deleteStripe]
 }
 
 type deleteStripe struct {
@@ -62,7 +62,7 @@ type fileDeletes struct {
 	end      loadedOnce[int64] // the number after that of the last row
 }
 
-// attachDeletes gives Deletes to those data files of a partition whose rows another file may delete.
+// attachDeletes gives Deletes to those data files of a partition whose rows another file may delete, or may not be committed.
 func attachDeletes(r *table.Reader, t *table.Table, folders []*writeFolder) {
 	var deletes []*deleteDeltaFile
 	var data []*fileDeletes
@@ -71,7 +71,7 @@ func attachDeletes(r *table.Reader, t *table.Table, folders []*writeFolder) {
 		latest := map[int64]*fileDeletes{}
 		for _, file := range folder.files {
 			if folder.kind == deleteDeltaKind {
-				deletes = append(deletes, &deleteDeltaFile{file: file, bucket: folder.bucketDeletedBy(file), lastWrite: folder.last})
+				deletes = append(deletes, &deleteDeltaFile{file: file, folder: folder, bucket: folder.bucketDeletedBy(file)})
 				continue
 			}
 			number := bucketOf(file.Path)
@@ -94,7 +94,7 @@ func attachDeletes(r *table.Reader, t *table.Table, folders []*writeFolder) {
 		}
 	}
 	for _, d := range data {
-		if len(d.bucket.unversioned) > 0 || slices.ContainsFunc(d.bucket.deletes, d.isOlderThan) {
+		if d.mayHaveUncommitted() || len(d.bucket.unversioned) > 0 || slices.ContainsFunc(d.bucket.deletes, d.isOlderThan) {
 			d.file.Deletes = d
 		}
 	}
@@ -112,23 +112,31 @@ func (f *writeFolder) bucketDeletedBy(file *table.File) int64 {
 
 // isOlderThan is also true within one write, whose later statements may delete what the earlier ones inserted.
 func (d *fileDeletes) isOlderThan(delta *deleteDeltaFile) bool {
-	return d.folder.first <= delta.lastWrite
+	return d.folder.first <= delta.folder.last
 }
 
-// Among implements table.Deletes.
+// mayHaveUncommitted goes by the file's name, so that an insert-only table's compacted rows need no Deletes.
+func (d *fileDeletes) mayHaveUncommitted() bool {
+	return d.folder.filter != nil && (isBucketFile(d.file.Path) || !d.folder.hasOnlyValidWrites())
+}
+
+// Among implements table.Deletes. A row that is not committed counts as deleted.
 func (d *fileDeletes) Among(ctx context.Context, rows table.StripeRows) ([]int64, error) {
 	if err := d.bucket.refuseUpdates(ctx); err != nil {
 		return nil, err
 	}
-	if rows.From >= rows.To || !slices.ContainsFunc(d.bucket.deletes, d.isOlderThan) {
+	if rows.From >= rows.To {
 		return nil, nil
+	}
+	deleted, err := d.uncommittedAmong(rows)
+	if err != nil || !slices.ContainsFunc(d.bucket.deletes, d.isOlderThan) {
+		return deleted, err
 	}
 	ids, err := d.idsOf(ctx, rows)
 	if err != nil {
 		return nil, err
 	}
 	sorted := newSortedRows(ids, rows.From)
-	var deleted []int64
 	for _, delta := range d.bucket.deletes {
 		if !d.isOlderThan(delta) {
 			continue
@@ -142,7 +150,7 @@ func (d *fileDeletes) Among(ctx context.Context, rows table.StripeRows) ([]int64
 			if !sorted.mayBeIn(stripe) {
 				continue
 			}
-			named, err := stripe.ids.get(func() ([]rowID, error) { return stripe.events.deletedIn(ctx, i, rows.Hold) })
+			named, err := stripe.ids.get(func() ([]rowID, error) { return stripe.events.deletedIn(ctx, i, delta.folder.filter, rows.Hold) })
 			if err != nil {
 				return nil, err
 			}
@@ -151,6 +159,25 @@ func (d *fileDeletes) Among(ctx context.Context, rows table.StripeRows) ([]int64
 	}
 	slices.Sort(deleted)
 	return slices.Compact(deleted), nil
+}
+
+func (d *fileDeletes) uncommittedAmong(rows table.StripeRows) (positions []int64, _ error) {
+	if !d.mayHaveUncommitted() {
+		return nil, nil
+	}
+	if !hasEvents(d.file.Schema) {
+		if d.folder.hasOnlyValidWrites() {
+			return nil, nil
+		}
+		return nil, refusal(d.bucket.table.PathOf(d.file), "only some of the writes of this Hive ACID delta are committed, and its rows do not say which write made them")
+	}
+	authors, err := d.readEventColumn(rows, eventAuthor)
+	for row, author := range authors {
+		if !d.folder.filter.Has(author) {
+			positions = append(positions, rows.From+int64(row))
+		}
+	}
+	return positions, err
 }
 
 func (b *bucketFiles) refuseUpdates(ctx context.Context) error {

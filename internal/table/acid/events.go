@@ -25,6 +25,7 @@ const (
 	eventWrite     = 1
 	eventBucket    = 2
 	eventNumber    = 3
+	eventAuthor    = 4 // the write that made the event
 	eventRow       = 5
 )
 
@@ -81,7 +82,7 @@ func rowIDAt(columns [][]int64, row int) rowID {
 
 func eventIntegers(v *vector.Vector) ([]int64, error) {
 	if slices.Contains(v.Nulls, true) {
-		return nil, fault.New(fault.ErrCorrupt, "damaged file: a Hive ACID event lacks its operation or its row's ID")
+		return nil, fault.New(fault.ErrCorrupt, "damaged file: a Hive ACID event lacks its operation, its write or its row's ID")
 	}
 	return v.Ints[:v.Len], nil
 }
@@ -194,9 +195,13 @@ func (e *eventFile) refuseUpdates(ctx context.Context, kind folderKind) error {
 	return nil
 }
 
-// deletedIn returns the IDs in a stripe of a delete delta, in order.
-func (e *eventFile) deletedIn(ctx context.Context, stripe int, hold func(bytes int) error) (ids []rowID, err error) {
-	err = e.readStripe(ctx, stripe, eventNumber, func(columns [][]int64) error {
+// deletedIn returns the IDs in a stripe of a delete delta, in order. filter, unless it is nil, has the writes whose deletes count.
+func (e *eventFile) deletedIn(ctx context.Context, stripe int, filter *table.ValidIDs, hold func(bytes int) error) (ids []rowID, err error) {
+	lastColumn := eventNumber
+	if filter != nil {
+		lastColumn = eventAuthor
+	}
+	err = e.readStripe(ctx, stripe, lastColumn, func(columns [][]int64) error {
 		operations := columns[eventOperation]
 		if slices.ContainsFunc(operations, func(operation int64) bool { return operation != deleteEvent }) {
 			return fault.New(fault.ErrCorrupt, "damaged file: a Hive ACID delete delta has an event that is no delete")
@@ -209,7 +214,9 @@ func (e *eventFile) deletedIn(ctx context.Context, stripe int, hold func(bytes i
 			ids = append(make([]rowID, 0, size), ids...)
 		}
 		for row := range operations {
-			ids = append(ids, rowIDAt(columns, row))
+			if filter == nil || filter.Has(columns[eventAuthor][row]) {
+				ids = append(ids, rowIDAt(columns, row))
+			}
 		}
 		return nil
 	})

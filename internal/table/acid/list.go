@@ -39,7 +39,7 @@ func (Kind) ListPartition(ctx context.Context, request *table.Request, t *table.
 			files = append(files, part.files...)
 		}
 		if part.kind != originalsKind {
-			parts = append(parts, storage.Join(folder.Path, part.entry.Name))
+			parts = append(parts, storage.Join(folder.Path, part.describe()))
 		} else if len(part.files) > 0 {
 			parts = append(parts, storage.Join(folder.Path, "original files"))
 		}
@@ -47,16 +47,25 @@ func (Kind) ListPartition(ctx context.Context, request *table.Request, t *table.
 	return files, parts, nil
 }
 
+func (f *writeFolder) describe() string {
+	if f.filter != nil {
+		return f.entry.Name + " (its committed writes)"
+	}
+	return f.entry.Name
+}
+
 // list returns the bases and deltas that make a partition, with their files.
 func (l lister) list(ctx context.Context, f *hive.Folder) ([]*writeFolder, error) {
 	dir := storage.PathIn(l.Path, f.Path)
-	current, err := currentFolders(dir, f.Entry.Children)
+	chosen, err := l.choose(ctx, dir, f.Entry.Children)
 	if err != nil {
 		return nil, err
 	}
-	if !l.TrustFolders {
-		return nil, errUnproven(dir)
+	if l.ValidWrites == nil && !l.TrustFolders {
+		return nil, l.errUnproven(dir)
 	}
+	l.confirmPending(dir, chosen)
+	current := chosen.current
 	for _, entry := range f.Entry.Children {
 		if entry.Dir && !table.IsHidden(entry.Name) && strings.Contains(entry.Name, "=") {
 			return nil, refusal(storage.Join(dir, entry.Name), "a partition folder lies beside the base or deltas of a Hive ACID table")
@@ -70,7 +79,7 @@ func (l lister) list(ctx context.Context, f *hive.Folder) ([]*writeFolder, error
 		if err := l.gatherFiles(ctx, part, top); err != nil {
 			return nil, err
 		}
-		if part.looksUnfinished() {
+		if l.ValidWrites == nil && part.looksUnfinished() {
 			return nil, refusal(storage.Join(dir, part.entry.Name), "this folder of a Hive ACID table is empty; the compaction that makes it may still be running")
 		}
 		slices.SortFunc(part.files, table.ByPath)
@@ -79,14 +88,49 @@ func (l lister) list(ctx context.Context, f *hive.Folder) ([]*writeFolder, error
 		}
 	}
 	if storage.TraitsOf(dir).PagedListings {
-		return current, l.confirmFolders(ctx, dir, current)
+		return current, l.confirmFolders(ctx, dir, chosen)
 	}
 	return current, nil
 }
 
-func errUnproven(dir string) error {
-	return fault.InFile(fault.New(fault.ErrUnsupported,
-		"only its metastore knows which writes to this Hive ACID table are committed, and --catalog is not supported yet; %s", table.TrustAdvice), dir)
+// choice is what has become of the folders in one listing of a partition.
+type choice struct {
+	all, current, pending []*writeFolder
+	hasOriginals          bool
+}
+
+// choose takes every folder as committed, unless the catalog has said which writes are.
+func (l lister) choose(ctx context.Context, dir string, entries []storage.Entry) (_ *choice, err error) {
+	c := new(choice)
+	c.all, c.hasOriginals, err = parseFolders(dir, entries)
+	usable := c.all
+	if err == nil && l.ValidWrites != nil {
+		usable, c.pending, err = l.splitByStatus(ctx, dir, c.all)
+	}
+	if err != nil {
+		return nil, err
+	}
+	c.current, err = currentFolders(dir, usable, c.hasOriginals)
+	return c, err
+}
+
+func (l lister) errUnproven(dir string) error {
+	reason := "only its metastore knows which writes to this Hive ACID table are committed; pass --catalog thrift://HOST:9083 and query the table by its name, or,"
+	if l.Registered != nil {
+		reason = "these are the folders of a Hive ACID table, but the catalog does not have " + l.Name + " as transactional, and so cannot say which writes are committed;"
+	}
+	return fault.InFile(fault.New(fault.ErrUnsupported, "%s %s", reason, table.TrustAdvice), dir)
+}
+
+func (l lister) childrenOf(ctx context.Context, dir string, self storage.Entry) ([]storage.Entry, error) {
+	if self.Children != nil {
+		return self.Children, nil
+	}
+	children, err := l.List(ctx, dir, self, storage.ListOptions{Deep: true})
+	if storage.IsMissing(err) {
+		return nil, errCompactedMeanwhile(dir)
+	}
+	return children, err
 }
 
 // gatherFiles adds the files in and below f to part.
@@ -95,14 +139,9 @@ func (l lister) gatherFiles(ctx context.Context, part *writeFolder, f *hive.Fold
 	if f.IsInItself() {
 		return fault.InFile(storage.ErrLinkLoop, dir)
 	}
-	if f.Entry.Children == nil {
-		f.Entry.Children, err = l.List(ctx, dir, f.Entry, storage.ListOptions{Deep: true})
-		if storage.IsMissing(err) {
-			return errCompactedMeanwhile(dir)
-		}
-		if err != nil {
-			return err
-		}
+	f.Entry.Children, err = l.childrenOf(ctx, dir, f.Entry)
+	if err != nil {
+		return err
 	}
 	for _, entry := range f.Entry.Children {
 		switch {
@@ -146,19 +185,21 @@ func (l lister) refuseTwoAttempts(part *writeFolder) error {
 
 // confirmFolders fails if a cleaner may have been at work while an object store was listed. It removes
 // only what a newer folder covers, so all is well if the same folders still count, whatever has come after them.
-func (l lister) confirmFolders(ctx context.Context, dir string, listed []*writeFolder) error {
+func (l lister) confirmFolders(ctx context.Context, dir string, listed *choice) error {
 	entries, err := l.Reader.Store.List(ctx, dir, storage.ListOptions{Skip: table.IsHidden, FoldersOnly: true})
 	if err != nil {
 		return err
 	}
-	now, err := currentFolders(dir, entries)
+	now, err := l.choose(ctx, dir, entries)
 	if err != nil {
 		return err
 	}
-	now = now[:min(len(now), len(listed))]
-	if !slices.EqualFunc(listed, now, func(a, b *writeFolder) bool { return a.entry.Name == b.entry.Name }) {
+	isSame := func(a, b *writeFolder) bool { return a.entry.Name == b.entry.Name }
+	if !slices.EqualFunc(listed.current, now.current[:min(len(now.current), len(listed.current))], isSame) {
 		return errCompactedMeanwhile(dir)
 	}
+	now.hasOriginals = listed.hasOriginals // the second listing may lack files
+	l.confirmPending(dir, now)
 	return nil
 }
 

@@ -42,6 +42,10 @@ type writeFolder struct {
 	first, last int64
 	statement   int64
 	visibility  int64 // the transaction of the compaction that made it, or 0
+	// isMarkedCompacted is known only where it decides whether a base is committed.
+	isMarkedCompacted bool
+	// filter has the writes that count, if others lie in the folder's range too.
+	filter *table.ValidIDs
 
 	files []*table.File // in path order
 	// isVersioned says that Hive 3 or later has marked the folder as its own.
@@ -122,30 +126,36 @@ func bucketOf(path string) int64 {
 // isBucketFile is true of the name that Hive gives to a file of events.
 func isBucketFile(path string) bool { return strings.HasPrefix(storage.LastName(path), "bucket_") }
 
-// currentFolders returns the folders that make a partition: the newest base or else the originals,
-// and then the deltas of both kinds in the order of their writes.
-func currentFolders(dir string, entries []storage.Entry) ([]*writeFolder, error) {
-	base := &writeFolder{kind: originalsKind}
-	var deltas []*writeFolder
-	visible := 0
+// parseFolders returns the bases and deltas in a partition's listing, and whether anything lies beside them.
+func parseFolders(dir string, entries []storage.Entry) (folders []*writeFolder, hasOriginals bool, _ error) {
 	for _, entry := range entries {
-		if !table.IsHidden(entry.Name) {
-			visible++
-		}
 		if !isTransactionalFolder(entry) {
+			hasOriginals = hasOriginals || !table.IsHidden(entry.Name)
 			continue
 		}
 		folder := parseFolder(entry)
+		if folder == nil {
+			return nil, false, refusal(storage.Join(dir, entry.Name), "this is named like a folder of a Hive ACID table, but not as Hive names them")
+		}
+		folders = append(folders, folder)
+	}
+	return folders, hasOriginals, nil
+}
+
+// currentFolders returns those of some committed folders that make a partition: the newest base or else
+// the originals, and then the deltas of both kinds in the order of their writes.
+func currentFolders(dir string, folders []*writeFolder, hasOriginals bool) ([]*writeFolder, error) {
+	base := &writeFolder{kind: originalsKind}
+	var deltas []*writeFolder
+	for _, folder := range folders {
 		switch {
-		case folder == nil:
-			return nil, refusal(storage.Join(dir, entry.Name), "this is named like a folder of a Hive ACID table, but not as Hive names them")
 		case folder.kind != baseKind:
 			deltas = append(deltas, folder)
 		case base.kind == originalsKind || folder.last > base.last || folder.last == base.last && folder.visibility > base.visibility:
 			base = folder
 		}
 	}
-	base.replacesOthers = visible > len(deltas)+1
+	base.replacesOthers = hasOriginals || len(folders) > len(deltas)+1
 	slices.SortStableFunc(deltas, widestFirst)
 	current := []*writeFolder{base}
 	// A delta covers only those of its own kind, since the two that a compaction makes do not appear at once.

@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/minisql/minisql/internal/storage"
+	"github.com/minisql/minisql/internal/table"
 )
 
 func TestAcidFoldersThatMakeAPartition(t *testing.T) {
@@ -19,13 +20,16 @@ func TestAcidFoldersThatMakeAPartition(t *testing.T) {
 		for name := range strings.FieldsSeq(listed) {
 			entries = append(entries, storage.Entry{Name: name, Dir: true})
 		}
-		current, err := currentFolders("t", entries)
+		c, err := lister{Request: new(table.Request)}.choose(t.Context(), "t", entries)
+		if err != nil {
+			t.Fatal(err)
+		}
 		var names []string
-		for _, folder := range current {
+		for _, folder := range c.current {
 			names = append(names, folder.entry.Name)
 		}
-		if got := strings.Join(names, " "); got != want || err != nil {
-			t.Errorf("of %s\n got %s, %v\nwant %s", listed, got, err, want)
+		if got := strings.Join(names, " "); got != want {
+			t.Errorf("of %s\n got %s\nwant %s", listed, got, want)
 		}
 	}
 }

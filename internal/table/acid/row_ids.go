@@ -8,17 +8,13 @@ import (
 )
 
 // idsOf returns the IDs of some rows of a described data file.
-func (d *fileDeletes) idsOf(ctx context.Context, rows table.StripeRows) ([]rowID, error) {
+func (d *fileDeletes) idsOf(ctx context.Context, rows table.StripeRows) (_ []rowID, err error) {
 	if !hasEvents(d.file.Schema) {
 		return d.impliedIDs(ctx, rows)
 	}
 	columns := make([][]int64, eventNumber+1)
 	for at := eventWrite; at <= eventNumber; at++ {
-		values, err := rows.Read(d.file.Schema.Root.Children[at])
-		if err != nil {
-			return nil, err
-		}
-		columns[at], err = eventIntegers(values)
+		columns[at], err = d.readEventColumn(rows, at)
 		if err != nil {
 			return nil, err
 		}
@@ -28,6 +24,14 @@ func (d *fileDeletes) idsOf(ctx context.Context, rows table.StripeRows) ([]rowID
 		ids[row] = rowIDAt(columns, row)
 	}
 	return ids, nil
+}
+
+func (d *fileDeletes) readEventColumn(rows table.StripeRows, at int) ([]int64, error) {
+	values, err := rows.Read(d.file.Schema.Root.Children[at])
+	if err != nil {
+		return nil, err
+	}
+	return eventIntegers(values)
 }
 
 // impliedIDs returns the IDs that Hive gives to bare rows: they are of their folder's write, which is 0 for originals.
