@@ -113,7 +113,11 @@ func (r *Reader) Restore(ctx context.Context, listed Table) (*Table, error) {
 		listed.Snapshot = fallback.Snapshot()
 		return &listed, nil
 	}
-	t, err := r.Open(ctx, Ref{Name: listed.Name, Path: listed.MetadataFile}, Options{TablePath: listed.Path})
+	ref := Ref{Name: listed.Name, Path: listed.MetadataFile}
+	if listed.Registered != nil && listed.Registered.Grant != nil {
+		ref = listed.Ref // a grant serves only the files that its catalog leads to
+	}
+	t, err := r.Open(ctx, ref, Options{TablePath: listed.Path})
 	if err != nil {
 		return nil, err
 	}

@@ -1,9 +1,11 @@
 package build
 
 import (
+	"cmp"
 	"encoding/json"
 	"slices"
 
+	"github.com/minisql/minisql/catalog"
 	"github.com/minisql/minisql/internal/base/fault"
 	"github.com/minisql/minisql/internal/base/stats"
 	"github.com/minisql/minisql/internal/data/types"
@@ -32,6 +34,8 @@ type shard struct {
 	Declaration []byte `json:"declaration,omitempty"`
 	// Metadata is the file that gives the table its columns, if it has one.
 	Metadata []byte `json:"metadata,omitempty"`
+	// Granted is the table's catalog, schema and name, if that catalog hands out the credentials for its files.
+	Granted [][]byte `json:"granted,omitempty"`
 }
 
 type shardFile struct {
@@ -95,6 +99,9 @@ func firstShare(files []pendingFile, share int64) []pendingFile {
 
 func (b *build) shardOf(files []pendingFile) (_ []byte, err error) {
 	s := shard{Target: b.writer.Target(), Table: []byte(b.table.Path), Name: []byte(b.table.Name), Metadata: []byte(b.table.MetadataFile)}
+	if t := b.table; t.Registered != nil && t.Registered.Grant != nil {
+		s.Granted = [][]byte{[]byte(t.CatalogName), []byte(t.SchemaName), []byte(t.TableName)}
+	}
 	if b.table.Declared != nil {
 		s.Declaration, err = json.Marshal(b.table.Declared)
 		if err != nil {
@@ -169,6 +176,9 @@ func (b *build) takeShard(given *shard) (err error) {
 	if err != nil {
 		return err
 	}
+	if err := b.askForGrant(given, listed); err != nil {
+		return err
+	}
 	b.table, err = b.lake.Tables.Restore(b.ctx, *listed)
 	if err != nil {
 		return err
@@ -196,6 +206,25 @@ func (b *build) takeShard(given *shard) (err error) {
 		b.pending = append(b.pending, pendingFile{f, inputsIn(f)})
 	}
 	return nil
+}
+
+// askForGrant gives a table its catalog's Ref, since a shard has no secrets. A task without that catalog reads with its own credentials.
+func (b *build) askForGrant(given *shard, listed *table.Table) error {
+	if len(given.Granted) != 3 || !b.lake.Catalogs.HasServer(string(given.Granted[0])) {
+		return nil
+	}
+	name := catalog.Name{Place: catalog.Place{Catalog: string(given.Granted[0]), Schema: string(given.Granted[1])}, Table: string(given.Granted[2])}
+	resolver, err := b.lake.Catalogs.Named(name.Catalog)
+	if err != nil {
+		return err
+	}
+	return resolver.Resolve(b.ctx, name, func(ref table.Ref) error {
+		if ref.Path != listed.Path {
+			return cmp.Or(ref.Registered.Refusal, fault.New(fault.ErrChanged, "%s is no longer the table at %s that the shard was made for", ref.Name, listed.Path))
+		}
+		listed.Ref = ref
+		return nil
+	})
 }
 
 func (s *shard) table() (*table.Table, error) {
