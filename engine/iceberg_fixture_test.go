@@ -40,6 +40,7 @@ const (
 // icebergTable writes s.t. It starts with the columns 1: id and 2: p, and is partitioned by p.
 type icebergTable struct {
 	*lake
+	home      string // as the metadata records it
 	put       func(path string, data []byte)
 	metadata  object
 	version   int
@@ -49,7 +50,7 @@ type icebergTable struct {
 }
 
 func newIcebergTable(l *lake) *icebergTable {
-	t := &icebergTable{lake: l, metadata: object{"format-version": 2, "table-uuid": "u", "location": icebergHome}}
+	t := &icebergTable{lake: l, home: icebergHome, metadata: object{"format-version": 2, "table-uuid": "u", "location": icebergHome}}
 	t.put = func(path string, data []byte) { l.write("s.db/t/"+path, data) }
 	t.setColumns(icebergField(1, "id", "long"), icebergField(2, "p", "int"))
 	t.partitionBy("identity", 2)
@@ -118,12 +119,12 @@ func (t *icebergTable) commit(files ...object) {
 	data := t.avroFile(manifestSchema, entries)
 	t.put(manifest, data)
 	t.manifests = append(t.manifests, object{
-		"manifest_path": icebergHome + "/" + manifest, "manifest_length": len(data), "partition_spec_id": 0,
+		"manifest_path": t.home + "/" + manifest, "manifest_length": len(data), "partition_spec_id": 0,
 		"sequence_number": n, "added_snapshot_id": n, "added_files_count": live, "existing_files_count": 0,
 	})
 	t.put(list, t.avroFile(manifestListSchema, t.manifests))
 	t.snapshots = append(t.snapshots, object{
-		"snapshot-id": n, "schema-id": t.metadata["current-schema-id"], "manifest-list": icebergHome + "/" + list,
+		"snapshot-id": n, "schema-id": t.metadata["current-schema-id"], "manifest-list": t.home + "/" + list,
 		"summary": object{"total-data-files": strconv.Itoa(t.files)},
 	})
 	t.metadata["snapshots"], t.metadata["current-snapshot-id"] = t.snapshots, n
@@ -143,7 +144,7 @@ func (t *icebergTable) orcFile(name string, partition int, file orctest.File, id
 func (t *icebergTable) anyFile(name string, partition int, data []byte, rows int) object {
 	t.put("data/"+name, data)
 	return object{
-		"content": 0, "file_path": icebergHome + "/data/" + name, "file_format": "ORC", "partition": object{"p": partition},
+		"content": 0, "file_path": t.home + "/data/" + name, "file_format": "ORC", "partition": object{"p": partition},
 		"record_count": rows, "file_size_in_bytes": len(data), "lower_bounds": nil, "upper_bounds": nil, "referenced_data_file": nil,
 	}
 }
@@ -168,7 +169,7 @@ const deletedPathID = 2147483546
 func (t *icebergTable) deletes(name string, partition int, target string, positions ...int) object {
 	file := orctest.File{Columns: []types.Field{field("file_path", types.Varchar), field("pos", types.BigInt)}}
 	for _, position := range positions {
-		file.Rows = append(file.Rows, []any{icebergHome + "/data/" + target, position})
+		file.Rows = append(file.Rows, []any{t.home + "/data/" + target, position})
 	}
 	return with(t.orcFile(name, partition, file, deletedPathID, deletedPathID-1), "content", 1)
 }

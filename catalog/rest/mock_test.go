@@ -14,7 +14,15 @@ import (
 	"testing"
 
 	"github.com/minisql/minisql/catalog"
+	"github.com/minisql/minisql/internal/storage"
+	"github.com/minisql/minisql/internal/storage/local"
+	"github.com/minisql/minisql/internal/storage/s3"
 )
+
+func init() {
+	storage.Register(local.Driver)
+	storage.Register(s3.Driver)
+}
 
 type object = map[string]any
 
@@ -59,7 +67,11 @@ func (m *mock) addTable(location string, name ...string) object {
 }
 
 func (m *mock) client(query string, secret catalog.Secret) *client {
-	c, err := newClient(m.URL+"/api"+query, catalog.Settings{Name: "lake", Secret: secret})
+	return m.clientAt(m.URL+"/api"+query, secret)
+}
+
+func (m *mock) clientAt(location string, secret catalog.Secret) *client {
+	c, err := newClient(location, catalog.Settings{Name: "lake", Secret: secret})
 	if err != nil {
 		m.Fatal(err)
 	}
