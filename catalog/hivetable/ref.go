@@ -78,8 +78,13 @@ func (t *Table) describeIceberg(ref *table.Ref) (err error) {
 	ref.Registered.Kind = "Iceberg"
 	ref.Registered.IsManaged = false
 	ref.Registered.MetadataFile, err = storage.ResolveRecorded(location)
-	ref.Path, _ = storage.ResolveRecorded(t.Location) // the metadata file decides
-	return err
+	if err != nil {
+		return err
+	}
+	// The metadata file decides where the table is. This only finds it again for its indexes, and Trino may record no location.
+	recorded, _ := storage.ResolveRecorded(t.Location)
+	ref.Path = cmp.Or(recorded, storage.Parent(storage.Parent(ref.Registered.MetadataFile)))
+	return nil
 }
 
 func (t *Table) describeHive(ref *table.Ref, source Source) (err error) {

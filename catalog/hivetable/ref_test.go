@@ -80,6 +80,10 @@ func TestKinds(t *testing.T) {
 	if r := iceberg.Registered; r.Kind != "Iceberg" || r.MetadataFile != "/t/metadata/1.metadata.json" || iceberg.Declared != nil {
 		t.Errorf("got %+v", r)
 	}
+	withoutLocation := Table{Parameters: map[string]string{tableTypeKey: "iceberg", "metadata_location": "/t/metadata/1.metadata.json"}}
+	if path := withoutLocation.Ref(nil).Path; path != "/t" {
+		t.Errorf("got the path %q", path)
+	}
 	for _, parameters := range []map[string]string{{tableTypeKey: "DELTA"}, {providerKey: "delta"}, {handlerKey: "io.delta.hive.DeltaStorageHandler"}} {
 		if ref := parquetTable(parameters).Ref(nil); ref.Registered.Kind != "Delta" || ref.Declared != nil {
 			t.Errorf("%v: got %+v", parameters, ref.Registered)
