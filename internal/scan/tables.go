@@ -18,7 +18,7 @@ func (p *Provider) List(name *parse.Table, options table.Options) (t *table.Tabl
 	if name.Path == nil {
 		t, err = p.lake.Paths().Open(p.ctx, name.Location, options)
 	} else {
-		err = p.Resolve(name.Path.Texts(), func(ref table.Ref) (err error) {
+		err = p.resolve(name.Path, func(ref table.Ref) (err error) {
 			t, err = p.lake.Tables.Open(p.ctx, ref, options)
 			return err
 		})
@@ -36,9 +36,8 @@ func (p *Provider) List(name *parse.Table, options table.Options) (t *table.Tabl
 	return t, nil
 }
 
-// Resolve is catalog.Resolver.Resolve for the parts of a name in any catalog.
-func (p *Provider) Resolve(written []string, open func(table.Ref) error) error {
-	name, err := catalog.ParseName(written, p.options.Current)
+func (p *Provider) resolve(written parse.Path, open func(table.Ref) error) error {
+	name, err := catalog.ParseName(written.Texts(), p.options.Current)
 	if err != nil {
 		return err
 	}

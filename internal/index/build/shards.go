@@ -34,8 +34,6 @@ type shard struct {
 	Declaration []byte `json:"declaration,omitempty"`
 	// Metadata is the file that gives the table its columns, if it has one.
 	Metadata []byte `json:"metadata,omitempty"`
-	// Grantor has the parts of the table's name if its catalog hands out credentials. Each task asks for its own.
-	Grantor []string `json:"grantor,omitempty"`
 	// Granted is the table's catalog, schema and name, if that catalog hands out the credentials for its files.
 	Granted [][]byte `json:"granted,omitempty"`
 }
@@ -110,9 +108,6 @@ func (b *build) shardOf(files []pendingFile) (_ []byte, err error) {
 			return nil, err
 		}
 	}
-	if t := b.table; t.Registered != nil && t.Registered.Grant != nil {
-		s.Grantor = []string{t.CatalogName, t.SchemaName, t.TableName}
-	}
 	seen := map[string]bool{}
 	for _, f := range b.table.Files {
 		if !seen[f.Schema.Encoded] {
@@ -182,15 +177,6 @@ func (b *build) takeShard(given *shard) (err error) {
 		return err
 	}
 	if err := b.askForGrant(given, listed); err != nil {
-		return err
-	}
-	if len(given.Grantor) > 0 {
-		err = b.provider.Resolve(given.Grantor, func(ref table.Ref) error {
-			listed.Registered = ref.Registered
-			return nil
-		})
-	}
-	if err != nil {
 		return err
 	}
 	b.table, err = b.lake.Tables.Restore(b.ctx, *listed)
