@@ -164,6 +164,8 @@ func TestCatalogDecidesColumns(t *testing.T) {
 	}
 	declare("mail string", "id bigint", "added array<int>", "later geometry")
 	l.want("SELECT mail, id, added FROM crm.t", "a@b.c|1|NULL")
+	declare("id int", "mail varchar(9)")
+	l.run("EXPLAIN (FORMAT JSON) SELECT * FROM crm.t")
 	declare("id geometry", "mail string")
 	l.want("SELECT mail FROM crm.t", "a@b.c")
 	l.wantError("SELECT id FROM crm.t", ErrInvalid, `"id" is declared as unknown`)

@@ -204,7 +204,13 @@ func (d *scanDescriber) layout(f *table.File) jsonLayout {
 
 // checkWidened refuses a declared type that takes more than widening, since another engine would convert by its own rules.
 func (d *scanDescriber) checkWidened(column types.Field, stored *format.Column, f *table.File) {
-	if d.whole.Declared != nil && d.err == nil && types.FitOf(stored.Type, column.Type) != types.Widened {
+	if d.whole.Declared == nil || d.err != nil {
+		return
+	}
+	fit := types.FitOf(stored.Type, column.Type)
+	// Spark stores a catalog's varchar(n) without its length, which it has checked.
+	isBoundedText := d.whole.Registered != nil && column.Type.IsText() && fit == types.Checked
+	if fit != types.Widened && !isBoundedText {
 		d.err = fault.InFile(fault.New(fault.ErrUnsupported, "EXPLAIN (FORMAT JSON) does not support the column %q, "+
 			"which is declared as %s but stored as %s", column.Name, column.Type, stored.Type), d.whole.PathOf(f))
 	}

@@ -56,7 +56,8 @@ func TestSparkTableBehindAPlaceholder(t *testing.T) {
 		Parameters: map[string]string{
 			providerKey:                   "PARQUET",
 			sparkSchemaKey + ".part.0":    `{"type":"struct","fields":[{"name":"Id","type":"long"},{"name":"tags","type":{"type":"map","key`,
-			sparkSchemaKey + ".part.1":    `Type":"string","valueType":{"type":"array","elementType":"decimal(9,2)"}}},{"name":"Day","type":"date"}]}`,
+			sparkSchemaKey + ".part.1":    `Type":"string","valueType":{"type":"array","elementType":"decimal(9,2)"}}},`,
+			sparkSchemaKey + ".part.2":    `{"name":"code","type":"string","metadata":{"__CHAR_VARCHAR_TYPE_STRING":"char(4)"}},{"name":"Day","type":"date"}]}`,
 			sparkSchemaKey + ".partCol.0": "Day",
 		},
 		Storage: Storage{
@@ -66,7 +67,7 @@ func TestSparkTableBehindAPlaceholder(t *testing.T) {
 	}
 	ref := record.Ref(nil)
 	got := fmt.Sprint(ref.Path, " ", columnsText(ref.Declared.Columns), " ", columnsText(ref.Declared.Keys))
-	if got != "/data/t row(Id bigint, tags map(varchar, array(decimal(9,2)))) row(Day date)" || ref.Registered.Partitions != nil {
+	if got != "/data/t row(Id bigint, tags map(varchar, array(decimal(9,2))), code char(4)) row(Day date)" || ref.Registered.Partitions != nil {
 		t.Errorf("got %s with %+v", got, ref.Registered)
 	}
 	record.Parameters["spark.sql.partitionProvider"] = "catalog"

@@ -66,6 +66,10 @@ type sparkObject struct {
 	Fields []struct {
 		Name string
 		Type *sparkType
+		// Spark has string for char and varchar, and then the field's real type here.
+		Metadata struct {
+			HiveType string `json:"__CHAR_VARCHAR_TYPE_STRING"`
+		}
 	}
 	ElementType, KeyType, ValueType *sparkType
 	// SQLType is how a user-defined type is stored.
@@ -101,6 +105,9 @@ func (s *sparkType) sqlType(depth int) (*types.Type, error) {
 	var parts []*sparkType
 	for _, field := range s.Fields {
 		names = append(names, field.Name)
+		if field.Metadata.HiveType != "" {
+			field.Type = &sparkType{name: field.Metadata.HiveType}
+		}
 		parts = append(parts, field.Type)
 	}
 	return nestedOf(types.Struct, names, parts, depth)
