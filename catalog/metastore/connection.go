@@ -61,16 +61,49 @@ func connect(ctx context.Context, address string, security security) (*connectio
 		return nil, err
 	}
 	c := &connection{socket: socket}
-	if err := c.until(ctx, func() error { return c.open(ctx, security) }); err != nil {
+	host, _, _ := net.SplitHostPort(address)
+	if err := c.open(ctx, host, security); err != nil {
 		c.close()
 		return nil, err
 	}
 	return c, nil
 }
 
-func (c *connection) open(ctx context.Context, _ security) error {
-	c.speakOver(c.socket)
-	return c.introduce(ctx)
+func (c *connection) open(ctx context.Context, host string, security security) (err error) {
+	stream := c.socket
+	if security.usesTLS {
+		stream, err = security.startTLS(ctx, c.socket, host)
+		if err != nil {
+			return fmt.Errorf("cannot start TLS: %w", err)
+		}
+	}
+	if security.service == nil {
+		c.speakOver(stream)
+		return c.until(ctx, func() error { return c.introduce(ctx) })
+	}
+	if err := c.authenticate(ctx, stream, security.service.at(host)); err != nil {
+		return fmt.Errorf("cannot log in with Kerberos: %w", err)
+	}
+	return nil
+}
+
+func (c *connection) authenticate(ctx context.Context, stream io.ReadWriter, service principal) error {
+	ticket, err := ticketFor(ctx, service)
+	if err != nil {
+		return err
+	}
+	err = c.until(ctx, func() error {
+		frames, err := negotiate(stream, ticket)
+		if err == nil {
+			c.speakOver(frames)
+		}
+		return err
+	})
+	// A server without SASL takes our first bytes for a length, and waits for the rest or hangs up.
+	if errors.Is(err, errNoAnswer) || isClosed(err) {
+		return fmt.Errorf("%w; if the server does not use Kerberos, take principal out of the URL", err)
+	}
+	return err
 }
 
 func (c *connection) speakOver(stream io.ReadWriter) {
@@ -103,10 +136,13 @@ func (c *connection) close() { _ = c.socket.Close() }
 
 var (
 	errNoAnswer = errors.New("no answer")
+	errWantsTLS = errors.New("the server wants TLS; add ?tls=true to the URL")
 	errClosed   = errors.New("the server closed the connection")
 )
 
-const principalExample = "principal=hive/_HOST@REALM"
+func isClosed(err error) bool {
+	return errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, syscall.ECONNRESET)
+}
 
 // until ends talk when ctx does, by closing the connection.
 func (c *connection) until(ctx context.Context, talk func() error) error {
@@ -122,7 +158,7 @@ func (c *connection) call(ctx context.Context, r request) (any, error) {
 	c.sequence++
 	kind, reply, err := c.exchange(ctx, r)
 	switch {
-	case errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, syscall.ECONNRESET):
+	case isClosed(err):
 		return nil, errClosed
 	case err != nil:
 		return nil, err
@@ -171,14 +207,14 @@ func unreadable(method string, err error) error {
 	return fmt.Errorf("cannot read the answer to %s: %w", method, err)
 }
 
+// The first bytes of a message in Thrift's binary protocol, and of TLS's refusal.
+const (
+	binaryProtocol = 0x80
+	tlsAlert       = 21
+)
+
 // expectThrift tells by the first byte of an answer what else the server speaks.
 func (c *connection) expectThrift() error {
-	const (
-		binaryProtocol = 0x80
-		saslBad        = 3
-		saslError      = 4
-		tlsAlert       = 21
-	)
 	first, err := c.in.Peek(1)
 	if err != nil {
 		return err
@@ -189,7 +225,7 @@ func (c *connection) expectThrift() error {
 	case saslBad, saslError:
 		return fmt.Errorf("the server wants SASL; for Kerberos, run kinit and add ?%s to the URL", principalExample)
 	case tlsAlert:
-		return errors.New("the server wants TLS; add ?tls=true to the URL")
+		return errWantsTLS
 	default:
 		start, _ := c.in.Peek(min(c.in.Buffered(), 16))
 		return fmt.Errorf("the server is not a Hive metastore with Thrift's binary protocol: its answer begins %q", start)
