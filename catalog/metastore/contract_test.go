@@ -1,7 +1,6 @@
 package metastore
 
 import (
-	"fmt"
 	"testing"
 
 	"github.com/minisql/minisql/catalog"
@@ -9,12 +8,6 @@ import (
 	"github.com/minisql/minisql/catalog/metastore/metastoretest"
 	"github.com/minisql/minisql/internal/table/tabletest"
 )
-
-func inEachVersion(t *testing.T, test func(*testing.T, metastoretest.Version)) {
-	for _, version := range []metastoretest.Version{metastoretest.Hive21, metastoretest.Hive2, metastoretest.Hive3, metastoretest.Hive4} {
-		t.Run(fmt.Sprint("Hive", version), func(t *testing.T) { test(t, version) })
-	}
-}
 
 func TestContract(t *testing.T) {
 	inEachVersion(t, func(t *testing.T, version metastoretest.Version) {

@@ -30,7 +30,7 @@ func parseHost(host string) (string, error) {
 		host = "thrift://" + host
 	}
 	parsed, err := url.Parse(strings.TrimSuffix(host, "/"))
-	if err != nil || parsed.Scheme != "thrift" || parsed.Hostname() == "" || parsed.User != nil || parsed.Path != "" || parsed.Fragment != "" {
+	if err != nil || !isOnlyHost(parsed) {
 		return "", errors.New("it must be thrift://host[:port], with commas between hosts and brackets around an IPv6 address")
 	}
 	port := uint64(defaultPort)
@@ -41,6 +41,11 @@ func parseHost(host string) (string, error) {
 		return "", errors.New("a port must be from 1 to 65535")
 	}
 	return net.JoinHostPort(parsed.Hostname(), strconv.FormatUint(port, 10)), nil
+}
+
+func isOnlyHost(u *url.URL) bool {
+	lacksBrackets := strings.Contains(u.Hostname(), ":") && u.Host[0] != '['
+	return *u == url.URL{Scheme: "thrift", Host: u.Host} && u.Hostname() != "" && !lacksBrackets
 }
 
 // parseSecurity does not name a parameter that it does not know, since that may be a misplaced secret.
@@ -77,6 +82,9 @@ func parsePrincipal(text string) (*principal, error) {
 	service, host, _ := strings.Cut(name, "/")
 	if service == "" || host == "" || realm == "" {
 		return nil, errors.New("principal must be the metastore's own, as in " + principalExample)
+	}
+	if strings.Contains(realm, ",") {
+		return nil, errors.New("its parameters must come after the last host")
 	}
 	return &principal{service: service, host: host, realm: realm}, nil
 }
