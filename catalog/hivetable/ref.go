@@ -98,6 +98,7 @@ func (t *Table) describeHive(ref *table.Ref, source Source) (err error) {
 	ref.Registered.InSubfolders = t.InSubfolders || strings.EqualFold(t.SerDeParameters["recursiveFileLookup"], "true")
 	if t.isSet("transactional") {
 		ref.Registered.ValidWrites = t.validWritesOnce(source)
+		ref.Registered.LatestWrites = func(ctx context.Context) (*table.ValidWrites, error) { return source.ValidWrites(ctx, t) }
 	}
 	if len(ref.Declared.Keys) > 0 && !t.leavesPartitionsToFolders() {
 		ref.Registered.Partitions = func(ctx context.Context, query table.PartitionQuery) ([]table.RegisteredPartition, error) {

@@ -22,8 +22,10 @@ type Registration struct {
 	Grant storage.Grant
 	// Partitions is nil unless the catalog lists the table's partitions.
 	Partitions func(context.Context, PartitionQuery) ([]RegisteredPartition, error)
-	// ValidWrites is nil unless the table is transactional. It is called before anything is listed, and may be again after that.
+	// ValidWrites is nil unless the table is transactional. It is called before anything is listed.
 	ValidWrites func(context.Context) (*ValidWrites, error)
+	// LatestWrites comes with ValidWrites, which may repeat its first answer. It asks the catalog each time.
+	LatestWrites func(context.Context) (*ValidWrites, error)
 	// InSubfolders says that the table's files may lie at any depth below a partition's folder.
 	InSubfolders bool
 	// IsManaged says that the catalog moves the table's folder when the table is renamed.

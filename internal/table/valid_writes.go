@@ -50,7 +50,7 @@ func (q *Request) checkWrites(ctx context.Context) error {
 	if q.later.checks == nil {
 		return nil
 	}
-	now, err := q.Registered.ValidWrites(ctx)
+	now, err := q.Registered.LatestWrites(ctx)
 	if err != nil {
 		return err
 	}
