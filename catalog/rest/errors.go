@@ -88,6 +88,12 @@ func isUnknownName(err error) bool {
 	return isRefusal && refusal.isUnknownName()
 }
 
+// mayBeUnknownName is true of the other answers that servers give to a name that they lack or would not allow.
+// A wrong URL or a failure gets them too, so only a listing that works can tell.
+func mayBeUnknownName(err error) bool {
+	return hasStatus(err, http.StatusBadRequest, http.StatusNotFound, http.StatusInternalServerError)
+}
+
 // isNotOffered is true of the ways in which servers say that they lack a feature.
 func isNotOffered(err error) bool {
 	return hasStatus(err, http.StatusBadRequest, http.StatusNotFound, http.StatusMethodNotAllowed, http.StatusNotAcceptable, http.StatusNotImplemented)

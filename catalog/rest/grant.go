@@ -43,8 +43,8 @@ type grant struct {
 
 // grantOf returns nil if the server says nothing of how to read the table's files.
 func (c *client) grantOf(id identifier, loaded *loadResult) storage.Grant {
-	isS3Setting := func(name string) bool { return loaded.setting(id.server, name) != "" }
-	if len(loaded.credentials) == 0 && !isS3Setting(s3KeyID) && !isS3Setting("s3.remote-signing-enabled") {
+	signsRemotely := strings.EqualFold(loaded.setting(id.server, "s3.remote-signing-enabled"), "true")
+	if len(loaded.credentials) == 0 && loaded.setting(id.server, s3KeyID) == "" && !signsRemotely {
 		return nil
 	}
 	g := &grant{client: c, table: id, uuid: loaded.uuid}

@@ -93,3 +93,14 @@ func TestAHandedOutSecretIsInNoError(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+func TestATableIsLoadedThoughTheServerHasNothingToHandOut(t *testing.T) {
+	m := newMock(t)
+	m.addTable("s3://b/t", "s", "t")["config"] = object{"s3.remote-signing-enabled": "false", "s3.endpoint": "http://store"}
+	m.before = func(w http.ResponseWriter, r *http.Request) bool {
+		return r.Header.Get("X-Iceberg-Access-Delegation") != "" && refuse(w, http.StatusBadRequest, "IllegalArgumentException", "")
+	}
+	if g := m.grant(); g != nil {
+		t.Errorf("got %v", g)
+	}
+}

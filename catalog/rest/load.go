@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"net/http"
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -44,7 +45,13 @@ func (c *client) load(ctx context.Context, id identifier) (*loadResult, error) {
 	r := id.server.request(fmt.Sprintf("load the table %q", id), id.server.routeOf(id.namespace)+"/tables/"+escape(id.name))
 	r.wantsCredentials = true
 	loaded := new(loadResult)
-	if err := c.get(ctx, r, loaded.decode); err != nil {
+	err := c.get(ctx, r, loaded.decode)
+	if hasStatus(err, http.StatusBadRequest) {
+		// A server may refuse the request because it has no credentials to hand out.
+		r.wantsCredentials = false
+		err = c.get(ctx, r, loaded.decode)
+	}
+	if err != nil {
 		return nil, err
 	}
 	c.noteSecrets(loaded.config)

@@ -9,7 +9,7 @@ import (
 )
 
 // mostPages ends a listing that a server would continue for ever.
-const mostPages = 20_000
+const mostPages = 10_000
 
 // page is a part of any listing.
 type page struct {

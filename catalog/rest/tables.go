@@ -1,6 +1,7 @@
 package rest
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -61,8 +62,7 @@ func (c *client) tablesIn(ctx context.Context, server *config, levels namespace)
 	if isUnknownName(err) {
 		return nil, c.fail(fault.ErrNotFound, "unknown schema %q", levels.schema())
 	}
-	if hasStatus(err, http.StatusNotFound) {
-		// Not every server names its errors as Iceberg does. A listing that works rules out a wrong URL.
+	if mayBeUnknownName(err) {
 		if _, unlisted := c.listedNamespace(ctx, server, levels.schema()); errors.Is(unlisted, fault.ErrNotFound) {
 			return nil, unlisted
 		}
@@ -96,11 +96,13 @@ func (c *client) namesIn(ctx context.Context, server *config, levels namespace, 
 func (c *client) tableOrView(ctx context.Context, id identifier) (table.Ref, error) {
 	ref, err := c.refOf(ctx, id)
 	isAbsent := isUnknownName(err)
-	if !isAbsent && (hasStatus(err, http.StatusNotFound) || mayBeMisread(id.name)) {
-		// The answer may be about another path, so the listing decides.
-		tables, err := c.tablesIn(ctx, id.server, id.namespace)
-		if err != nil {
-			return table.Ref{}, err
+	if !isAbsent && (mayBeUnknownName(err) || mayBeMisread(id.name)) {
+		tables, unlisted := c.tablesIn(ctx, id.server, id.namespace)
+		if errors.Is(unlisted, fault.ErrNotFound) {
+			return table.Ref{}, unlisted
+		}
+		if unlisted != nil {
+			return table.Ref{}, cmp.Or(err, unlisted)
 		}
 		isAbsent = !slices.Contains(tables, id.name)
 	}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"net/http"
 	"path"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -156,21 +157,48 @@ func TestACleanedPathLeadsToNoOtherTable(t *testing.T) {
 	}
 }
 
-func TestA404IsBelievedOnlyIfItIsAboutTheName(t *testing.T) {
+func TestThe404OfAWrongURLIsNoUnknownTable(t *testing.T) {
 	m := newMock(t)
 	m.addTable("/t", "s", "t")
 	m.config["overrides"] = object{"prefix": "wrong"}
 	m.wantTableError(m.anonymous(), "s", "t", fault.ErrStorage, "HTTP 404")
+}
 
-	delete(m.config, "overrides")
-	m.before = func(w http.ResponseWriter, r *http.Request) bool {
-		isRefused := strings.Contains(r.URL.Path, "/tables/") || strings.Contains(r.URL.Path, "/absent/")
-		return isRefused && refuse(w, http.StatusNotFound, "NotFoundException", "not found")
+func TestAListingDecidesWhatAnUnclearRefusalMeans(t *testing.T) {
+	for _, status := range []int{http.StatusBadRequest, http.StatusNotFound, http.StatusInternalServerError} {
+		m := newMock(t)
+		m.addTable("/t", "s", "t")
+		m.before = func(w http.ResponseWriter, r *http.Request) bool {
+			isRefused := strings.Contains(r.URL.Path, "/tables/") || strings.Contains(r.URL.Path, "/S/")
+			return isRefused && refuse(w, status, "SomeException", "")
+		}
+		c := m.anonymous()
+		m.wantTableError(c, "s", "t", fault.ErrStorage, fmt.Sprint("HTTP ", status))
+		m.wantTableError(c, "s", "T", fault.ErrNotFound, "unknown table")
+		m.wantTableError(c, "S", "t", fault.ErrNotFound, "unknown schema")
 	}
-	c := m.anonymous()
-	m.wantTableError(c, "s", "t", fault.ErrStorage, "HTTP 404")
-	m.wantTableError(c, "s", "absent", fault.ErrNotFound, "unknown table")
-	m.wantTableError(c, "absent", "t", fault.ErrNotFound, "unknown schema")
+}
+
+func TestListingsAreBounded(t *testing.T) {
+	m := newMock(t)
+	m.before = func(w http.ResponseWriter, r *http.Request) bool {
+		switch path.Base(r.URL.Path) {
+		case "tables":
+			last, _ := strconv.Atoi(r.URL.Query().Get("pageToken"))
+			return answer(w, http.StatusOK, object{"next-page-token": strconv.Itoa(last + 1)})
+		case "namespaces":
+			all := make([][]string, mostNamespaces+1)
+			for i := range all {
+				all[i] = []string{strconv.Itoa(i)}
+			}
+			return answer(w, http.StatusOK, object{"namespaces": all})
+		}
+		return false
+	}
+	_, err := m.anonymous().Tables(t.Context(), "s")
+	m.wantError(err, fault.ErrLimit, "10000 pages")
+	_, err = m.anonymous().Schemas(t.Context())
+	m.wantError(err, fault.ErrLimit, "100000")
 }
 
 func TestWhatCannotBeReadIsListedAndRefusedByName(t *testing.T) {
@@ -223,5 +251,18 @@ func TestRefsHoldOnlySoMuchMetadata(t *testing.T) {
 	refs, err := m.anonymous().Refs(t.Context(), "s")
 	if err != nil || len(refs) != 2 || (refs[0].Registered.Metadata == nil) == (refs[1].Registered.Metadata == nil) {
 		t.Errorf("got %d tables and %v, want one of two with its metadata", len(refs), err)
+	}
+}
+
+// BenchmarkLoadTable has the metadata of 1,000 snapshots.
+func BenchmarkLoadTable(b *testing.B) {
+	snapshot := `{"snapshot-id": 1234567890123456789, "manifest-list": "s3://bucket/t/metadata/snap-1234567890123456789-1.avro", "summary": {` +
+		strings.Repeat(`"total-data-files": "12345", `, 12) + `"operation": "append"}}`
+	body := []byte(`{"metadata-location": "s3://bucket/m", "metadata": {"snapshots": [` + strings.Repeat(snapshot+",", 999) + snapshot + `]}}`)
+	b.SetBytes(int64(len(body)))
+	for b.Loop() {
+		if err := new(loadResult).decode(body); err != nil {
+			b.Fatal(err)
+		}
 	}
 }

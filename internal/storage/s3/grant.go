@@ -72,7 +72,9 @@ func (o object) sendGranted(ctx context.Context, call request) error {
 			return explain(ctx, err)
 		}
 		err = causeWithoutEcho(err)
-		if isRenewed || !hasStatus(err, http.StatusForbidden) && !hasStatus(err, http.StatusBadRequest) && !hasStatus(err, http.StatusUnauthorized) {
+		// S3 answers 400 to an expired token, and to a HEAD without saying why.
+		mayHaveExpired := hasStatus(err, http.StatusBadRequest) || hasStatus(err, http.StatusUnauthorized) || hasStatus(err, http.StatusForbidden)
+		if isRenewed || !mayHaveExpired {
 			return err
 		}
 	}

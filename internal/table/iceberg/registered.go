@@ -46,7 +46,7 @@ func (r *reader) sentMetadata(path string, content []byte) (*metadata, error) {
 	if err != nil {
 		return nil, err
 	}
-	r.cache.Put(sentKey{path}, sentEntry{content, m}, footprint+len(content))
+	r.cache.Put(sentKey{path}, sentEntry{bytes.Clone(content), m}, footprint+len(content))
 	return m, nil
 }
 
