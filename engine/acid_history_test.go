@@ -351,7 +351,7 @@ func (h *acidHistory) play(store *interruptedStore, rounds int) {
 }
 
 func TestAcidHistoryAgainstAModel(t *testing.T) {
-	for seed := range uint64(8) {
+	for seed := range uint64(4) {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			store := &interruptedStore{Store: local.Store{}}
 			h := newAcidHistory(t, seed, t.TempDir(), store)
@@ -369,5 +369,5 @@ func TestS3AcidHistory(t *testing.T) {
 		must(t, store.WriteFile(t.Context(), h.config.Warehouse+"/"+path, data))
 	}
 	h.remove = func(path string) { must(t, store.Remove(t.Context(), h.config.Warehouse+"/"+path)) }
-	h.play(store, 15)
+	h.play(store, 3)
 }

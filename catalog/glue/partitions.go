@@ -35,6 +35,7 @@ func (s source) getPartitions(ctx context.Context, expression string) ([]partiti
 	return list(ctx, s.client, "GetPartitions", input, func(p *page) []partitionRecord { return p.Partitions })
 }
 
-func (source) ValidWrites(context.Context, *hivetable.Table) (*table.ValidWrites, error) {
-	return nil, unsupported("it is a transactional table, and Glue does not record which of its writes were committed; query its folder by its path")
+func (source) ValidWrites(_ context.Context, t *hivetable.Table) (*table.ValidWrites, error) {
+	return nil, unsupported("%s.%s is a transactional table, and Glue does not record which of its writes were committed; query its folder as '%s'",
+		t.Schema, t.Name, t.Location)
 }
