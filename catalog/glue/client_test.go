@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"crypto/sha256"
+	"crypto/tls"
 	"encoding/pem"
 	"errors"
 	"fmt"
@@ -97,10 +98,15 @@ func TestCertificatesOfTheSettingsAreTrusted(t *testing.T) {
 	m := newMock(t)
 	server := httptest.NewTLSServer(m)
 	defer server.Close()
-	bundle := pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: server.Certificate().Raw})
-	t.Setenv("AWS_CA_BUNDLE", writeFile(t, filepath.Join(t.TempDir(), "bundle.pem"), string(bundle)))
 	t.Setenv("AWS_ENDPOINT_URL", server.URL)
 	_, err := m.schemas("glue://")
+	m.wantError(err, fault.ErrStorage, "certificate")
+	if (&session{retryer: retry.NewStandard()}).mayRetry(1, connectionError{cause: &tls.CertificateVerificationError{Err: errors.New("unknown authority")}}) {
+		t.Error("an untrusted server is tried again")
+	}
+	bundle := pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: server.Certificate().Raw})
+	t.Setenv("AWS_CA_BUNDLE", writeFile(t, filepath.Join(t.TempDir(), "bundle.pem"), string(bundle)))
+	_, err = m.schemas("glue://")
 	m.must(err)
 }
 

@@ -2,6 +2,7 @@ package glue
 
 import (
 	"cmp"
+	"crypto/tls"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -105,5 +106,8 @@ func newConnectionError(request *http.Request, cause error) error {
 func (e connectionError) Error() string { return e.text }
 func (e connectionError) Unwrap() error { return e.cause }
 
-// ConnectionError is for the SDK's retryer.
-func (connectionError) ConnectionError() bool { return true }
+// ConnectionError tells the SDK's retryer whether another attempt may help.
+func (e connectionError) ConnectionError() bool {
+	_, isUntrusted := errors.AsType[*tls.CertificateVerificationError](e.cause)
+	return !isUntrusted
+}

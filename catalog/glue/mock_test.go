@@ -227,7 +227,7 @@ func (m *mock) open(url string) catalog.Resolver {
 }
 
 func (m *mock) resolve(resolver catalog.Resolver, schema, name string) (found table.Ref, err error) {
-	err = resolver.Resolve(m.ctx, catalog.Name{Schema: schema, Table: name}, func(ref table.Ref) error {
+	err = resolver.Resolve(m.ctx, catalog.Name{Place: catalog.Place{Schema: schema}, Table: name}, func(ref table.Ref) error {
 		found = ref
 		return ref.Registered.Refusal
 	})

@@ -115,11 +115,12 @@ func (l lister) choose(ctx context.Context, dir string, entries []storage.Entry)
 }
 
 func (l lister) errUnproven(dir string) error {
-	reason := "only its metastore knows which writes to this Hive ACID table are committed; pass --catalog thrift://HOST:9083 and query the table by its name, or,"
 	if l.Registered != nil {
-		reason = "these are the folders of a Hive ACID table, but the catalog does not have " + l.Name + " as transactional, and so cannot say which writes are committed;"
+		return refusal(dir, "these are the folders of a Hive ACID table, but the catalog does not have "+l.Name+" as transactional, "+
+			"and so cannot say which writes are committed; "+table.TrustAdvice)
 	}
-	return fault.InFile(fault.New(fault.ErrUnsupported, "%s %s", reason, table.TrustAdvice), dir)
+	return refusal(dir, "only its metastore knows which writes to this Hive ACID table are committed; "+
+		"pass --catalog thrift://HOST:9083 and query the table by its name, or, "+table.TrustAdvice)
 }
 
 func (l lister) childrenOf(ctx context.Context, dir string, self storage.Entry) ([]storage.Entry, error) {
