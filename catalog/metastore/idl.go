@@ -49,14 +49,19 @@ func getTables(schema string, names []string) []request {
 	}
 }
 
+const noCap = int16(-1)
+
 // getPartitionNames has no notFound: the number that means it since Hive 3 means any failure in Hive 2.
 func getPartitionNames(t *hivetable.Table) request {
-	const all = int16(-1)
-	return request{method: "get_partition_names", arguments: wire.Struct{1: t.Schema, 2: t.Name, 3: all}}
+	return request{method: "get_partition_names", arguments: wire.Struct{1: t.Schema, 2: t.Name, 3: noCap}}
 }
 
-func getPartitionsByFilter(t *hivetable.Table, filter string, most int16) request {
-	return request{method: "get_partitions_by_filter", arguments: wire.Struct{1: t.Schema, 2: t.Name, 3: filter, 4: most}, wanted: partitionShape(), notFound: 2}
+func countPartitionsByFilter(t *hivetable.Table, filter string) request {
+	return request{method: "get_num_partitions_by_filter", arguments: wire.Struct{1: t.Schema, 2: t.Name, 3: filter}, notFound: 2}
+}
+
+func getPartitionsByFilter(t *hivetable.Table, filter string) request {
+	return request{method: "get_partitions_by_filter", arguments: wire.Struct{1: t.Schema, 2: t.Name, 3: filter, 4: noCap}, wanted: partitionShape(), notFound: 2}
 }
 
 func getPartitionsByNames(t *hivetable.Table, names []string) request {

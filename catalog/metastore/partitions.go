@@ -3,26 +3,25 @@ package metastore
 import (
 	"context"
 	"net/url"
+	"slices"
 	"strings"
 
 	"github.com/minisql/minisql/catalog/hivetable"
 	"github.com/minisql/minisql/catalog/metastore/wire"
 	"github.com/minisql/minisql/internal/base/fault"
+	"github.com/minisql/minisql/internal/data/prune"
 	"github.com/minisql/minisql/internal/table"
 )
 
 const (
-	// mostFiltered is the longest answer to a filter. That call has no next page, so a longer one is asked for again, by names.
-	mostFiltered = 100
 	// partitionsInBatch is the default of Hive's own client.
 	partitionsInBatch = 300
 	// mostListings bounds the attempts to list a table whose partitions keep changing.
 	mostListings = 3
-	// limitSetting ends the name of the server's limit on partitions in a call, which its refusal cites.
-	limitSetting = "limit.partition.request"
 )
 
-// Partitions takes one call if a filter leaves few. If not, it takes one more for the names, and one for each batch of those wanted.
+// Partitions takes one call if a filter fixes every key, and two if it leaves few partitions.
+// Otherwise it lists the names, and takes a call for each batch of those that are wanted.
 func (c *client) Partitions(ctx context.Context, t *hivetable.Table, query table.PartitionQuery) ([]hivetable.Partition, error) {
 	records, err := c.partitionRecords(ctx, t, query)
 	if err != nil {
@@ -41,22 +40,18 @@ func (c *client) Partitions(ctx context.Context, t *hivetable.Table, query table
 func (c *client) partitionRecords(ctx context.Context, t *hivetable.Table, query table.PartitionQuery) ([]wire.Struct, error) {
 	remembered, _ := c.filtering.Load(fullName(t))
 	allowed, _ := remembered.(filtering)
-	filter := dialect(t, allowed).Filter(query)
+	language := dialect(t, allowed)
+	filter := language.Filter(query)
 	if filter == "" {
 		return c.byListing(ctx, t, query)
 	}
-	records, refused, err := ask[[]wire.Struct](ctx, c, getPartitionsByFilter(t, filter, mostFiltered+1))
-	switch {
-	case err == nil && len(records) <= mostFiltered:
-		return records, nil
-	case err == nil:
-		return c.byListing(ctx, t, query)
-	case refused == nil || refused.isNotFound:
-		return nil, err
+	records, isAnswered, refused, err := c.byFilter(ctx, t, filter, fixesEveryKey(language, query, filter))
+	if isAnswered || err != nil && (refused == nil || refused.isNotFound) {
+		return records, err
 	}
 	records, err = c.byListing(ctx, t, query)
-	if err != nil {
-		return nil, err
+	if err != nil || refused == nil || isOverLimit(refused) {
+		return records, err
 	}
 	// So it was the filter that the server refused, and not the table. One value that is no number can cause that.
 	left := byText
@@ -65,6 +60,47 @@ func (c *client) partitionRecords(ctx context.Context, t *hivetable.Table, query
 	}
 	c.filtering.Store(fullName(t), left)
 	return records, nil
+}
+
+// byFilter does not answer if the filter leaves more than a batch, since that call has no next page.
+//
+// It counts first, and does not use the call's cap. The server caps the IDs that it finds, and then fetches those that
+// still exist. So while partitions are dropped, an answer that was cut looks like a whole one.
+func (c *client) byFilter(ctx context.Context, t *hivetable.Table, filter string, leavesFew bool) (_ []wire.Struct, isAnswered bool, _ *refusal, _ error) {
+	if !leavesFew {
+		count, refused, err := ask[int32](ctx, c, countPartitionsByFilter(t, filter))
+		if err != nil || count > partitionsInBatch {
+			return nil, false, refused, err
+		}
+	}
+	records, refused, err := ask[[]wire.Struct](ctx, c, getPartitionsByFilter(t, filter))
+	return records, err == nil, refused, err
+}
+
+// fixesEveryKey is true if a filter lists the values of each key, and those make no more than a batch of partitions.
+func fixesEveryKey(language hivetable.Dialect, query table.PartitionQuery, filter string) bool {
+	terms := []*prune.Predicate{query.Condition}
+	if query.Condition.Op == prune.And {
+		terms = query.Condition.Terms
+	}
+	combinations := 1
+	for key := range query.Keys {
+		at := slices.IndexFunc(terms, func(term *prune.Predicate) bool { return term.Op == prune.In && term.Column == key })
+		if at < 0 {
+			return false
+		}
+		text := language.Filter(table.PartitionQuery{Keys: query.Keys, Condition: terms[at]})
+		combinations *= len(terms[at].Values)
+		if text == "" || !strings.Contains(filter, text) || combinations > partitionsInBatch {
+			return false
+		}
+	}
+	return true
+}
+
+// isOverLimit is true of the refusal that cites the server's limit on the partitions in a call.
+func isOverLimit(refused *refusal) bool {
+	return refused != nil && strings.Contains(refused.message, "limit.partition.request")
 }
 
 // byListing starts again if a partition is gone by the time that it is fetched, since it may have been renamed.
@@ -130,7 +166,7 @@ func valuesOf(name string) []string {
 // byNames halves a batch that is over the server's limit.
 func (c *client) byNames(ctx context.Context, t *hivetable.Table, names []string) ([]wire.Struct, error) {
 	records, refused, err := ask[[]wire.Struct](ctx, c, getPartitionsByNames(t, names))
-	if refused == nil || !strings.Contains(refused.message, limitSetting) || len(names) == 1 {
+	if !isOverLimit(refused) || len(names) == 1 {
 		return records, err
 	}
 	half := len(names) / 2

@@ -102,21 +102,27 @@ func (l lake) want(condition *prune.Predicate, count int, want calls) {
 }
 
 const (
+	countCall  = "get_num_partitions_by_filter"
 	filterCall = "get_partitions_by_filter"
 	namesCall  = "get_partition_names"
 	batchCall  = "get_partitions_by_names"
 )
 
 func TestLookupAmongTenThousandPartitionsMakesAFixedNumberOfCalls(t *testing.T) {
-	l := newLake(t, "text string", "number int", "amount decimal(9,0)")
+	l := newLake(t, "text string", "number int")
 	l.addNumbered(10_000)
-	for key, want := range []calls{{filterCall: 1}, {filterCall: 1}, {namesCall: 1, batchCall: 1}} {
+	for condition, want := range map[*prune.Predicate]calls{
+		joined(prune.And, equals(0, "7777"), equals(1, "7777")): {filterCall: 1},
+		equals(1, "7777"): {countCall: 1, filterCall: 1},
+		joined(prune.And, compared(0, prune.Greater, "7776"), compared(0, prune.LessOrEqual, "7777")): {namesCall: 1, batchCall: 1},
+		joined(prune.And, equals(0, "7777", "it's"), compared(1, prune.Greater, "0")):                 {countCall: 1, namesCall: 1, batchCall: 1},
+	} {
 		counters := new(stats.Counters)
 		ctx := stats.With(t.Context(), counters)
 		ref, err := l.client.Table(ctx, "crm", "users")
 		must(t, err)
-		partitions, err := ref.Registered.Partitions(ctx, queryOf(t, l.users, equals(key, "7777")))
-		if err != nil || len(partitions) != 1 || partitions[0].Path != "/lake/users/text=7777/number=7777/amount=7777" {
+		partitions, err := ref.Registered.Partitions(ctx, queryOf(t, l.users, condition))
+		if err != nil || len(partitions) != 1 || partitions[0].Path != "/lake/users/text=7777/number=7777" {
 			t.Errorf("got %v and %v", partitions, err)
 		}
 		want["get_table_req"] = 1
@@ -134,17 +140,40 @@ func TestLongAnswersArePaged(t *testing.T) {
 	l := newLake(t, "k int")
 	l.addNumbered(2*partitionsInBatch + 1)
 	below := func(n int) *prune.Predicate { return compared(0, prune.Less, fmt.Sprint(n)) }
-	l.want(below(0), 0, calls{filterCall: 1})
-	l.want(below(mostFiltered), mostFiltered, calls{filterCall: 1})
-	l.want(below(mostFiltered+2), mostFiltered+2, calls{filterCall: 1, namesCall: 1, batchCall: 1})
+	l.want(below(0), 0, calls{countCall: 1, filterCall: 1})
+	l.want(below(partitionsInBatch), partitionsInBatch, calls{countCall: 1, filterCall: 1})
+	l.want(below(partitionsInBatch+1), partitionsInBatch+1, calls{countCall: 1, namesCall: 1, batchCall: 2})
 	l.want(nil, 2*partitionsInBatch+1, calls{namesCall: 1, batchCall: 3})
+}
+
+func TestPartitionsAddedAfterTheCountAreNotCutOff(t *testing.T) {
+	l := newLake(t, "k int")
+	l.server.BeforeCall(func(method string) {
+		if method == filterCall {
+			l.addNumbered(2 * partitionsInBatch)
+		}
+	})
+	l.want(compared(0, prune.Greater, "-1"), 2*partitionsInBatch, calls{countCall: 1, filterCall: 1})
+}
+
+func TestFilterThatMayLeaveManyIsCountedFirst(t *testing.T) {
+	l := newLake(t, "a string", "b string")
+	l.addNumbered(1)
+	twenty := strings.Split("0123456789abcdefghij", "")
+	long := strings.Repeat("x", mostFilterBytes/2)
+	l.want(joined(prune.And, equals(0, twenty...), equals(1, "0")), 1, calls{filterCall: 1})
+	l.want(joined(prune.And, equals(0, twenty...), equals(1, twenty...)), 1, calls{countCall: 1, filterCall: 1})
+	l.want(joined(prune.And, equals(0, "0"), equals(1, "0", "it's")), 1, calls{countCall: 1, filterCall: 1})
+	l.want(joined(prune.And, equals(0, "0", long), equals(1, "0", long)), 1, calls{countCall: 1, filterCall: 1})
+	l.want(joined(prune.Or, equals(0, "0"), equals(1, "0")), 1, calls{countCall: 1, filterCall: 1})
 }
 
 func TestServersLimitLosesNothing(t *testing.T) {
 	l := newLake(t, "k int")
 	l.addNumbered(100)
 	l.server.LimitPartitions(30)
-	l.want(compared(0, prune.GreaterOrEqual, "0"), 100, calls{filterCall: 1, namesCall: 1, batchCall: 7})
+	l.want(compared(0, prune.GreaterOrEqual, "0"), 100, calls{countCall: 1, filterCall: 1, namesCall: 1, batchCall: 7})
+	l.want(equals(0, "7"), 1, calls{filterCall: 1})
 }
 
 func TestRefusedFilterIsNotSentAgain(t *testing.T) {
@@ -153,10 +182,16 @@ func TestRefusedFilterIsNotSentAgain(t *testing.T) {
 	l.server.UseJDO()
 	both := func() *prune.Predicate { return joined(prune.And, equals(0, "1"), equals(1, "1")) }
 	l.want(both(), 1, calls{filterCall: 1, namesCall: 1, batchCall: 1})
-	l.want(both(), 1, calls{filterCall: 1})
+	l.want(both(), 1, calls{countCall: 1, filterCall: 1})
 	l.want(equals(0, "1"), 1, calls{namesCall: 1, batchCall: 1})
-	l.server.LimitPartitions(2)
-	l.want(both(), 1, calls{filterCall: 1, namesCall: 1, batchCall: 1})
+
+	l.server.BeforeCall(func(method string) {
+		l.server.Resume()
+		if method == countCall {
+			l.server.Refuse("no filters")
+		}
+	})
+	l.want(both(), 1, calls{countCall: 1, namesCall: 1, batchCall: 1})
 	l.want(both(), 1, calls{namesCall: 1, batchCall: 1})
 }
 
@@ -251,7 +286,7 @@ func TestDroppedTableIsNotAnEmptyOne(t *testing.T) {
 	l := newLake(t, "k string")
 	l.want(nil, 0, calls{namesCall: 1, "get_table_req": 1})
 	l.server.RenameTable("crm", "users", "crm", "people")
-	for _, condition := range []*prune.Predicate{nil, equals(0, "a")} {
+	for _, condition := range []*prune.Predicate{nil, equals(0, "a"), joined(prune.Or, equals(0, "a"), equals(0, "b"))} {
 		_, err := l.client.Partitions(t.Context(), l.users, queryOf(t, l.users, condition))
 		wantError(t, err, fault.ErrNotFound)
 	}

@@ -32,7 +32,8 @@ var methods = map[string]method{
 	"get_table_objects_by_name_req": {Hive2, Hive4, 1, withRequest((*Server).getTables)},
 	"get_partition_names":           {Hive21, Hive4, 2, (*Server).getPartitionNames},
 	"get_partitions_by_names":       {Hive21, Hive4, 1, (*Server).getPartitionsByNames},
-	"get_partitions_by_filter":      {Hive21, Hive4, 1, (*Server).getPartitionsByFilter},
+	"get_partitions_by_filter":      {Hive21, Hive4, 1, filtered((*Server).partitionsNamed)},
+	"get_num_partitions_by_filter":  {Hive21, Hive4, 1, filtered(countOf)},
 	"get_open_txns":                 {Hive21, Hive4, 0, (*Server).getOpenTransactions},
 	"get_valid_write_ids":           {Hive3, Hive4, 2, withRequest((*Server).getValidWriteIDs)},
 }
@@ -140,11 +141,12 @@ func (s *Server) getPartitionNames(arguments wire.Struct) wire.Struct {
 	if r == nil {
 		return result([]string{})
 	}
-	return result(atMost(slices.Sorted(maps.Keys(r.partitions)), wire.Get[int16](arguments, 3)))
+	return result(atMost(slices.Sorted(maps.Keys(r.partitions)), arguments[3]))
 }
 
-func atMost(names []string, most int16) []string {
-	if most < 0 {
+func atMost(names []string, maxParts any) []string {
+	most, isSet := maxParts.(int16)
+	if !isSet || most < 0 {
 		return names
 	}
 	return names[:min(len(names), int(most))]
@@ -155,33 +157,36 @@ func (s *Server) getPartitionsByNames(arguments wire.Struct) wire.Struct {
 	if r == nil {
 		return exception(2, "table not found")
 	}
-	return s.partitionsNamed(r, names, len(names))
+	return s.partitionsNamed(r, names)
 }
 
-func (s *Server) getPartitionsByFilter(arguments wire.Struct) wire.Struct {
-	r := s.find(arguments)
-	if r == nil {
-		return exception(2, "table not found")
-	}
-	matches, err := parseFilter(wire.Get[string](arguments, 3), r.Keys, s.usesJDO)
-	if err != nil {
-		return exception(1, err.Error())
-	}
-	var names []string
-	for name, partition := range r.partitions {
-		if matches(partition.Values) {
-			names = append(names, name)
+// filtered makes a method that answers from the names of the partitions that match a filter.
+func filtered(answer func(s *Server, r *record, names []string) wire.Struct) func(*Server, wire.Struct) wire.Struct {
+	return func(s *Server, arguments wire.Struct) wire.Struct {
+		r := s.find(arguments)
+		if r == nil {
+			return exception(2, "table not found")
 		}
+		matches, err := parseFilter(wire.Get[string](arguments, 3), r.Keys, s.usesJDO)
+		if err != nil {
+			return exception(1, err.Error())
+		}
+		var names []string
+		for name, partition := range r.partitions {
+			if matches(partition.Values) {
+				names = append(names, name)
+			}
+		}
+		slices.Sort(names)
+		return answer(s, r, atMost(names, arguments[4]))
 	}
-	slices.Sort(names)
-	most := wire.Get[int16](arguments, 4)
-	names = atMost(names, most)
-	return s.partitionsNamed(r, names, max(len(names), int(most)))
 }
 
-func (s *Server) partitionsNamed(r *record, names []string, requested int) wire.Struct {
-	if s.partitionLimit > 0 && requested > s.partitionLimit {
-		return exception(1, fmt.Sprintf("%d partitions exceed the limit of %d in 'metastore.limit.partition.request'", requested, s.partitionLimit))
+func countOf(_ *Server, _ *record, names []string) wire.Struct { return result(int32(len(names))) }
+
+func (s *Server) partitionsNamed(r *record, names []string) wire.Struct {
+	if s.partitionLimit > 0 && len(names) > s.partitionLimit {
+		return exception(1, fmt.Sprintf("%d partitions exceed the limit of %d in 'metastore.limit.partition.request'", len(names), s.partitionLimit))
 	}
 	var partitions []wire.Struct
 	for _, name := range names {
