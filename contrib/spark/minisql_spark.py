@@ -48,23 +48,30 @@ class Minisql:
 
     `binary` is shipped to the executors. Without it, each machine runs the minisql on its PATH, and an
     executor that has none runs a copy of the driver's. `trust_folders` is minisql's --trust-folders.
+    `catalog` is one value of --catalog, or a list of them. Each machine takes a catalog's secrets from its environment.
     """
 
     def __init__(
         self,
         spark: SparkSession,
-        warehouse: str | os.PathLike[str],
+        warehouse: str | os.PathLike[str] | None = None,
         index_dir: str | os.PathLike[str] | None = None,
         binary: str | os.PathLike[str] | None = None,
         trust_folders: bool = False,
+        catalog: str | Sequence[str] = (),
     ) -> None:
+        if warehouse is None and index_dir is None:
+            raise MinisqlError("give a warehouse or an index_dir, so that all machines use one index folder")
         found = shutil.which(binary or "minisql")
         if found is None:
             raise MinisqlError(f"cannot find the program {os.fspath(binary or 'minisql')!r}; give its path as binary")
         self._spark = spark
         self._binary = os.path.abspath(found)
         self._prefer_installed = binary is None
-        self._flags = ["--format=jsonl", f"--warehouse={_absolute(warehouse)}"]
+        catalogs = [catalog] if isinstance(catalog, str) else catalog or os.environ.get("MINISQL_CATALOG", "").split()
+        self._flags = ["--format=jsonl", *(f"--catalog={url}" for url in catalogs)]
+        if warehouse is not None:
+            self._flags.append(f"--warehouse={_absolute(warehouse)}")
         if index_dir is not None:
             self._flags.append(f"--index-dir={_absolute(index_dir)}")
         if trust_folders:
@@ -176,9 +183,11 @@ class Minisql:
         first = files[0]["partition"]
         if all(file["partition"] == first for file in files):
             return frame, [F.lit(text).cast("string") for text in first]
-        folders = {
-            file["path"].removeprefix("s3://").rpartition("/")[0].strip("/"): file["partition"] for file in files
-        }
+        folders: dict[str, list[str | None]] = {}
+        for file in files:
+            path = file["path"].removeprefix("s3://").rpartition("/")[0].strip("/")
+            if folders.setdefault(path, file["partition"]) != file["partition"]:
+                raise Unsupported(f"{file['path']}, whose folder belongs to several partitions")
         listed = json.dumps([{"folder": folder, "texts": texts} for folder, texts in folders.items()])
         known = self._spark.range(0, 1, 1, 1).select(
             F.inline(F.from_json(F.lit(listed), "array<struct<folder:string,texts:array<string>>>"))
@@ -362,7 +371,7 @@ def _conform(value: Column, stored: Json, wanted: Json) -> Column:
 
 
 def _widen(value: Column, narrow: Json, wide: Json) -> Column:
-    if wide["kind"] == "decimal" and narrow["kind"] != "unknown":
+    if wide["kind"] == "decimal" and narrow["kind"] in ("decimal", *_INTEGER_BITS):
         digits = narrow.get("precision") or len(str(2 ** (_INTEGER_BITS[narrow["kind"]] - 1)))
         if digits - narrow.get("scale", 0) + wide.get("scale", 0) > _MAX_PRECISION:
             raise Unsupported(f"numbers that need more than {_MAX_PRECISION} digits in their common type")
