@@ -2,6 +2,8 @@ package engine
 
 import (
 	"os"
+	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -144,4 +146,109 @@ func TestDistributedBuildOnARegisteredTable(t *testing.T) {
 		t.Errorf("the commit read %d stripes", r.StripesRead)
 	}
 	l.wantPruned("SELECT id FROM crm.visits WHERE id + day_of_month(day) = 107", "105")
+}
+
+func TestUpdateGivesAnIndexToTheCatalogsTableOrBackToItsFolder(t *testing.T) {
+	l := newMetastoreLake(t)
+	l.addVisits()
+	l.run("CREATE INDEX i USING bloom ON 'crm.db/visits' (id)")
+	l.run("UPDATE INDEX i")
+	l.withoutCatalog().wantError("FIND '105'", ErrInvalid, "--catalog")
+
+	elsewhere := l.config
+	elsewhere.Warehouse = t.TempDir()
+	newLake(t, elsewhere).wantPruned("SELECT id FROM crm.visits WHERE id = 105", "105")
+
+	l.Refuse("closed")
+	l.wantError("UPDATE INDEX i", ErrStorage, "closed")
+	l.run("UPDATE INDEXES ON 'crm.db/visits'")
+	l.withoutCatalog().wantPruned("SELECT id FROM crm.visits WHERE id = 205", "205")
+	l.withoutCatalog().run("CHECK INDEXES")
+}
+
+func TestIndexStaysWithAFolderOfWhichTheCatalogShowsNothing(t *testing.T) {
+	l := newMetastoreLake(t)
+	l.write("t/k=1/a", idFile(span(0, 16)...))
+	projected := l.record("projected", "t", "k int")
+	projected.Parameters = map[string]string{"projection.enabled": "true"}
+	l.AddTable(projected)
+	l.AddTable(l.record("unrepaired", "t", "k int"))
+	l.run("CREATE INDEX i USING bloom ON 't' (id)")
+	l.run("UPDATE INDEXES")
+	l.wantPruned("SELECT id FROM 't' WHERE id = 3", "3")
+	l.wantFound("3", "'"+l.path("t")+"' 1", "hive.crm.unrepaired 0")
+	l.wantWarning("crm.projected")
+}
+
+// wantFound checks FIND's tables, each with its rows.
+func (l *lake) wantFound(value string, want ...string) {
+	l.Helper()
+	var got []string
+	for _, row := range l.run("FIND '" + value + "'").rows {
+		cells := strings.Split(row, "|")
+		got = append(got, cells[0]+" "+cells[3])
+	}
+	if !slices.Equal(got, want) {
+		l.Fatalf("got %q, want %q", got, want)
+	}
+}
+
+func TestFindSearchesEachTableThatACatalogHasOnAFolder(t *testing.T) {
+	l := newMetastoreLake(t)
+	l.addVisits()
+	l.run("CREATE TABLE crm.later (id bigint) WITH (external_location = 'archive/second')")
+	l.AddTable(l.record("recent", "crm.db/visits", "day date"))
+	l.AddPartition("crm", "recent", "", "2025-01-03")
+	l.run("CREATE INDEX i USING bloom ON crm.recent (id)")
+	l.wantFound("105", "hive.crm.recent 0", "hive.crm.visits 1")
+
+	l.AddTable(l.record("later", "crm.db/visits", "day date"))
+	l.AddPartition("crm", "later", "", "2025-01-01")
+	l.wantError("FIND '105'", ErrInvalid, "both a table of the catalog and declared")
+}
+
+func TestIndexStaysWithARenamedTableWhoseNameIsTakenAgain(t *testing.T) {
+	l := newMetastoreLake(t)
+	l.write("crm.db/users/a", idFile(span(0, 16)...))
+	l.AddTable(l.managed("users"))
+	l.run("CREATE INDEX i USING bloom ON crm.users (id)")
+
+	must(t, os.Rename(l.path("crm.db/users"), l.path("crm.db/old")))
+	l.write("crm.db/users/a", idFile(span(50, 16)...))
+	l.AddTable(l.managed("old"))
+	l.wantPruned("SELECT id FROM crm.old WHERE id = 9", "9")
+	l.want("SELECT id FROM crm.users WHERE id IN (9, 59)", "59")
+	l.run("UPDATE INDEXES")
+	l.wantIndex("hive.crm.old", "OK")
+}
+
+func TestIndexIsUpToDateOnPartitionsThatShareAFolder(t *testing.T) {
+	l := newMetastoreLake(t)
+	l.write("t/a", idFile(span(0, 16)...))
+	l.AddTable(l.record("t", "t", "k int"))
+	l.AddPartition("crm", "t", l.path("t"), "1")
+	l.AddPartition("crm", "t", l.path("t"), "2")
+	l.run("CREATE INDEX i USING bloom ON crm.t (id)")
+	l.want("SELECT k FROM crm.t WHERE id = 9 ORDER BY k", "1", "2")
+	l.wantIndex("hive.crm.t", "OK")
+	l.wantWarning("")
+}
+
+func TestFailedUpdateProtectsAnIndexByThePartitionsElsewhereToo(t *testing.T) {
+	l := newMetastoreLake(t)
+	l.addVisits()
+	must(t, os.Chmod(filepath.Dir(l.warehouse()), 0o755))
+	l.run("CREATE INDEX i USING bloom ON crm.visits (id)")
+	isPublic := func() bool {
+		info, err := os.Stat(filepath.Join(l.config.IndexDir, "i-1.index"))
+		must(t, err)
+		return info.Mode()&0o005 != 0
+	}
+	wasPublic := isPublic()
+	must(t, os.Chmod(l.path("archive/second/a"), 0o600))
+	l.Refuse("closed")
+	l.wantError("UPDATE INDEX i", ErrStorage, "closed")
+	if !wasPublic || isPublic() {
+		t.Errorf("others could read it before: %t, and after: %t", wasPublic, isPublic())
+	}
 }

@@ -176,6 +176,9 @@ func TestCatalogDecidesColumns(t *testing.T) {
 	renamed.Parameters = map[string]string{"orc.force.positional.evolution": "true"}
 	l.AddTable(renamed)
 	l.want("SELECT id FROM crm.t WHERE email = 'a@b.c'", "1")
+	renamed.Parameters, renamed.SerDeParameters = nil, map[string]string{"orc.column.index.access": "false"}
+	l.AddTable(renamed)
+	l.want("SELECT * FROM crm.t", "1|NULL")
 }
 
 func TestWhatACatalogHasButWeCannotReadIsRefusedByName(t *testing.T) {
@@ -183,9 +186,11 @@ func TestWhatACatalogHasButWeCannotReadIsRefusedByName(t *testing.T) {
 	l.write("t/a", idFile(1))
 	view, text, delta := l.record("a_view", "t"), l.record("text", "t"), l.record("delta", "t")
 	view.Type = "VIRTUAL_VIEW"
+	ofTrino := l.record("of_trino", "t")
+	ofTrino.Parameters = map[string]string{"presto_view": "true"}
 	text.SerDe = "org.apache.hadoop.hive.serde2.OpenCSVSerde"
 	delta.Parameters = map[string]string{"spark.sql.sources.provider": "delta"}
-	for _, record := range []hivetable.Table{view, text, delta} {
+	for _, record := range []hivetable.Table{view, ofTrino, text, delta} {
 		l.AddTable(record)
 	}
 	l.wantError("SELECT * FROM crm.a_view", ErrUnsupported, "hive.crm.a_view", "view")
@@ -198,6 +203,8 @@ func TestWhatACatalogHasButWeCannotReadIsRefusedByName(t *testing.T) {
 	l.PutPartition("crm", "mixed", hivetable.Partition{Values: []string{"2"}, Storage: text.Storage})
 	l.want("SELECT id FROM crm.mixed WHERE k % 2 = 1", "1")
 	l.wantError("SELECT id FROM crm.mixed", ErrUnsupported, "k=2", "OpenCSVSerde")
+	l.AddPartition("crm", "mixed", l.path("unmounted"), "3")
+	l.want("SHOW PARTITIONS FROM crm.mixed", "1", "2", "3")
 }
 
 func TestCatalogThatFailsIsNeverReplacedByTheFolder(t *testing.T) {
@@ -242,7 +249,8 @@ func TestNothingIsWrittenToACatalog(t *testing.T) {
 	l.addVisits()
 	const columns = " (id bigint) WITH (external_location = 'archive/second')"
 	l.wantError("CREATE TABLE crm.visits"+columns, ErrExists, "the catalog already has")
-	l.wantError("CREATE TABLE prod.crm.t"+columns, ErrInvalid, "only in the catalog hive")
+	named := newLake(t, Config{Catalogs: []string{"prod=" + l.URL()}})
+	named.wantError("CREATE TABLE prod.crm.t"+columns, ErrInvalid, "only in the catalog hive")
 	l.wantError("DROP TABLE IF EXISTS crm.visits", ErrInvalid, "never writes")
 	l.wantError("SHOW CREATE TABLE crm.visits", ErrUnsupported, "from its catalog")
 	l.run("DROP TABLE IF EXISTS crm.absent")

@@ -22,6 +22,11 @@ type declarer struct {
 }
 
 func (d declarer) createTable(s *parse.CreateTable) error {
+	if name, err := catalog.ParseName(s.Name.Texts(), d.settings.Current); err == nil {
+		if _, err := d.lake.Catalogs.Named(name.CatalogName()); err != nil {
+			return fault.Place(err, s.Name.Span())
+		}
+	}
 	declaration, location, err := declared.Declare(s, d.settings.Current, d.lake.Warehouse)
 	if err != nil {
 		return err

@@ -1,6 +1,7 @@
 package exec
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -28,39 +29,35 @@ func (f finder) find(s *parse.Find) (*sheet, error) {
 	if err != nil {
 		return nil, err
 	}
-	tables, err := f.tablesToSearch(s.Schema)
+	refs, err := f.refsIn(s.Schema)
 	if err != nil {
 		return nil, err
 	}
+	tables := f.namesOf(refs)
 	registry, err := f.lake.Indexes.Registry(f.ctx)
 	if err != nil {
 		return nil, err
 	}
 	result := newSheet(textColumn("table"), textColumn("key"), textColumn("index"), numberColumn("rows"), numberColumn("files"), textColumn("query"))
-	searched := map[string]bool{}
+	searched := map[searchedTable]bool{}
 	for _, entry := range registry.Entries {
-		location, err := f.provider.TableOf(entry)
-		if err != nil {
-			// With a schema, a table that its catalog has not listed is not wanted.
-			if s.Schema != nil || f.isGone(entry, err) {
-				continue
-			}
-			return nil, aboutIndex(entry, err)
-		}
-		from, isNamed := tables[searchedAs(location)]
-		if !isNamed && s.Schema != nil {
-			continue
-		}
-		if !isNamed {
-			from = types.Literal(types.Of(types.Varchar), text(location.Path))
-		}
-		row, err := f.search(entry, location, from, typed)
+		indexed, err := f.tablesOf(entry, refs, s.Schema != nil)
 		if err != nil {
 			return nil, err
 		}
-		if row != nil {
-			searched[location.Path] = true
-			result.add(row...)
+		for _, ref := range indexed {
+			from, isNamed := tables[searchedAs(ref)]
+			if !isNamed && s.Schema != nil {
+				continue
+			}
+			row, err := f.search(entry, ref, cmp.Or(from, f.unlistedName(ref)), typed)
+			if err != nil {
+				return nil, err
+			}
+			if row != nil {
+				searched[searchedAs(ref).files()] = true
+				result.add(row...)
+			}
 		}
 	}
 	f.noteUnsearched(tables, searched)
@@ -76,21 +73,28 @@ func soughtText(value parse.Literal) (string, error) {
 }
 
 // searchedTable tells tables apart. One folder may have several declarations, and its inferred table besides.
-type searchedTable struct{ path, definedName string }
+type searchedTable struct {
+	path, definedName string
+	isRegistered      bool
+}
+
+// files stands for the table's files. Those of a declared table are its folder's.
+func (t searchedTable) files() searchedTable {
+	if t.isRegistered {
+		return t
+	}
+	return searchedTable{path: t.path}
+}
 
 func searchedAs(l table.Ref) searchedTable {
 	if l.Declared == nil && l.Registered == nil {
 		return searchedTable{path: l.Path}
 	}
-	return searchedTable{l.Path, l.Name}
+	return searchedTable{l.Path, l.Name, l.Registered != nil}
 }
 
-// tablesToSearch returns the tables of a schema or of all, as a query names them.
-func (f finder) tablesToSearch(schema parse.Path) (map[searchedTable]string, error) {
-	locations, err := f.refsIn(schema)
-	if err != nil {
-		return nil, err
-	}
+// namesOf returns some tables as a query names them.
+func (f finder) namesOf(locations []table.Ref) map[searchedTable]string {
 	tables := map[searchedTable]string{}
 	taken := map[string]bool{}
 	for _, l := range locations {
@@ -100,11 +104,11 @@ func (f finder) tablesToSearch(schema parse.Path) (map[searchedTable]string, err
 		}
 		tables[key] = f.nameInQuery(l)
 		if taken[l.Name] || taken[strings.ToLower(l.Name)] { // by a declaration, or a table in the schema's other folder
-			tables[key] = types.Literal(types.Of(types.Varchar), text(l.Path))
+			tables[key] = f.unlistedName(l)
 		}
 		taken[l.Name] = true
 	}
-	return tables, nil
+	return tables
 }
 
 func (f finder) refsIn(schema parse.Path) (refs []table.Ref, err error) {
@@ -124,6 +128,31 @@ func (f finder) nameInQuery(ref table.Ref) string {
 		return parse.QuotePath([]string{ref.SchemaName, ref.TableName})
 	}
 	return parse.QuotePath([]string{ref.CatalogName, ref.SchemaName, ref.TableName})
+}
+
+// unlistedName is for a table whose name may mean another. A folder never stands in for the table of a catalog's server.
+func (f finder) unlistedName(ref table.Ref) string {
+	if ref.Registered != nil {
+		return f.nameInQuery(ref)
+	}
+	return types.Literal(types.Of(types.Varchar), text(ref.Path))
+}
+
+// tablesOf returns the table of an index, and the others among refs that a catalog has on its folder.
+func (f finder) tablesOf(entry *hindex.Entry, refs []table.Ref, isOfOneSchema bool) (tables []table.Ref, _ error) {
+	own, err := f.provider.TableOf(entry)
+	switch {
+	case err == nil:
+		tables = append(tables, own)
+	case !isOfOneSchema && !f.isGone(entry, err): // refs has all that a schema wants
+		return nil, aboutIndex(entry, err)
+	}
+	for _, ref := range refs {
+		if ref.Registered != nil && ref.Registered.Refusal == nil && searchedAs(ref) != searchedAs(own) && f.provider.IsOn(entry, ref) {
+			tables = append(tables, ref)
+		}
+	}
+	return tables, nil
 }
 
 // isGone notes an index that failed for want of its table or its column.
@@ -183,10 +212,10 @@ func (f finder) oneRow(query string) (row []types.Value, err error) {
 	return row, err
 }
 
-func (f finder) noteUnsearched(tables map[searchedTable]string, searched map[string]bool) {
+func (f finder) noteUnsearched(tables map[searchedTable]string, searched map[searchedTable]bool) {
 	var names []string
 	for table, name := range tables {
-		if !searched[table.path] {
+		if !searched[table.files()] {
 			names = append(names, name)
 		}
 	}

@@ -14,6 +14,7 @@ import (
 	"github.com/minisql/minisql/internal/sql/expr"
 	"github.com/minisql/minisql/internal/sql/parse"
 	"github.com/minisql/minisql/internal/sql/plan"
+	"github.com/minisql/minisql/internal/table"
 )
 
 // Each view starts with the catalog, the schema and, unless it is that of the schemas, the table.
@@ -131,17 +132,17 @@ func (f viewFiller) addTables(schema string) error {
 	return nil
 }
 
-func (f viewFiller) addColumns(schema, table string) error {
-	columns, err := f.columnsOf(&parse.Table{Path: parse.Path{{Text: f.catalog}, {Text: schema}, {Text: table}}})
-	if errors.Is(err, catalog.ErrIsSchema) {
+func (f viewFiller) addColumns(schema, name string) error {
+	columns, err := f.columnsOf(&parse.Table{Path: parse.Path{{Text: f.catalog}, {Text: schema}, {Text: name}}})
+	if errors.Is(err, catalog.ErrIsSchema) || errors.Is(err, table.ErrView) { // neither holds data
 		return nil
 	}
 	if err != nil {
-		return aboutUnreadable("the table "+schema+"."+table, "table_name", table, err)
+		return aboutUnreadable("the table "+schema+"."+name, "table_name", name, err)
 	}
 	for i, column := range columns {
 		noDefault := types.Value{Null: true}
-		f.rows.add(append(f.nameValues(schema, table, column.Name), number(i+1), noDefault, text("YES"), text(column.Type.String()))...)
+		f.rows.add(append(f.nameValues(schema, name, column.Name), number(i+1), noDefault, text("YES"), text(column.Type.String()))...)
 	}
 	return nil
 }

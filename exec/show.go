@@ -171,7 +171,7 @@ func (d *describer) columnsOf(name *parse.Table) (columns []describedColumn, err
 }
 
 func (d *describer) listPartitions(name *parse.Table) (*sheet, error) {
-	t, err := d.provider.List(name, table.Options{})
+	t, err := d.provider.List(name, table.Options{PartitionsOnly: true})
 	if err != nil {
 		return nil, err
 	}

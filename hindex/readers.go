@@ -31,7 +31,7 @@ func (s *Store) ProtectStored(ctx context.Context, entry *Entry, table string, t
 	}
 	files := make([]string, len(ix.Files))
 	for i, f := range ix.Files {
-		files[i] = storage.Join(table, f.Path)
+		files[i] = storage.PathIn(table, f.Path)
 	}
 	readers, err := storage.CommonReaders(ctx, table, files, s.dir, threads)
 	if err != nil {

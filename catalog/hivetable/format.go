@@ -11,8 +11,8 @@ import (
 // hiveFormat is a format that we read, under the names that catalogs give it.
 type hiveFormat struct {
 	providers, serDes, inputFormats []string
-	// byPosition is the parameter that has Hive match a file's columns by position.
-	byPosition string
+	// byPosition are the parameters that have Hive or Athena match a file's columns by position, or else by name.
+	byPosition []string
 }
 
 var formats = []hiveFormat{
@@ -20,7 +20,7 @@ var formats = []hiveFormat{
 		providers:    []string{"orc", "org.apache.spark.sql.hive.orc", "org.apache.spark.sql.execution.datasources.orc"},
 		serDes:       []string{"org.apache.hadoop.hive.ql.io.orc.OrcSerde"},
 		inputFormats: []string{"org.apache.hadoop.hive.ql.io.orc.OrcInputFormat"},
-		byPosition:   "orc.force.positional.evolution",
+		byPosition:   []string{"orc.force.positional.evolution", "orc.column.index.access"},
 	},
 	{
 		providers: []string{"parquet", "org.apache.spark.sql.parquet", "org.apache.spark.sql.execution.datasources.parquet"},
@@ -28,7 +28,7 @@ var formats = []hiveFormat{
 		inputFormats: []string{
 			"org.apache.hadoop.hive.ql.io.parquet.MapredParquetInputFormat", "parquet.hive.DeprecatedParquetInputFormat", "parquet.hive.MapredParquetInputFormat",
 		},
-		byPosition: "parquet.column.index.access",
+		byPosition: []string{"parquet.column.index.access"},
 	},
 }
 
@@ -59,11 +59,19 @@ func (t *Table) matching() table.Matching {
 	if t.isOfSpark() {
 		return table.ByName
 	}
+	matching := table.ByNameUnlessRenamed
 	for _, f := range formats {
-		setting := cmp.Or(t.Parameters[f.byPosition], t.SerDeParameters[f.byPosition])
-		if slices.Contains(f.serDes, t.SerDe) && strings.EqualFold(setting, "true") {
-			return table.ByPosition
+		if !slices.Contains(f.serDes, t.SerDe) {
+			continue
+		}
+		for _, parameter := range f.byPosition {
+			switch strings.ToLower(cmp.Or(t.Parameters[parameter], t.SerDeParameters[parameter])) {
+			case "true":
+				return table.ByPosition
+			case "false":
+				matching = table.ByName
+			}
 		}
 	}
-	return table.ByNameUnlessRenamed
+	return matching
 }

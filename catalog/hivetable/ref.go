@@ -32,7 +32,7 @@ func (t *Table) Ref(source Source) table.Ref {
 
 func (t *Table) describe(ref *table.Ref, source Source) (err error) {
 	if strings.HasSuffix(t.Type, "_VIEW") || t.isSet("presto_view") {
-		return unsupported("it is a view, and the views of a catalog are not supported; query its tables")
+		return table.ErrView
 	}
 	ref.Registered.IsManaged = t.Type == "MANAGED_TABLE" || t.isSet("TRANSLATED_TO_EXTERNAL")
 	if t.is(tableTypeKey, "iceberg") {

@@ -57,6 +57,8 @@ type Options struct {
 	// ColumnsOnly leaves a table without files if the catalog has given its columns.
 	// They would add nothing, and a folder that does not fit would fail the listing.
 	ColumnsOnly bool
+	// PartitionsOnly leaves a table without files if the catalog lists its partitions.
+	PartitionsOnly bool
 	// TablePath, if set, is where the table of an entry file is known to lie. The file's own path may suggest another place.
 	TablePath string
 	// KeepListings gives the table its Listings.

@@ -3,6 +3,7 @@ package table
 import (
 	"context"
 
+	"github.com/minisql/minisql/internal/base/fault"
 	"github.com/minisql/minisql/internal/data/prune"
 	"github.com/minisql/minisql/internal/data/types"
 	"github.com/minisql/minisql/internal/storage"
@@ -31,6 +32,9 @@ type Registration struct {
 	// IsManaged says that the catalog moves the table's folder when the table is renamed.
 	IsManaged bool
 }
+
+// ErrView is the Refusal of a view.
+var ErrView = fault.New(fault.ErrUnsupported, "it is a view, and the views of a catalog are not supported; query its tables")
 
 // PartitionQuery asks for the partitions that a statement may need. The answer may have more, but never fewer.
 type PartitionQuery struct {

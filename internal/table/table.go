@@ -159,3 +159,6 @@ func NoPartitions(_ []types.Field, partitions []*Partition, _ bool) ([]bool, err
 
 // ByPath is the order of a table's files.
 func ByPath(a, b *File) int { return strings.Compare(a.Path, b.Path) }
+
+// RepeatsFile reports whether the file at a position is also the one before it, as where two partitions of a catalog share a folder.
+func (t *Table) RepeatsFile(i int) bool { return i > 0 && t.Files[i].Path == t.Files[i-1].Path }

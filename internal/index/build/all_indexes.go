@@ -39,9 +39,7 @@ func (x *Indexer) indexesOn(registry *hindex.Registry, name *parse.Table) ([]*hi
 			return nil, err
 		}
 		entries = slices.DeleteFunc(entries, func(e *hindex.Entry) bool { return !x.provider.IsOn(e, t.Ref) })
-		if t.Registered != nil {
-			x.named = &t.Ref
-		}
+		x.named = &t.Ref
 		where = "on " + t.Name
 	}
 	if len(entries) == 0 {

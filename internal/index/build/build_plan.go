@@ -107,7 +107,6 @@ func (x *Indexer) planCreate(s *parse.CreateIndex, registry *hindex.Registry) (*
 		definition.Location = x.lake.LocationOf(t)
 	}
 	x.followTable(&definition, t)
-	definition.NeedsCatalog = t.Registered != nil
 	b := &build{Indexer: x, definition: definition, table: t}
 	if err := b.findPending(registry, entry, target); err != nil {
 		return nil, err
@@ -203,8 +202,8 @@ func (b *build) compare(target buildTarget, known []*hindex.File, keep func(*hin
 	inputsIn := b.inputsOfKey()
 	lookup.EachWithRecords(b.table, known, func(i int, records []*hindex.File) {
 		f := b.table.Files[i]
-		if i > 0 && f.Path == b.table.Files[i-1].Path {
-			return // two partitions of a catalog share a folder
+		if b.table.RepeatsFile(i) {
+			return
 		}
 		inputs := inputsIn(f)
 		at := slices.IndexFunc(records, func(record *hindex.File) bool {

@@ -17,7 +17,7 @@ type Indexer struct {
 	lake     *scan.Lake
 	provider *scan.Provider
 	progress func(index string, done, total int64)
-	// named is the table of a catalog's server whose indexes the statement is about, if it names one.
+	// named is the table whose indexes the statement is about, if it names one.
 	named *table.Ref
 }
 

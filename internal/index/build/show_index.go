@@ -142,17 +142,20 @@ func (x *Indexer) freshnessOf(entry *hindex.Entry, ix *hindex.Index) (freshness,
 	if target.whyDropped != "" {
 		return freshness{number(0), number(len(ix.Files)), number(0), statusOutOfSync, b.table.Name}, nil
 	}
-	covered, added := 0, 0
+	covered, added, repeated := 0, 0, 0
 	t := b.table
 	lookup.EachWithRecords(t, ix.Files, func(i int, records []*hindex.File) {
-		if len(records) == 0 {
+		switch {
+		case t.RepeatsFile(i):
+			repeated++
+		case len(records) == 0:
 			added++
-		} else if ix.IsUnchanged(records[0], t.Files[i].Identity) {
+		case ix.IsUnchanged(records[0], t.Files[i].Identity):
 			covered++
 		}
 	})
 	// The keys of unchanged files may have been read or computed in a way that no longer holds.
-	if added == 0 && covered == len(t.Files) && (t.Declared != nil || covered > 0) {
+	if added == 0 && covered+repeated == len(t.Files) && (t.Declared != nil || covered > 0) {
 		covered = 0
 		if err := b.compare(target, ix.Files, func(*hindex.File) { covered++ }); err != nil && x.ctx.Err() == nil {
 			x.provider.Warnf("the key of the index %s no longer fits its table: %v", ix.Name, err)

@@ -208,18 +208,25 @@ func (x *Indexer) listIndexed(entry *hindex.Entry, filter table.Filter) (*table.
 	return t, err
 }
 
+// tableOf lets a statement that names a table choose between a catalog's table and its folder.
 func (x *Indexer) tableOf(entry *hindex.Entry) (table.Ref, error) {
-	if x.named != nil {
+	switch {
+	case x.named == nil:
+		return x.provider.TableOf(entry)
+	case x.named.Registered != nil || entry.NeedsCatalog:
 		return *x.named, nil
+	default:
+		return x.provider.Declared().AsIndexed(x.lake.TableOf(entry.Definition)), nil
 	}
-	return x.provider.TableOf(entry)
 }
 
 // followTable gives an index the name and the folder that its table has now.
 func (x *Indexer) followTable(definition *hindex.Definition, t *table.Table) {
 	definition.Table = t.Name
-	if x.lake.TableOf(*definition).Path != t.Path {
-		definition.MoveTo(x.lake.LocationOf(t))
+	definition.NeedsCatalog = t.Registered != nil
+	isInPlace := x.lake.TableOf(*definition).Path == t.Path
+	if location := x.lake.LocationOf(t); !isInPlace || definition.NeedsCatalog && definition.Location != location {
+		definition.MoveTo(location)
 	}
 }
 

@@ -89,6 +89,9 @@ func (use *indexUse) cover(node *plan.Scan, isOfOtherColumns bool) {
 			use.retyped++
 			use.uncovered = append(use.uncovered, i)
 			return
+		case t.RepeatsFile(i):
+			use.uncovered = append(use.uncovered, i)
+			return
 		default:
 			use.stale = append(use.stale, f)
 			use.uncovered = append(use.uncovered, i)

@@ -2,6 +2,7 @@ package lookup
 
 import (
 	"slices"
+	"sync"
 
 	"github.com/minisql/minisql/hindex"
 	"github.com/minisql/minisql/internal/base/work"
@@ -10,16 +11,19 @@ import (
 	"github.com/minisql/minisql/internal/table"
 )
 
+// An index belongs to a folder. A metastore moves the folder of a managed table that is renamed, so an index
+// whose files have all left its folder, and are in that of such a table, is that table's until an update records it.
+// A wrong guess costs only time, since each file's identity is checked before its filters are used.
+
 // entriesOn returns the indexes of a table's folder, under whatever name and columns they were made.
 func (x *Indexes) entriesOn(t *table.Table) []*hindex.Entry {
 	own := x.entriesAt(t.Path)
-	// On an object store the search takes requests, so it is left to tables that would be scanned.
-	if !mayHaveMoved(t.Ref) || own != nil && storage.TraitsOf(t.Path).HighLatency {
+	if !mayHaveMoved(t.Ref) {
 		return own
 	}
 	moved, isKnown := x.moved[t.Path]
 	if !isKnown {
-		moved = x.movedWith(t.Ref)
+		moved = x.movedWith(t.Ref, own != nil)
 		if x.moved == nil {
 			x.moved = map[string][]*hindex.Entry{}
 		}
@@ -31,28 +35,31 @@ func (x *Indexes) entriesOn(t *table.Table) []*hindex.Entry {
 func (x *Indexes) entriesAt(path string) (entries []*hindex.Entry) {
 	x.readRegistry()
 	for _, entry := range x.registry.Entries {
-		if x.env.TableOf(entry.Definition).Path == path {
+		if x.folderOf(entry) == path {
 			entries = append(entries, entry)
 		}
 	}
 	return entries
 }
 
+func (x *Indexes) folderOf(entry *hindex.Entry) string { return x.env.TableOf(entry.Definition).Path }
+
 // IsOn reports whether an index is of a table.
 func (x *Indexes) IsOn(entry *hindex.Entry, ref table.Ref) bool {
-	return x.env.TableOf(entry.Definition).Path == ref.Path || x.hasMovedTo(entry, ref)
+	return x.folderOf(entry) == ref.Path || x.hasMovedTo(entry, ref)
 }
 
 func mayHaveMoved(ref table.Ref) bool {
 	return ref.Registered != nil && ref.Registered.IsManaged && ref.Declared != nil
 }
 
-func (x *Indexes) movedWith(ref table.Ref) (moved []*hindex.Entry) {
+// movedWith opens other tables' indexes, which is little beside a scan. For a table that has its own, it looks only where that is free.
+func (x *Indexes) movedWith(ref table.Ref, hasOwn bool) (moved []*hindex.Entry) {
 	entries := x.registry.Entries
 	hasMoved := make([]bool, len(entries))
 	// A cancelled statement fails at its next read.
 	_ = work.Each(x.ctx, len(entries), storage.Workers(ref.Path, 1), func(i int) error {
-		hasMoved[i] = x.hasMovedTo(entries[i], ref)
+		hasMoved[i] = (!hasOwn || x.isPlainlyGone(x.folderOf(entries[i]))) && x.hasMovedTo(entries[i], ref)
 		return nil
 	})
 	for i, entry := range entries {
@@ -63,22 +70,29 @@ func (x *Indexes) movedWith(ref table.Ref) (moved []*hindex.Entry) {
 	return moved
 }
 
-// hasMovedTo reports whether the folder of an index is gone, and a table has its files, as after a metastore has renamed it.
-// A wrong answer costs only time, since each file's identity is checked before its filters are used.
-func (x *Indexes) hasMovedTo(entry *hindex.Entry, ref table.Ref) bool {
-	old := x.env.TableOf(entry.Definition).Path
-	if !mayHaveMoved(ref) || old == ref.Path || storage.TraitsOf(old) != storage.TraitsOf(ref.Path) {
+func (x *Indexes) isPlainlyGone(dir string) bool {
+	if storage.TraitsOf(dir).HighLatency {
 		return false
 	}
-	return types.FindField(ref.Declared.Columns, entry.Column[0]) >= 0 && x.isGone(old) && x.hasFilesOf(entry, ref)
-}
-
-func (x *Indexes) isGone(dir string) bool {
 	_, err := x.env.Tables.Store.Stat(x.ctx, dir)
 	return storage.IsMissing(err)
 }
 
-func (x *Indexes) hasFilesOf(entry *hindex.Entry, ref table.Ref) bool {
+func (x *Indexes) hasMovedTo(entry *hindex.Entry, ref table.Ref) bool {
+	old := x.folderOf(entry)
+	if !mayHaveMoved(ref) || old == ref.Path || storage.TraitsOf(old) != storage.TraitsOf(ref.Path) {
+		return false
+	}
+	return types.FindField(ref.Declared.Columns, entry.Column[0]) >= 0 && x.hasLeftFolder(entry) && x.hasFilesOf(entry, ref.Path)
+}
+
+func (x *Indexes) hasLeftFolder(entry *hindex.Entry) bool {
+	once, _ := x.hasLeft.LoadOrStore(entry, sync.OnceValue(func() bool { return !x.hasFilesOf(entry, x.folderOf(entry)) }))
+	return once.(func() bool)()
+}
+
+// hasFilesOf tries a sample.
+func (x *Indexes) hasFilesOf(entry *hindex.Entry, dir string) bool {
 	const mostTried = 8
 	ix, err := x.env.Indexes.Open(x.ctx, entry)
 	if err != nil {
@@ -86,7 +100,7 @@ func (x *Indexes) hasFilesOf(entry *hindex.Entry, ref table.Ref) bool {
 	}
 	inside := slices.DeleteFunc(slices.Clone(ix.Files), func(f *hindex.File) bool { return storage.IsWhole(f.Path) })
 	for i := 0; i < len(inside); i += len(inside)/mostTried + 1 {
-		found, err := x.env.Tables.Store.Stat(x.ctx, storage.Join(ref.Path, inside[i].Path))
+		found, err := x.env.Tables.Store.Stat(x.ctx, storage.Join(dir, inside[i].Path))
 		if err == nil && entry.IsUnchanged(inside[i], found.Identity) {
 			return true
 		}

@@ -2,6 +2,7 @@ package lookup
 
 import (
 	"errors"
+	"slices"
 	"strings"
 
 	"github.com/minisql/minisql/catalog"
@@ -24,6 +25,9 @@ func (x *Indexes) TableOf(entry *hindex.Entry) (table.Ref, error) {
 	case found != nil:
 		return *found, nil
 	case !entry.NeedsCatalog:
+		if err != nil && x.ctx.Err() == nil {
+			x.warnf("the index %s stays with its folder, since it is not known whether a catalog has that as a table: %v", entry.Name, err)
+		}
 		return folder, x.ctx.Err()
 	case err != nil:
 		return table.Ref{}, err
@@ -65,13 +69,31 @@ func (x *Indexes) findRegistered(entry *hindex.Entry, likely catalog.Name) (*tab
 				return nil, err
 			}
 			for _, ref := range refs {
-				if ref.Registered != nil && x.IsOn(entry, ref) {
-					return &ref, nil
+				if ref.Registered != nil && x.IsOn(entry, ref) && (entry.NeedsCatalog || x.hasFiles(ref)) {
+					return x.orPredecessor(entry, ref), nil
 				}
 			}
 		}
 	}
 	return nil, nil
+}
+
+// hasFiles keeps the index of a folder from a table that cannot be read, or whose partitions are not yet registered.
+func (x *Indexes) hasFiles(ref table.Ref) bool {
+	t, err := x.env.Tables.Open(x.ctx, ref, table.Options{})
+	return err == nil && len(t.Files) > 0
+}
+
+// orPredecessor returns the table that has taken an index's files along, if a new one has its old name and folder.
+func (x *Indexes) orPredecessor(entry *hindex.Entry, ref table.Ref) *table.Ref {
+	if !mayHaveMoved(ref) || ref.Path != x.folderOf(entry) || !x.hasLeftFolder(entry) {
+		return &ref
+	}
+	others, _ := x.Refs(catalog.Place{Catalog: ref.CatalogName, Schema: ref.SchemaName}) // without them, the index is built anew
+	if at := slices.IndexFunc(others, func(other table.Ref) bool { return x.hasMovedTo(entry, other) }); at >= 0 {
+		ref = others[at]
+	}
+	return &ref
 }
 
 func (x *Indexes) refNamed(server string, name catalog.Name) (refs []table.Ref, err error) {

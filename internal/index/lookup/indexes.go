@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"strings"
+	"sync"
 
 	"github.com/minisql/minisql/catalog"
 	"github.com/minisql/minisql/catalog/declared"
@@ -35,7 +36,8 @@ type Indexes struct {
 	catalog  *declared.Catalog
 	placed   map[placement]*keys.Placed
 	// moved has, by a table's path, the indexes that were made when its folder lay elsewhere.
-	moved map[string][]*hindex.Entry
+	moved   map[string][]*hindex.Entry
+	hasLeft sync.Map // func() bool by *hindex.Entry
 	// refs has what a catalog's server has said of a schema, or of all.
 	refs map[catalog.Place]listedRefs
 }
@@ -71,7 +73,7 @@ func (x *Indexes) Registered() (tables []table.Ref) {
 }
 
 func (x *Indexes) hasOtherColumns(entry *hindex.Entry, t *table.Table) bool {
-	// An update goes by the catalog's table, whatever name the index was made with.
+	// An update goes by the catalog's table, however the index was made.
 	if t.Registered != nil || strings.EqualFold(entry.Table, t.Name) {
 		return false
 	}

@@ -111,7 +111,7 @@ func (s snapshot) firstRenamed(t *table.Table, schema *table.Schema, position in
 		isKnown := types.FindField(schema.Columns, names[position]) >= 0 || types.FindField(t.Keys, names[position]) >= 0
 		if !isKnown && types.FitOf(columns[position].Type, declared.Type) != types.Unfit {
 			return fault.New(fault.ErrUnsupported, "the column %q may have been renamed from %q, which stands in its place in %s; "+
-				"Trino reads that, and Hive reads NULL. If it was renamed, set the table's property orc.force.positional.evolution to true",
+				"Trino reads that, and Hive reads NULL. Set the table's property orc.force.positional.evolution to true if it was renamed, and else to false",
 				declared.Name, names[position], t.PathOf(f))
 		}
 	}

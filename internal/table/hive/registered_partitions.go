@@ -56,7 +56,10 @@ func (r *registeredPartitions) take(records []table.RegisteredPartition) error {
 			r.excluded++
 			continue
 		}
-		refusal := record.Refusal
+		var refusal error
+		if !r.PartitionsOnly {
+			refusal = record.Refusal
+		}
 		if partitions[i] == nil {
 			_, refusal = r.partitionOf(record.Values)
 		}

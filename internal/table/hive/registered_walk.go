@@ -36,6 +36,9 @@ func listRegistered(ctx context.Context, request *table.Request) (*table.Table, 
 	if err != nil {
 		return nil, err
 	}
+	if request.PartitionsOnly {
+		return &table.Table{Ref: request.Ref, Snapshot: Kind{}.Snapshot(), Keys: request.Declared.Keys, Partitions: partitions.kept}, nil
+	}
 	var w *registeredWalk
 	t, err := request.Walk(ctx, func() (*table.Table, bool, error) {
 		w = &registeredWalk{walk: newWalk(request), partitions: partitions, unregistered: new(partition)}
