@@ -299,3 +299,16 @@ func TestEachSecretGoesToOneCatalog(t *testing.T) {
 		}
 	}
 }
+
+func TestDefaultOfASparkColumnIsNotTakenForNull(t *testing.T) {
+	l := newMetastoreLake(t)
+	l.write("t/a", idFile(1))
+	record := l.record("t", "t")
+	record.Parameters = map[string]string{"spark.sql.sources.provider": "orc", "spark.sql.sources.schema": `{"type": "struct", "fields": [
+		{"name": "id", "type": "long", "metadata": {"EXISTS_DEFAULT": "7"}},
+		{"name": "none", "type": "string", "metadata": {"EXISTS_DEFAULT": "NULL"}},
+		{"name": "added", "type": "string", "metadata": {"EXISTS_DEFAULT": "'x'"}}]}`}
+	l.AddTable(record)
+	l.want("SELECT id, none FROM crm.t", "1|NULL")
+	l.wantError("SELECT id FROM crm.t WHERE added = 'x'", ErrUnsupported, `"added" takes its DEFAULT`, "t/a")
+}

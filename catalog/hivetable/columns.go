@@ -8,32 +8,29 @@ import (
 	"github.com/minisql/minisql/internal/table"
 )
 
-func (t *Table) declaration() (*table.Declaration, error) {
-	columns, err := parseColumns(t.Columns)
+func (t *Table) declaration() (_ *table.Declaration, err error) {
+	d := &table.Declaration{Matching: t.matching()}
+	d.Columns, err = parseColumns(t.Columns)
+	if err == nil {
+		d.Keys, err = parseColumns(t.Keys)
+	}
+	if err == nil && t.hasSparkSchema() {
+		err = t.applySparkSchema(d)
+	}
 	if err != nil {
 		return nil, err
-	}
-	keys, err := parseColumns(t.Keys)
-	if err != nil {
-		return nil, err
-	}
-	if t.hasSparkSchema() {
-		columns, keys, err = t.sparkColumns(keys)
-		if err != nil {
-			return nil, err
-		}
 	}
 	// A crawler may record a key among the columns as well.
-	columns = slices.DeleteFunc(columns, func(column types.Field) bool { return types.FindField(keys, column.Name) >= 0 })
-	if len(columns) == 0 {
+	d.Columns = slices.DeleteFunc(d.Columns, func(column types.Field) bool { return types.FindField(d.Keys, column.Name) >= 0 })
+	if len(d.Columns) == 0 {
 		return nil, unsupported("its catalog records no columns")
 	}
-	for _, key := range keys {
+	for _, key := range d.Keys {
 		if key.Type.Layout() == types.Nested || key.Type.Kind == types.Unknown || key.Type.IsInterval() {
 			return nil, unsupported("its partition key %q has the type %s", key.Name, key.Type)
 		}
 	}
-	return &table.Declaration{Columns: columns, Keys: keys, Matching: t.matching()}, nil
+	return d, nil
 }
 
 func parseColumns(columns []Column) (_ []types.Field, err error) {

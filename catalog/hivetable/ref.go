@@ -41,7 +41,7 @@ func (t *Table) describe(ref *table.Ref, source Source) (err error) {
 	// Spark leaves a placeholder as the location of a table that Hive could not read.
 	location := t.Location
 	if t.Parameters[providerKey] != "" {
-		location = cmp.Or(t.SerDeParameters["path"], location)
+		location = cmp.Or(t.option("path"), location)
 	}
 	ref.Path, err = storage.ResolveRecorded(location)
 	switch {
@@ -92,10 +92,13 @@ func (t *Table) describeHive(ref *table.Ref, source Source) (err error) {
 		return unsupported("it uses Athena's partition projection, which is not supported; query its folder as '%s'", ref.Path)
 	}
 	ref.Declared, err = t.declaration()
+	if err == nil && t.isOfSpark() {
+		err = t.checkSparkFiles(ref.Path)
+	}
 	if err != nil {
 		return err
 	}
-	ref.Registered.InSubfolders = t.InSubfolders || strings.EqualFold(t.SerDeParameters["recursiveFileLookup"], "true")
+	ref.Registered.InSubfolders = t.InSubfolders || strings.EqualFold(t.option("recursiveFileLookup"), "true")
 	if t.isSet("transactional") {
 		ref.Registered.ValidWrites = t.validWritesOnce(source)
 		ref.Registered.LatestWrites = func(ctx context.Context) (*table.ValidWrites, error) { return source.ValidWrites(ctx, t) }
@@ -117,15 +120,6 @@ func (t *Table) validWritesOnce(source Source) func(context.Context) (*table.Val
 		}
 		return valid, err
 	}
-}
-
-// leavesPartitionsToFolders is true of a table of Spark's own whose partitions Spark finds by listing.
-func (t *Table) leavesPartitionsToFolders() bool {
-	return t.isOfSpark() && !t.is("spark.sql.partitionProvider", "catalog")
-}
-
-func (t *Table) isOfSpark() bool {
-	return t.Parameters[providerKey] != "" && !t.is(providerKey, "hive")
 }
 
 func (t *Table) partitions(ctx context.Context, source Source, query table.PartitionQuery) ([]table.RegisteredPartition, error) {

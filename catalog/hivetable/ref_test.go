@@ -101,11 +101,15 @@ func TestRefusals(t *testing.T) {
 		"data source hudi":         func(r *Table) { r.Parameters[providerKey] = "hudi" },
 		"table type PAIMON":        func(r *Table) { r.Parameters[tableTypeKey] = "PAIMON" },
 		"partition projection":     func(r *Table) { r.Parameters["projection.enabled"] = "TRUE" },
-		"no SerDe":                 func(r *Table) { r.SerDe = "" },
-		"no columns":               func(r *Table) { r.Columns = nil },
-		"absolute":                 func(r *Table) { r.Location = "lake/t" },
-		"viewfs://":                func(r *Table) { r.Location = "viewfs://cluster/t" },
-		`key "day"`:                func(r *Table) { r.Keys[0].Type = "array<int>" },
+		"option pathGlobFilter": func(r *Table) {
+			r.Parameters[providerKey], r.SerDeParameters = "orc", map[string]string{"pathglobfilter": "*.orc"}
+		},
+		"as a glob":  func(r *Table) { r.Parameters[providerKey], r.Location = "orc", "/lake/*" },
+		"no SerDe":   func(r *Table) { r.SerDe = "" },
+		"no columns": func(r *Table) { r.Columns = nil },
+		"absolute":   func(r *Table) { r.Location = "lake/t" },
+		"viewfs://":  func(r *Table) { r.Location = "viewfs://cluster/t" },
+		`key "day"`:  func(r *Table) { r.Keys[0].Type = "array<int>" },
 	} {
 		record := parquetTable(map[string]string{})
 		change(record)

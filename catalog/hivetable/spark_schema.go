@@ -9,6 +9,7 @@ import (
 
 	"github.com/minisql/minisql/internal/base/fault"
 	"github.com/minisql/minisql/internal/data/types"
+	"github.com/minisql/minisql/internal/table"
 )
 
 // Spark keeps the schema of a table of its own in parameters, as JSON. Where Hive could not read
@@ -30,8 +31,8 @@ func (t *Table) numbered(prefix string) (values []string) {
 	}
 }
 
-// sparkColumns returns all columns, and the keys. Those of the record stand unless Spark names its own.
-func (t *Table) sparkColumns(recordedKeys []types.Field) (columns, keys []types.Field, err error) {
+// applySparkSchema gives a declaration all of Spark's columns. The record's keys stand unless Spark names its own.
+func (t *Table) applySparkSchema(d *table.Declaration) (err error) {
 	text := cmp.Or(t.Parameters[sparkSchemaKey], strings.Join(t.numbered(sparkSchemaKey+".part"), ""))
 	var schema sparkType
 	var root *types.Type
@@ -40,19 +41,26 @@ func (t *Table) sparkColumns(recordedKeys []types.Field) (columns, keys []types.
 		root, err = schema.sqlType(0)
 	}
 	if err != nil {
-		return nil, nil, fault.New(fault.ErrCorrupt, "the schema that Spark recorded for it cannot be read: %v", err)
+		return fault.New(fault.ErrCorrupt, "the schema that Spark recorded for it cannot be read: %v", err)
 	}
+	var keys []types.Field
 	for _, name := range t.numbered(sparkSchemaKey + ".partCol") {
 		at := types.FindField(root.Fields, name)
 		if at < 0 {
-			return nil, nil, fault.New(fault.ErrCorrupt, "the schema that Spark recorded for it lacks its partition key %q", name)
+			return fault.New(fault.ErrCorrupt, "the schema that Spark recorded for it lacks its partition key %q", name)
 		}
 		keys = append(keys, root.Fields[at])
 	}
-	if keys == nil {
-		keys = recordedKeys
+	if keys != nil {
+		d.Keys = keys
 	}
-	return root.Fields, keys, nil
+	d.Columns = root.Fields
+	for _, field := range schema.Fields {
+		if value := strings.ToUpper(field.Metadata.Default); value != "" && value != "NULL" && !strings.HasPrefix(value, "CAST(NULL AS") {
+			d.WithDefaults = append(d.WithDefaults, field.Name)
+		}
+	}
+	return nil
 }
 
 // sparkType is a name, or an object for a nested type.
@@ -69,6 +77,8 @@ type sparkObject struct {
 		// Spark has string for char and varchar, and then the field's real type here.
 		Metadata struct {
 			HiveType string `json:"__CHAR_VARCHAR_TYPE_STRING"`
+			// Default is the SQL of the value that the field has in files that lack it.
+			Default string `json:"EXISTS_DEFAULT"`
 		}
 	}
 	ElementType, KeyType, ValueType *sparkType

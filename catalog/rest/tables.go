@@ -113,10 +113,8 @@ func (c *client) tableOrView(ctx context.Context, id identifier) (table.Ref, err
 	if err == nil && !slices.Contains(views, id.name) {
 		err = c.fail(fault.ErrNotFound, "unknown table %q in %s", id.name, id.namespace.schema())
 	}
-	return id.refused(errView), err
+	return id.refused(table.ErrView), err
 }
-
-var errView = fault.New(fault.ErrUnsupported, "it is a view, and the views of a catalog are not supported; query its tables")
 
 // mostHeldMetadata bounds what the Refs of one schema hold. The other tables are read from their metadata files.
 const mostHeldMetadata = 64 << 20
@@ -149,7 +147,7 @@ func (c *client) refsIn(ctx context.Context, server *config, levels namespace) (
 		return nil, err
 	}
 	for _, name := range views {
-		refs = append(refs, identifier{server, levels, name}.refused(errView))
+		refs = append(refs, identifier{server, levels, name}.refused(table.ErrView))
 	}
 	return slices.DeleteFunc(refs, func(ref table.Ref) bool { return ref.Registered == nil }), nil
 }

@@ -28,6 +28,8 @@ type Declaration struct {
 	// Statement is the CREATE TABLE that says so. It is empty if a catalog's server does.
 	Statement string
 	Matching  Matching
+	// WithDefaults names the columns that are not NULL in a file that lacks them. They cannot be read from such a file.
+	WithDefaults []string
 }
 
 // Matching is how declared columns are found in a file that has names of its own.

@@ -59,6 +59,9 @@ func (s snapshot) declaredSchema(t *table.Table) *table.Schema {
 		if t.Declared.Statement != "" && !isStoredInAny(samples, schema.StoredAt(i)) {
 			schema.Clashes[i] = forgottenKey(t, column.Name)
 		}
+		if slices.Contains(t.Declared.WithDefaults, column.Name) && schema.Clashes[i] == nil {
+			schema.Clashes[i] = firstLacking(t, column, samples, schema.StoredAt(i))
+		}
 		if t.Declared.Matching == table.ByNameUnlessRenamed && schema.Clashes[i] == nil {
 			schema.Clashes[i] = s.firstRenamed(t, schema, i, samples)
 		}
@@ -95,6 +98,14 @@ func (s snapshot) matchDeclared(t *table.Table, declared *table.Schema, schema *
 		}
 	}
 	return stored
+}
+
+func firstLacking(t *table.Table, declared types.Field, files []*table.File, stored func(*table.File) *format.Column) error {
+	at := slices.IndexFunc(files, func(f *table.File) bool { return stored(f) == nil && f.Schema.Encoded != "" })
+	if at < 0 {
+		return nil
+	}
+	return fault.New(fault.ErrUnsupported, "the column %q takes its DEFAULT in files that lack it, such as %s, which is not supported", declared.Name, t.PathOf(files[at]))
 }
 
 // firstRenamed fails if an ORC file lacks the column at a position, and has one there that the table does not name.

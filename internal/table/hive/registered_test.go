@@ -31,7 +31,10 @@ type farDisk struct {
 	calls     int
 }
 
-func (d *farDisk) onDisk(path string) string { return strings.Replace(path, bucket, d.Root, 1) }
+// onDisk keeps a key with a doubled slash apart from the one without.
+func (d *farDisk) onDisk(path string) string {
+	return strings.ReplaceAll(strings.Replace(path, bucket, d.Root, 1), "//", "/empty/")
+}
 
 func (d *farDisk) Stat(ctx context.Context, path string) (storage.Entry, error) {
 	return d.Disk.Stat(ctx, d.onDisk(path))
@@ -99,6 +102,13 @@ func TestPartitionThatLeavesABucketIsNotTakenForEmpty(t *testing.T) {
 		d.locations[1] = bucket + "/t/new"
 	})
 	if files, err := d.files(bucket + "/t"); !errors.Is(err, fault.ErrChanged) {
+		t.Errorf("got %q and %v", files, err)
+	}
+}
+
+func TestDoubledSlashInALocation(t *testing.T) {
+	d := &farDisk{Disk: tabletest.NewDisk(t, "t/collapsed/a", "t/empty/literal/a"), locations: []string{bucket + "/t//collapsed", bucket + "/t//literal"}}
+	if files, err := d.files(bucket + "/t"); err != nil || !slices.Equal(files, []string{"collapsed/a", bucket + "/t//literal/a"}) {
 		t.Errorf("got %q and %v", files, err)
 	}
 }

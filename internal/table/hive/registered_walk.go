@@ -145,7 +145,7 @@ func (w *registeredWalk) listLocation(ctx context.Context, f *Folder, threads in
 	if !isMounted && storage.IsMissing(err) {
 		f.Entry, err = w.Reader.Store.Stat(ctx, path)
 		if storage.IsMissing(err) || err == nil && f.Entry.Dir {
-			return true, nil
+			return w.listCollapsed(ctx, f, threads)
 		}
 	}
 	switch {
@@ -162,6 +162,16 @@ func (w *registeredWalk) listLocation(ctx context.Context, f *Folder, threads in
 		return false, err
 	}
 	return false, w.RefusePart(ctx, path, !f.Entry.Dir)
+}
+
+// listCollapsed tries a vacant location again without doubled slashes, which Hadoop's writers drop.
+func (w *registeredWalk) listCollapsed(ctx context.Context, f *Folder, threads int) (isVacant bool, err error) {
+	scheme, key, _ := strings.Cut(w.pathOf(f), "://")
+	if !strings.Contains(key, "//") {
+		return true, nil
+	}
+	f.Path = storage.NameIn(w.Path, scheme+"://"+strings.ReplaceAll(key, "//", "/"))
+	return w.listLocation(ctx, f, threads)
 }
 
 // descend takes a level that is listed, and returns the next one in the same state.
@@ -208,7 +218,8 @@ func (w *registeredWalk) appendSubfolders(next []*Folder, parent *Folder) ([]*Fo
 
 // noteUnread names only the first such folder.
 func (w *registeredWalk) noteUnread(f *Folder) {
-	if w.table.Notes == nil {
+	isPartition := func(p *table.Partition) bool { return p.Path == f.Path }
+	if w.table.Notes == nil && !slices.ContainsFunc(w.partitions.kept, isPartition) {
 		w.table.Notes = []string{"the folder " + w.pathOf(f) + " is not read, since the catalog does not list it for " + w.Name}
 	}
 }
