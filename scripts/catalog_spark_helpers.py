@@ -58,8 +58,10 @@ def tasks_index_and_read_the_registered_partitions(minisql: Minisql, tables: Spa
 
 
 def read_gives_the_types_of_the_catalog(minisql: Minisql, tables: SparkTables) -> None:
-    create_typed(tables, "typed", FORMATS["hive_orc"], COLUMNS)
     lake = connect(minisql, tables)
+    tables.run("CREATE TABLE padded (code char(4)) STORED AS ORC", "INSERT INTO padded VALUES ('ab')")
+    expect_read_refused(lake, f"{tables.schema}.padded", "char(4)")
+    create_typed(tables, "typed", FORMATS["hive_orc"], {name: of for name, of in COLUMNS.items() if name != "code"})
     table = f"{tables.schema}.typed"
     theirs = sorted(tables.spark.table("typed").collect())
     expect(printed(sorted(lake.read(table).collect())), printed(theirs))
