@@ -232,6 +232,7 @@ func TestSeveralCatalogs(t *testing.T) {
 	l.want("SELECT table_catalog, column_name FROM prod.information_schema.columns WHERE table_name = 'visits'", "prod|id", "prod|day")
 	l.wantError("SELECT * FROM test.crm.visits", ErrNotFound, `unknown catalog "test"; there are hive and prod`)
 	l.wantError("SELECT * FROM test.information_schema.tables", ErrNotFound, "unknown catalog")
+	l.wantError("SELECT * FROM shop.orders", ErrNotFound, `unknown schema "shop"`, "prod.SCHEMA.TABLE")
 	l.wantError("USE prod", ErrNotFound, "SHOW SCHEMAS FROM prod")
 
 	l.want("SELECT max(id) FROM crm.visits", "207")

@@ -10,6 +10,8 @@ import (
 
 	"github.com/minisql/minisql/catalog/metastore/metastoretest"
 	_ "github.com/minisql/minisql/engine/driver"
+	"github.com/minisql/minisql/internal/data/types"
+	"github.com/minisql/minisql/internal/format/orc/orctest"
 )
 
 func TestCatalogsFromTheEnvironmentOrFlags(t *testing.T) {
@@ -42,6 +44,22 @@ func TestExportStaysOutOfTheTablesOfACatalog(t *testing.T) {
 		t.Errorf("got %s", got)
 	}
 	wantFiles(t, folder, "")
+}
+
+func TestExportStaysOutOfAPartitionThatTheStatementPrunes(t *testing.T) {
+	rows := orctest.File{Columns: []types.Field{{Name: "id", Type: types.Of(types.BigInt)}}, Rows: [][]any{{1}}}.Bytes()
+	server := metastoretest.Start(t, metastoretest.Hive3)
+	server.AddTable(metastoretest.ORC("crm", "visits", t.TempDir(), []string{"id bigint"}, "k int"))
+	folders := map[string]string{"1": t.TempDir(), "2": t.TempDir()}
+	for k, folder := range folders {
+		must(t, os.WriteFile(filepath.Join(folder, "a"), rows, 0o666))
+		server.AddPartition("crm", "visits", folder, k)
+	}
+	got, err := command(t, "--catalog", server.URL(), "-e", "SELECT id FROM crm.visits WHERE k = 1", "-o", filepath.Join(folders["2"], "ids.parquet")).CombinedOutput()
+	if err == nil || !strings.Contains(string(got), "it would change") {
+		t.Errorf("got %s and %v", got, err)
+	}
+	wantFiles(t, folders["2"], "a")
 }
 
 func TestDriverTakesCatalogs(t *testing.T) {

@@ -29,7 +29,9 @@ func (p *Provider) List(name *parse.Table, options table.Options) (t *table.Tabl
 	if err != nil {
 		return nil, fault.Place(err, name.Span)
 	}
-	guard.NoteTable(p.ctx, t)
+	if err := guard.NoteTable(p.ctx, t); err != nil {
+		return nil, err
+	}
 	for _, note := range t.Notes {
 		p.options.Warn(note)
 	}
@@ -49,12 +51,16 @@ func (p *Provider) resolve(written parse.Path, open func(table.Ref) error) error
 	if ref, isKnown := p.registered[key]; isKnown {
 		return open(ref)
 	}
-	return resolver.Resolve(p.ctx, name, func(ref table.Ref) error {
+	err = resolver.Resolve(p.ctx, name, func(ref table.Ref) error {
 		if ref.Registered != nil {
 			p.registered[key] = ref
 		}
 		return open(ref)
 	})
+	if servers := p.lake.Catalogs.Servers(); errors.Is(err, fault.ErrNotFound) && name.Catalog == "" && len(servers) > 0 && !p.lake.Catalogs.HasServer(catalog.DefaultName) {
+		return fault.New(fault.ErrNotFound, "%w (a table of the catalog %s is written %[2]s.SCHEMA.TABLE)", err, servers[0])
+	}
+	return err
 }
 
 // Table lists a table and describes its files. where is the filter that it will be read with, or nil.

@@ -41,7 +41,7 @@ type PartitionQuery struct {
 	Keys []types.Field
 	// Condition is true of the wanted partitions, or nil. Its columns are positions among Keys.
 	Condition *prune.Predicate
-	// Keep tells the wanted partitions by their values, for a catalog that can list those alone.
+	// Keep tells the wanted partitions by their values, for a catalog that can list those alone. It may be nil.
 	Keep func(values [][]string) ([]bool, error)
 }
 

@@ -196,10 +196,10 @@ func NotePath(ctx context.Context, path string) {
 }
 
 // NoteTable is NotePath for a table and the folders of its files, which links or metadata can put anywhere.
-func NoteTable(ctx context.Context, read *table.Table) {
+func NoteTable(ctx context.Context, read *table.Table) error {
 	t, isWatched := ctx.Value(watchKey{}).(*Target)
 	if !isWatched {
-		return
+		return nil
 	}
 	NotePath(ctx, read.Path)
 	lastFolder := ""
@@ -213,4 +213,25 @@ func NoteTable(ctx context.Context, read *table.Table) {
 			NotePath(ctx, path)
 		}
 	}
+	return t.notePartitions(ctx, read)
+}
+
+// notePartitions is for the partitions that a catalog lists, but of which the statement reads no file.
+func (t *Target) notePartitions(ctx context.Context, read *table.Table) error {
+	if read.Registered == nil || read.Registered.Partitions == nil {
+		return nil
+	}
+	for _, partition := range read.Partitions {
+		if storage.IsWhole(partition.Path) {
+			NotePath(ctx, partition.Path)
+		}
+	}
+	if !read.IsPruned() || !holdsData(filepath.Dir(t.Path)) {
+		return nil
+	}
+	all, err := read.Registered.Partitions(ctx, table.PartitionQuery{Keys: read.Keys})
+	for _, partition := range all {
+		NotePath(ctx, partition.Path)
+	}
+	return err
 }
