@@ -179,3 +179,11 @@ func span(first, n int) []int {
 	}
 	return numbers
 }
+
+// rounds is how many of a seeded test's rounds to run. The race detector, which is slow, sees the same paths in a quarter of them.
+func rounds(all int) int {
+	if testing.Short() {
+		return all / 4
+	}
+	return all
+}

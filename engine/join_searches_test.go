@@ -83,7 +83,7 @@ func TestSearchesGiveTheRowsOfAllPairs(t *testing.T) {
 		l := newLake(t, Config{})
 		d.searchedTables(l)
 		engines := enginesOver(l)
-		for range 60 {
+		for range rounds(60) {
 			form, condition := oneOf(d, forms...), d.searchCondition()
 			statement := fmt.Sprintf(form, condition)
 			// The planner does not look inside a function.
@@ -101,7 +101,7 @@ func TestSearchesGiveTheRowsOfAllPairs(t *testing.T) {
 			rows += len(want.rows)
 		}
 	}
-	if searched < 400 || pruned < 50 || rows < 10_000 {
+	if searched < rounds(400) || pruned < rounds(50) || rows < rounds(10_000) {
 		t.Errorf("the test is too weak: %d searches spared %d stripes, for %d rows", searched, pruned, rows)
 	}
 }

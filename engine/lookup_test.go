@@ -144,7 +144,7 @@ func TestPruningNeverChangesRows(t *testing.T) {
 	}
 	random := rand.New(rand.NewPCG(1, 2))
 	var groupsIndexed, groupsPlain, withRows int64
-	for range 600 {
+	for range rounds(600) {
 		predicate := randomPredicate(random, 3)
 		// Inside coalesce, the predicate is hidden from the statistics too.
 		want := plain.run("SELECT n FROM typed WHERE coalesce(" + predicate + ", false)")
@@ -154,7 +154,7 @@ func TestPruningNeverChangesRows(t *testing.T) {
 		}
 		groupsIndexed, groupsPlain, withRows = groupsIndexed+got.RowGroupsRead, groupsPlain+want.RowGroupsRead, withRows+min(want.Rows, 1)
 	}
-	if groupsIndexed > groupsPlain*2/3 || withRows < 300 {
+	if groupsIndexed > groupsPlain*2/3 || withRows < int64(rounds(300)) {
 		t.Errorf("the test is too weak: %d of %d row groups were read, and %d queries had rows", groupsIndexed, groupsPlain, withRows)
 	}
 }

@@ -177,7 +177,7 @@ func (c *composer) withSubquery(depth int) modelTable {
 func TestQueriesOverSeveralTablesDoNotDependOnSettings(t *testing.T) {
 	t.Parallel()
 	var withIndexes, without, answered int64
-	for seed := range uint64(8) {
+	for seed := range uint64(rounds(8)) {
 		c := &composer{dice: dice{Rand: rand.New(rand.NewPCG(seed, 11)), fileRows: []int{1, 9, 22}}}
 		l := newLake(t, Config{})
 		for _, name := range []string{"t", "u"} {
@@ -212,7 +212,7 @@ func TestQueriesOverSeveralTablesDoNotDependOnSettings(t *testing.T) {
 			answered += int64(min(len(want), 1))
 		}
 	}
-	if withIndexes > without*97/100 || answered < 400 {
+	if withIndexes > without*97/100 || answered < int64(rounds(400)) {
 		t.Errorf("the test is too weak: %d row groups with indexes and %d without; %d answers have rows", withIndexes, without, answered)
 	}
 }

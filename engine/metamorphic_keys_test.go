@@ -132,7 +132,7 @@ func TestKindsOfKeyNeverChangeAnAnswer(t *testing.T) {
 	t.Parallel()
 	pruned, seeds := 0, 25
 	if testing.Short() {
-		seeds = 6
+		seeds = 3
 	}
 	for seed := range uint64(seeds) {
 		d := &needleDice{dice: dice{Rand: rand.New(rand.NewPCG(seed, 13))}}

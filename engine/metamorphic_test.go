@@ -251,7 +251,7 @@ func enginesOver(l *lake) (engines []*lake) {
 func TestAnswersDoNotDependOnSettings(t *testing.T) {
 	t.Parallel()
 	var stripes, read, rowsSeen int64
-	for seed := range uint64(12) {
+	for seed := range uint64(rounds(12)) {
 		d := dice{Rand: rand.New(rand.NewPCG(seed, 10)), fileRows: []int{1, 30, 60, 110}}
 		l := newLake(t, Config{})
 		rows := d.table(l, "t")
@@ -278,7 +278,7 @@ func TestAnswersDoNotDependOnSettings(t *testing.T) {
 			}
 		}
 	}
-	if read > stripes*3/4 || rowsSeen < 20_000 {
+	if read > stripes*3/4 || rowsSeen < int64(rounds(20_000)) {
 		t.Errorf("the test is too weak: %d of %d stripes were read, for %d rows", read, stripes, rowsSeen)
 	}
 }

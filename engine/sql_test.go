@@ -64,8 +64,12 @@ func TestSQLCases(t *testing.T) {
 	if err != nil || len(paths) == 0 {
 		t.Fatalf("no cases: %v", err)
 	}
+	threadCounts := []int{4, 1}
+	if testing.Short() {
+		threadCounts = threadCounts[:1] // one thread shows the race detector nothing more
+	}
 	for _, path := range paths {
-		for _, threads := range []int{1, 4} {
+		for _, threads := range threadCounts {
 			t.Run(fmt.Sprintf("%s/threads=%d", filepath.Base(path), threads), func(t *testing.T) {
 				l := newLake(t, Config{Warehouse: fixtures, Threads: threads})
 				for _, c := range readSQLCases(t, path) {
