@@ -56,8 +56,7 @@ func (r *Reader) Workers(path string, tasks int) int {
 // Open lists a table. If nothing is at its path, the error is a fault.ErrNotFound.
 func (r *Reader) Open(ctx context.Context, ref Ref, options Options) (*Table, error) {
 	if ref.Registered != nil {
-		// The catalog can change a table while its folders stay as they are.
-		options.StoredListings, options.KeepListings = nil, false
+		options.KeepListings = false // no statement would use them, since the catalog can change a table while its folders stay
 	}
 	if options.ColumnsOnly && ref.Declared != nil {
 		return &Table{Ref: ref, Snapshot: fallback.Snapshot(), Keys: ref.Declared.Keys}, nil
