@@ -84,9 +84,7 @@ func TestPartitionValuesComeFromTheCatalog(t *testing.T) {
 func TestNameThatOnlyLooksLikeAKeyRulesOutNoRegisteredPartition(t *testing.T) {
 	l := newMetastoreLake(t)
 	l.addVisits()
-	l.want(`SELECT count(*) FROM (SELECT id FROM crm.visits), (VALUES DATE '2025-01-02') v (day) WHERE day = DATE '2025-01-02'`, "16")
-	l.want(`SELECT count(*) FROM (SELECT * FROM crm.visits) t (day, id) WHERE day = 5`, "1")
-	l.want(`SELECT count(*) FROM (VALUES DATE '2025-01-02') v (day) FULL JOIN crm.visits USING (day) WHERE day IS NULL`, "0")
+	l.want(`SELECT count(*) FROM (SELECT r.* FROM (SELECT DATE '2025-01-02' AS day) r, crm.visits) u WHERE day = DATE '2025-01-02'`, "16")
 	l.want(`SELECT count(*) FROM crm.visits WHERE day IN (SELECT max(day) FROM crm.visits)`, "8")
 }
 

@@ -3,13 +3,11 @@ package metastore
 import (
 	"context"
 	"net/url"
-	"slices"
 	"strings"
 
 	"github.com/minisql/minisql/catalog/hivetable"
 	"github.com/minisql/minisql/catalog/metastore/wire"
 	"github.com/minisql/minisql/internal/base/fault"
-	"github.com/minisql/minisql/internal/data/prune"
 	"github.com/minisql/minisql/internal/table"
 )
 
@@ -20,7 +18,7 @@ const (
 	mostListings = 3
 )
 
-// Partitions takes one call if a filter fixes every key, and two if it leaves few partitions.
+// Partitions takes one call if a condition fixes every key, and two if a filter leaves few partitions.
 // Otherwise it lists the names, and takes a call for each batch of those that are wanted.
 func (c *client) Partitions(ctx context.Context, t *hivetable.Table, query table.PartitionQuery) ([]hivetable.Partition, error) {
 	records, err := c.partitionRecords(ctx, t, query)
@@ -38,6 +36,12 @@ func (c *client) Partitions(ctx context.Context, t *hivetable.Table, query table
 }
 
 func (c *client) partitionRecords(ctx context.Context, t *hivetable.Table, query table.PartitionQuery) ([]wire.Struct, error) {
+	if names := spelledNames(t, query); names != nil {
+		// If there are none, the table may have been made again with other keys, which only the other calls show.
+		if records, err := c.byNames(ctx, t, names); err != nil || len(records) > 0 {
+			return records, err
+		}
+	}
 	remembered, _ := c.filtering.Load(fullName(t))
 	allowed, _ := remembered.(filtering)
 	language := dialect(t, allowed)
@@ -75,27 +79,6 @@ func (c *client) byFilter(ctx context.Context, t *hivetable.Table, filter string
 	}
 	records, refused, err := ask[[]wire.Struct](ctx, c, getPartitionsByFilter(t, filter))
 	return records, err == nil, refused, err
-}
-
-// fixesEveryKey is true if a filter lists the values of each key, and those make no more than a batch of partitions.
-func fixesEveryKey(language hivetable.Dialect, query table.PartitionQuery, filter string) bool {
-	terms := []*prune.Predicate{query.Condition}
-	if query.Condition.Op == prune.And {
-		terms = query.Condition.Terms
-	}
-	combinations := 1
-	for key := range query.Keys {
-		at := slices.IndexFunc(terms, func(term *prune.Predicate) bool { return term.Op == prune.In && term.Column == key })
-		if at < 0 {
-			return false
-		}
-		text := language.Filter(table.PartitionQuery{Keys: query.Keys, Condition: terms[at]})
-		combinations *= len(terms[at].Values)
-		if text == "" || !strings.Contains(filter, text) || combinations > partitionsInBatch {
-			return false
-		}
-	}
-	return true
 }
 
 // isOverLimit is true of the refusal that cites the server's limit on the partitions in a call.
