@@ -1,7 +1,6 @@
 package metastore
 
 import (
-	"path"
 	"slices"
 	"strings"
 
@@ -47,26 +46,20 @@ func fixesEveryKey(language hivetable.Dialect, query table.PartitionQuery, filte
 	return lists != nil && !slices.ContainsFunc(lists, isLeftOut)
 }
 
-// spelledNames returns the names of all partitions that a query can want, or nil if they cannot be known.
-// The server finds a name by an index, where a filter makes it go through the table's partitions.
-// Only plain text has a single spelling: the partition of the number 1 may be named k=01.
-func spelledNames(t *hivetable.Table, query table.PartitionQuery) (names []string) {
-	lists := listsOfValues(dialect(t, byText), query)
+// onlyPartition returns the values of the one partition that a query can want, or nil if there may be others.
+// Only text has a single spelling: the partition of the number 1 may be named k=01.
+func onlyPartition(t *hivetable.Table, query table.PartitionQuery) (values []string) {
 	isInPlace := func(recorded hivetable.Column, key types.Field) bool {
 		return strings.EqualFold(recorded.Name, key.Name)
 	}
-	if lists == nil || !slices.EqualFunc(t.Keys, query.Keys, isInPlace) {
+	if !slices.EqualFunc(t.Keys, query.Keys, isInPlace) {
 		return nil
 	}
-	prefixes := []string{""}
-	for key, list := range lists {
-		names = nil
-		for _, prefix := range prefixes {
-			for _, value := range list.Values {
-				names = append(names, path.Join(prefix, strings.ToLower(t.Keys[key].Name)+"="+value.Text))
-			}
+	for _, list := range listsOfValues(dialect(t, byText), query) {
+		if len(list.Values) != 1 {
+			return nil
 		}
-		prefixes = names
+		values = append(values, list.Values[0].Text)
 	}
-	return names
+	return values
 }

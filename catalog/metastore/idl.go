@@ -64,6 +64,10 @@ func getPartitionsByFilter(t *hivetable.Table, filter string) request {
 	return request{method: "get_partitions_by_filter", arguments: wire.Struct{1: t.Schema, 2: t.Name, 3: filter, 4: noCap}, wanted: partitionShape(), notFound: 2}
 }
 
+func getPartition(t *hivetable.Table, values []string) request {
+	return request{method: "get_partition", arguments: wire.Struct{1: t.Schema, 2: t.Name, 3: values}, wanted: partitionShape(), notFound: 2}
+}
+
 func getPartitionsByNames(t *hivetable.Table, names []string) request {
 	return request{method: "get_partitions_by_names", arguments: wire.Struct{1: t.Schema, 2: t.Name, 3: names}, wanted: partitionShape(), notFound: 2}
 }

@@ -36,10 +36,12 @@ func (c *client) Partitions(ctx context.Context, t *hivetable.Table, query table
 }
 
 func (c *client) partitionRecords(ctx context.Context, t *hivetable.Table, query table.PartitionQuery) ([]wire.Struct, error) {
-	if names := spelledNames(t, query); names != nil {
-		// If there are none, the table may have been made again with other keys, which only the other calls show.
-		if records, err := c.byNames(ctx, t, names); err != nil || len(records) > 0 {
-			return records, err
+	// The server finds one partition by an index, where a filter takes it through all of the table's.
+	if values := onlyPartition(t, query); values != nil {
+		record, refused, err := ask[wire.Struct](ctx, c, getPartition(t, values))
+		// A refusal does not say whether it is the partition or the table that is missing. The other calls do.
+		if refused == nil {
+			return []wire.Struct{record}, err
 		}
 	}
 	remembered, _ := c.filtering.Load(fullName(t))

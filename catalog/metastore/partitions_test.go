@@ -156,21 +156,24 @@ func TestPartitionsAddedAfterTheCountAreNotCutOff(t *testing.T) {
 	l.want(compared(0, prune.Greater, "-1"), 2*partitionsInBatch, calls{countCall: 1, filterCall: 1})
 }
 
-func TestOnlyAConditionThatMayLeaveManyIsCountedFirst(t *testing.T) {
+func TestFilterThatMayLeaveManyIsCountedFirst(t *testing.T) {
 	l := newLake(t, "a string", "b string")
 	l.addNumbered(1)
 	twenty := strings.Split("0123456789abcdefghij", "")
 	long := strings.Repeat("x", mostFilterBytes/2)
-	l.want(joined(prune.And, equals(0, twenty...), equals(1, "0")), 1, calls{batchCall: 1})
+	l.want(joined(prune.And, equals(0, twenty...), equals(1, "0")), 1, calls{filterCall: 1})
 	l.want(joined(prune.And, equals(0, twenty...), equals(1, twenty...)), 1, calls{countCall: 1, filterCall: 1})
 	l.want(joined(prune.And, equals(0, "0"), equals(1, "0", "it's")), 1, calls{countCall: 1, filterCall: 1})
-	l.want(joined(prune.And, equals(0, "0", long), equals(1, "0", long)), 1, calls{batchCall: 1})
+	l.want(joined(prune.And, equals(0, "0", long), equals(1, "0", long)), 1, calls{countCall: 1, filterCall: 1})
 	l.want(joined(prune.Or, equals(0, "0"), equals(1, "0")), 1, calls{countCall: 1, filterCall: 1})
+}
 
-	mixed := newLake(t, "a string", "b string", "n int")
-	mixed.addNumbered(1)
-	mixed.want(joined(prune.And, equals(0, twenty...), equals(1, "0"), equals(2, "0")), 1, calls{filterCall: 1})
-	mixed.want(joined(prune.And, equals(0, "0", long), equals(1, "0", long), equals(2, "0")), 1, calls{countCall: 1, filterCall: 1})
+func TestTheOnlyPartitionThatTextsAllowIsAskedForByItself(t *testing.T) {
+	l := newLake(t, "a string", "b string")
+	l.addNumbered(2)
+	l.want(joined(prune.And, equals(1, "1"), equals(0, "1")), 1, calls{"get_partition": 1})
+	l.want(joined(prune.And, equals(0, "1"), equals(1, "0")), 0, calls{"get_partition": 1, filterCall: 1})
+	l.want(equals(0, "1"), 1, calls{countCall: 1, filterCall: 1})
 }
 
 func TestServersLimitLosesNothing(t *testing.T) {

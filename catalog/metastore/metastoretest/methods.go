@@ -31,6 +31,7 @@ var methods = map[string]method{
 	"get_table_objects_by_name":     {Hive21, Hive3, 0, (*Server).getTables},
 	"get_table_objects_by_name_req": {Hive2, Hive4, 1, withRequest((*Server).getTables)},
 	"get_partition_names":           {Hive21, Hive4, 2, (*Server).getPartitionNames},
+	"get_partition":                 {Hive21, Hive4, 1, (*Server).getPartition},
 	"get_partitions_by_names":       {Hive21, Hive4, 1, (*Server).getPartitionsByNames},
 	"get_partitions_by_filter":      {Hive21, Hive4, 1, filtered((*Server).partitionsNamed)},
 	"get_num_partitions_by_filter":  {Hive21, Hive4, 1, filtered(countOf)},
@@ -150,6 +151,19 @@ func atMost(names []string, maxParts any) []string {
 		return names
 	}
 	return names[:min(len(names), int(most))]
+}
+
+func (s *Server) getPartition(arguments wire.Struct) wire.Struct {
+	r := s.find(arguments)
+	if r == nil {
+		return exception(2, "table not found")
+	}
+	for name, partition := range r.partitions {
+		if slices.Equal(partition.Values, wire.Get[[]string](arguments, 3)) {
+			return result(wire.Get[[]wire.Struct](s.partitionsNamed(r, []string{name}), 0)[0])
+		}
+	}
+	return exception(2, "partition not found")
 }
 
 func (s *Server) getPartitionsByNames(arguments wire.Struct) wire.Struct {
