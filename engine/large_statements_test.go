@@ -50,6 +50,9 @@ func TestLongListsFitASmallLimit(t *testing.T) {
 }
 
 func TestBareKeysAnswerLikeAnOrdinaryList(t *testing.T) {
+	if testing.Short() {
+		t.Skip("slow under the race detector, which sees the same paths in other tests")
+	}
 	tight, roomy := newLake(t, Config{MemoryLimit: smallLimit}), newLake(t, Config{})
 	for _, c := range []struct{ rows, member, want string }{
 		{"-1, 0, 10, 15, 199990, 200000, NULL", "#0", "false true true false true false NULL"},

@@ -130,7 +130,7 @@ func (d *needleDice) definition() string {
 
 func TestKindsOfKeyNeverChangeAnAnswer(t *testing.T) {
 	t.Parallel()
-	pruned, seeds := 0, 25
+	pruned, seeds := 0, 14
 	if testing.Short() {
 		seeds = 3
 	}

@@ -32,6 +32,7 @@ func TestAFetchIsSharedUnlessItsOwnerLeaves(t *testing.T) {
 			synctest.Wait()
 		}
 		time.Sleep(time.Hour)
+		synctest.Wait()
 		if fetches != 2 {
 			t.Errorf("%d fetches", fetches)
 		}

@@ -40,6 +40,9 @@ func awkwardValue(random *rand.Rand) any {
 var liveFormula = regexp.MustCompile(`^\s*([=@＝]|[+-].*[^0-9.])`)
 
 func TestExportReadsBackAsAList(t *testing.T) {
+	if testing.Short() {
+		t.Skip("slow under the race detector, which sees the same paths in other tests")
+	}
 	s := newSession(t, engine.Config{Warehouse: t.TempDir()})
 	for seed := range uint64(300) {
 		random := rand.New(rand.NewPCG(seed, 0))

@@ -66,6 +66,9 @@ func (f *testFile) exerciseStripe(t *testing.T, stripe int, onlyLastRow bool) er
 }
 
 func TestEveryByteDamagedInTurn(t *testing.T) {
+	if testing.Short() {
+		t.Skip("slow under the race detector, which sees the same paths in other tests")
+	}
 	t.Parallel()
 	for _, name := range smallFixtures {
 		data, refused := fixture(t, name), 0

@@ -169,6 +169,9 @@ func moveLast(fields []byte, size int) {
 }
 
 func TestChangedBytesGiveRowsOrAnError(t *testing.T) {
+	if testing.Short() {
+		t.Skip("slow under the race detector, which sees the same paths in other tests")
+	}
 	random := rand.New(rand.NewPCG(2, 2))
 	for _, data := range sampleFiles() {
 		if err := exercise(data); err != nil {

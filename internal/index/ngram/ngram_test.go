@@ -35,6 +35,9 @@ func TestFoldIsThatOfTheFormat(t *testing.T) {
 
 // TestSureCharactersAreJoined holds with any version of Unicode: a character that a later one pairs must become unsure.
 func TestSureCharactersAreJoined(t *testing.T) {
+	if testing.Short() {
+		t.Skip("slow under the race detector, which sees the same paths in other tests")
+	}
 	for r := range unicode.MaxRune {
 		for _, other := range []rune{unicode.ToLower(r), unicode.ToUpper(r), unicode.SimpleFold(r)} {
 			if !isUnsure(other) && foldRune(other) != foldRune(r) {

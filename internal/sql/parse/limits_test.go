@@ -92,6 +92,9 @@ func TestLimitOfSize(t *testing.T) {
 }
 
 func TestLimitOfNestedQueries(t *testing.T) {
+	if testing.Short() {
+		t.Skip("slow under the race detector, which sees the same paths in other tests")
+	}
 	for name, build := range map[string]func(levels int) string{
 		"joins":  func(n int) string { return "SELECT * FROM t" + strings.Repeat(" JOIN t ON a", n) },
 		"commas": func(n int) string { return "SELECT * FROM t" + strings.Repeat(", t", n) },
