@@ -65,7 +65,7 @@ func (s Settings) Call(ctx context.Context, call func(context.Context) error) er
 			kind = known
 		}
 	}
-	if kind == fault.ErrStorage && !time.Now().Before(deadline) {
+	if errors.Is(kind, fault.ErrStorage) && !time.Now().Before(deadline) {
 		return fault.New(kind, "the catalog %s did not answer within %s, which --catalog-timeout sets: %s", s.Name, timeout, cause)
 	}
 	return fault.New(kind, "the catalog %s: %s", s.Name, cause)
