@@ -28,6 +28,7 @@ var layers = [][]string{
 	{"internal/index/*", "internal/sql/plan", "internal/sql/op", "catalog/hivetable", "catalog/metastore/wire"},
 	{"internal/index", "internal/sql/function", "catalog"},
 	{"internal/table/*", "hindex", "internal/sql/parse", "internal/sql/expr"},
+	{"internal/table/projection", "internal/table/deletionvector"},
 	{"internal/table", "internal/sql/*"},
 	{"internal/format/*"},
 	{"internal/format", "internal/format/codecs"},

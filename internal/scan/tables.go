@@ -13,7 +13,9 @@ import (
 
 // List lists a table without opening its files. The name's version and the session's settings are added to options.
 func (p *Provider) List(name *parse.Table, options table.Options) (t *table.Table, err error) {
-	options.Version = name.Version
+	if name.Version != nil {
+		options.AsOf = &table.AsOf{Version: name.Version}
+	}
 	options.TrustFolders = options.TrustFolders || p.options.TrustFolders
 	if name.Path == nil {
 		t, err = p.lake.Paths().Open(p.ctx, name.Location, options)

@@ -70,7 +70,7 @@ func Derived[T any](t *Table, key any, compute func() T) T {
 
 // cachedTable returns the cached table if a walk would find the same, or else nil. It leaves pruning and errors to the walk.
 func (q *Request) cachedTable(ctx context.Context) *Table {
-	if q.stored == nil || q.Version != nil {
+	if q.stored == nil || q.AsOf != nil {
 		return nil
 	}
 	key := keyOfTable(q.Ref, q.stored)

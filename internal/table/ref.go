@@ -1,7 +1,6 @@
 package table
 
 import (
-	"github.com/minisql/minisql/internal/base/fault"
 	"github.com/minisql/minisql/internal/data/prune"
 	"github.com/minisql/minisql/internal/data/types"
 )
@@ -50,8 +49,8 @@ type Options struct {
 	Filter Filter
 	// Condition, if set, returns what Filter implies about some partition keys, for a catalog to test.
 	Condition func(keys []types.Field) (*prune.Predicate, error)
-	// Version is the ID of the snapshot to read, or nil for the current one. A kind without any fails with ErrNoVersions.
-	Version *int64
+	// AsOf is nil for the table's current state. A kind without earlier ones fails with ErrNoVersions.
+	AsOf *AsOf
 	// TrustFolders takes every write that a table's folder shows as committed.
 	TrustFolders bool
 	// StoredListings, if set, returns what an index has stored of the folders of the table at a path, or nil.
@@ -66,9 +65,6 @@ type Options struct {
 	// KeepListings gives the table its Listings.
 	KeepListings bool
 }
-
-// ErrNoVersions is the answer to Options.Version for a table that has only its present state.
-var ErrNoVersions = fault.New(fault.ErrUnsupported, "the table has no versions")
 
 // TrustAdvice ends the error of a kind whose folder cannot show which writes are committed.
 const TrustAdvice = "if this is a copy that nothing writes to, pass --trust-folders, or SET SESSION trust_folders = true"

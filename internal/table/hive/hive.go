@@ -45,7 +45,7 @@ func (Kind) Open(ctx context.Context, request *table.Request) (*table.Table, err
 		listTable = listRegistered
 	}
 	t, err := listTable(ctx, request)
-	if err == nil && request.Version != nil {
+	if err == nil && request.AsOf != nil {
 		return nil, table.ErrNoVersions
 	}
 	return t, err

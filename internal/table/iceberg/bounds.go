@@ -7,6 +7,7 @@ import (
 
 	"github.com/minisql/minisql/internal/data/prune"
 	"github.com/minisql/minisql/internal/data/types"
+	"github.com/minisql/minisql/internal/table/projection"
 )
 
 // Bounds returns what its manifest says of a column, or of a field within one, in a file.
@@ -18,7 +19,7 @@ func (t *loadedTable) Bounds(f *dataFile, column int, fields []string) prune.Bou
 	}
 	value, isConstant := f.partition.identityValue(of.id)
 	if isConstant {
-		return constantBounds(of.sqlType, value, len(fields) > 0)
+		return projection.ConstantBounds(of.sqlType, value, len(fields) > 0)
 	}
 	recorded := f.recordedRange(of)
 	nulls, isCounted := f.nulls.of(of.id)

@@ -71,7 +71,7 @@ func (k Kind) Open(ctx context.Context, request *table.Request) (*table.Table, e
 	if err != nil {
 		return nil, err
 	}
-	s, err := r.open(ctx, current, request.Version)
+	s, err := r.open(ctx, current, request.AsOf)
 	if err != nil {
 		return nil, err
 	}

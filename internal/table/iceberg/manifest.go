@@ -4,9 +4,9 @@ import (
 	"context"
 	"strconv"
 	"strings"
-	"sync/atomic"
 
 	"github.com/minisql/minisql/internal/base/fault"
+	"github.com/minisql/minisql/internal/table"
 )
 
 // The values of an entry's status and of a file's content.
@@ -57,9 +57,7 @@ func (pairs byField[T]) of(id int) (value T, found bool) {
 
 // entry is a live data or delete file of a manifest. Statements share it.
 type entry struct {
-	// Size is the recorded one. objectSize is the real one on an object store, once that is known.
-	Rows, Size int64
-	objectSize atomic.Int64
+	table.RecordedFile
 
 	recordedPath      string
 	sequence, addedBy int64
@@ -144,7 +142,8 @@ func (m manifest) specIn(header map[string][]byte) int {
 func (m manifest) entryOf(record *entryRecord) (*entry, error) {
 	f := &record.File
 	e := &entry{
-		Rows: f.Rows, Size: f.Size, recordedPath: f.Path, sequence: m.sequence, addedBy: m.addedBy,
+		RecordedFile: table.RecordedFile{Rows: f.Rows, Size: f.Size},
+		recordedPath: f.Path, sequence: m.sequence, addedBy: m.addedBy,
 		nulls: f.Nulls, nans: f.NaNs, lower: f.Lower, upper: f.Upper,
 		isDeletes: f.Content != contentData, referenced: f.Referenced,
 	}

@@ -6,8 +6,6 @@ import (
 	"context"
 	"encoding/json"
 	"io"
-	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/minisql/minisql/internal/base/fault"
@@ -27,9 +25,8 @@ type metadata struct {
 	Specs      []partitionSpec   `json:"partition-specs"`
 	Spec       []partitionField  `json:"partition-spec"`
 	Properties map[string]string `json:"properties"`
-	SnapshotID *int64            `json:"current-snapshot-id"`
-	Snapshots  []snapshot        `json:"snapshots"`
 	Log        []logEntry        `json:"metadata-log"`
+	snapshots
 
 	roots   map[int]*field // by the ID of a schema
 	fields  map[int]*field // by ID, as the last schema that has each says
@@ -39,26 +36,6 @@ type metadata struct {
 // logEntry names an earlier metadata file of the table.
 type logEntry struct {
 	File string `json:"metadata-file"`
-}
-
-type snapshot struct {
-	ID           int64          `json:"snapshot-id"`
-	SchemaID     *int           `json:"schema-id"`
-	ManifestList string         `json:"manifest-list"`
-	Manifests    []string       `json:"manifests"`
-	Summary      map[string]any `json:"summary"`
-}
-
-// total returns a count from the summary, or 0.
-func (s *snapshot) total(name string) int {
-	text, _ := s.Summary[name].(string)
-	n, _ := strconv.Atoi(text)
-	return n
-}
-
-// files returns how many data and delete files the summary counts, or 0.
-func (s *snapshot) files() int64 {
-	return int64(s.total("total-data-files") + s.total("total-delete-files"))
 }
 
 func (r *reader) metadataIn(ctx context.Context, file metadataFile) (*metadata, error) {
@@ -154,37 +131,4 @@ func (m *metadata) buildSchemas() error {
 		root.each(func(f *field) { m.fields[f.id] = f })
 	}
 	return nil
-}
-
-// snapshotAndSchema gives an older snapshot the schema that it was written with.
-func (m *metadata) snapshotAndSchema(wanted *int64) (s *snapshot, root *field, err error) {
-	schemaID := m.SchemaID
-	switch {
-	case wanted != nil:
-		s = m.snapshotWith(*wanted)
-		if s == nil {
-			return nil, nil, fault.New(fault.ErrNotFound, "the Iceberg table has no snapshot %d", *wanted)
-		}
-		if s.SchemaID != nil {
-			schemaID = *s.SchemaID
-		}
-	case m.SnapshotID != nil && *m.SnapshotID != -1:
-		s = m.snapshotWith(*m.SnapshotID)
-		if s == nil {
-			return nil, nil, corrupt("the metadata lacks its current snapshot, %d", *m.SnapshotID)
-		}
-	}
-	root = m.roots[schemaID]
-	if root == nil {
-		return nil, nil, corrupt("the metadata lacks schema %d", schemaID)
-	}
-	return s, root, nil
-}
-
-func (m *metadata) snapshotWith(id int64) *snapshot {
-	at := slices.IndexFunc(m.Snapshots, func(s snapshot) bool { return s.ID == id })
-	if at < 0 {
-		return nil
-	}
-	return &m.Snapshots[at]
 }

@@ -45,7 +45,10 @@ type field struct {
 	initial  json.RawMessage // its value in a file that lacks it
 }
 
-const uuidType = "uuid"
+const (
+	uuidType  = "uuid"
+	uuidBytes = 16
+)
 
 var primitiveKinds = map[string]types.Kind{
 	"boolean": types.Boolean, "int": types.Integer, "long": types.BigInt, "float": types.Real, "double": types.Double,

@@ -2,9 +2,8 @@
 //
 // A catalog (registered.go) or the table's folder (current.go) says which metadata file is current.
 // That file (metadata.go) names a snapshot, whose manifests (manifest.go) list the data files and
-// the delete files (deletes.go). A data file's columns are found by field ID (projection.go), or given by its partition
-// or a default (constants.go). Its reader is wrapped so that they look like the table's (projected_file.go).
-// None of these files ever changes.
+// the delete files (deletes.go). A data file's columns are found by field ID (matcher.go), or given by its partition
+// or a default (constants.go). None of these files ever changes.
 package iceberg
 
 import (
@@ -18,6 +17,7 @@ import (
 	"github.com/minisql/minisql/internal/base/work"
 	"github.com/minisql/minisql/internal/data/types"
 	"github.com/minisql/minisql/internal/storage"
+	"github.com/minisql/minisql/internal/table"
 )
 
 // reader reads the metadata of tables, and keeps what it has parsed.
@@ -50,7 +50,7 @@ type dataFile struct {
 	// Deletes is nil if no delete file can touch this one.
 	Deletes *positionDeletes
 	*entry
-	projection *projection
+	matcher *matcher
 }
 
 // tableVersion is a metadata file that has been read.
@@ -61,10 +61,10 @@ type tableVersion struct {
 	home string
 }
 
-// open reads the snapshot with the given ID, or the current one for nil.
-func (r *reader) open(ctx context.Context, version tableVersion, snapshotID *int64) (*loadedTable, error) {
+// open reads the snapshot that asOf names, or the current one for nil.
+func (r *reader) open(ctx context.Context, version tableVersion, asOf *table.AsOf) (*loadedTable, error) {
 	t := &loadedTable{Path: version.home, reader: r, metadata: version.metadata}
-	s, err := t.choose(version.file, snapshotID)
+	s, err := t.choose(version.file, asOf)
 	if err == nil && s != nil {
 		err = t.readFiles(ctx, s)
 	}
@@ -75,7 +75,7 @@ func (r *reader) open(ctx context.Context, version tableVersion, snapshotID *int
 }
 
 // choose settles where the table is, and its columns. It returns nil if nothing was ever written.
-func (t *loadedTable) choose(file string, snapshotID *int64) (s *snapshot, err error) {
+func (t *loadedTable) choose(file string, asOf *table.AsOf) (s *snapshot, err error) {
 	m, name := t.metadata, storage.LastName(file)
 	if t.Path == "" {
 		t.Path, err = resolve(m.Location)
@@ -84,7 +84,7 @@ func (t *loadedTable) choose(file string, snapshotID *int64) (s *snapshot, err e
 		}
 	}
 	t.isRemote = storage.IsURL(file) || storage.IsURL(t.Path)
-	s, t.root, err = m.snapshotAndSchema(snapshotID)
+	s, t.root, err = m.snapshotAndSchema(asOf)
 	if err != nil {
 		return nil, err
 	}
@@ -131,7 +131,7 @@ func (t *loadedTable) readFiles(ctx context.Context, s *snapshot) error {
 
 // addFiles gives the table the data files among some entries, and returns the delete files.
 func (t *loadedTable) addFiles(entries []*entry) (deletes []*deleteFile, err error) {
-	bySpec := map[int]*projection{}
+	bySpec := map[int]*matcher{}
 	for _, e := range entries {
 		path, err := t.locate(e.recordedPath)
 		switch {
@@ -144,9 +144,9 @@ func (t *loadedTable) addFiles(entries []*entry) (deletes []*deleteFile, err err
 		default:
 			spec := e.partition.specID
 			if bySpec[spec] == nil {
-				bySpec[spec] = &projection{table: t, spec: e.partition.fields}
+				bySpec[spec] = &matcher{table: t, spec: e.partition.fields}
 			}
-			t.Files = append(t.Files, &dataFile{Path: storage.NameIn(t.Path, path), entry: e, projection: bySpec[spec]})
+			t.Files = append(t.Files, &dataFile{Path: storage.NameIn(t.Path, path), entry: e, matcher: bySpec[spec]})
 		}
 	}
 	return deletes, nil

@@ -45,7 +45,7 @@ func (s tableSnapshot) Schema(t *table.Table) *table.Schema {
 func (tableSnapshot) ColumnsIn(f *table.File) []*format.Column { return dataFileOf(f).Stored(f.Schema) }
 
 func (tableSnapshot) SharesColumns(a, b *table.File) bool {
-	return a.Schema == b.Schema && dataFileOf(a).projection == dataFileOf(b).projection
+	return a.Schema == b.Schema && dataFileOf(a).matcher == dataFileOf(b).matcher
 }
 
 func (s tableSnapshot) Prune(all *table.Table, mayMatch func(*table.File, table.Bounds) bool) *table.Table {

@@ -120,7 +120,7 @@ func testFilter(s subject) {
 }
 
 func testUnknownVersion(s subject) {
-	if _, err := s.open(s.Path(dir), table.Options{Version: new(int64(987654321))}); err == nil {
+	if _, err := s.open(s.Path(dir), table.Options{AsOf: &table.AsOf{Version: new(int64(987654321))}}); err == nil {
 		s.Error("a version that never was has rows")
 	}
 }

@@ -1,17 +1,18 @@
-package iceberg
+package projection
 
 import (
 	"cmp"
 
+	"github.com/minisql/minisql/internal/base/fault"
 	"github.com/minisql/minisql/internal/data/prune"
 	"github.com/minisql/minisql/internal/format"
 )
 
-// Project returns a tail of the file that also serves the columns that Stored has made up.
-func (f *dataFile) Project(tail *format.Tail) (*format.Tail, error) {
-	projected := *tail
-	projected.Contents = projectedFile{tail.Contents, f.partition}
-	return &projected, f.checkRows(tail)
+// Tail returns a file's tail that also serves views and constants. partition may be nil if no constant needs it.
+func Tail(stored *format.Tail, partition Partition) *format.Tail {
+	projected := *stored
+	projected.Contents = projectedFile{stored.Contents, partition}
+	return &projected
 }
 
 func isMadeUp(c *format.Column) bool { return c.Origin != nil || isConstant(c) }
@@ -29,7 +30,7 @@ func measured(c *format.Column) *format.Column {
 }
 
 // boundsOf returns the bounds of any column, given those of the stored ones.
-func (p *partition) boundsOf(c *format.Column, ofStored func(*format.Column) prune.Bounds) prune.Bounds {
+func (p Partition) boundsOf(c *format.Column, ofStored func(*format.Column) prune.Bounds) prune.Bounds {
 	switch stored := measured(c); {
 	case isConstant(c):
 		return p.boundsOfConstant(c)
@@ -44,7 +45,7 @@ func (p *partition) boundsOf(c *format.Column, ofStored func(*format.Column) pru
 
 type projectedFile struct {
 	format.Contents
-	partition *partition
+	partition Partition
 }
 
 func (f projectedFile) FileBounds(c *format.Column) prune.Bounds {
@@ -81,7 +82,7 @@ func (f projectedFile) OpenStripe(source format.File, number int, done format.St
 
 type projectedStripe struct {
 	format.Stripe
-	partition *partition
+	partition Partition
 }
 
 func (s projectedStripe) GroupBounds(group int, c *format.Column) (bounds prune.Bounds, err error) {
@@ -101,7 +102,7 @@ func (s projectedStripe) Reader(c *format.Column, room *format.Room) (format.Col
 	case !isMadeUp(c):
 		return s.Stripe.Reader(c, room)
 	case c.Unreadable != nil:
-		return nil, unsupported("a column cannot be read: %v", c.Unreadable)
+		return nil, fault.New(fault.ErrUnsupported, "a column cannot be read: %v", c.Unreadable)
 	case isConstant(c) && c.Parent == nil:
 		return constantReader{s.partition.valueOf(c)}, nil
 	}

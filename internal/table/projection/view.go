@@ -1,4 +1,4 @@
-package iceberg
+package projection
 
 import (
 	"slices"
@@ -14,7 +14,7 @@ import (
 type viewReader struct {
 	format.ColumnReader
 	view      *format.Column
-	partition *partition
+	partition Partition
 	stored    vector.Vector
 }
 
@@ -72,7 +72,7 @@ func spellUUIDs(out, in *vector.Vector) error {
 		case in.IsNull(i):
 			out.AppendNull()
 		case len(in.Bytes(i)) != uuidBytes:
-			return corrupt("a UUID has %d bytes", len(in.Bytes(i)))
+			return fault.New(fault.ErrCorrupt, "damaged file: a UUID has %d bytes", len(in.Bytes(i)))
 		default:
 			text = types.AppendUUID(text[:0], in.Bytes(i))
 			out.AppendBytes(text)
@@ -85,7 +85,7 @@ func makeSigned(out, in *vector.Vector) error {
 	for i := range in.Len {
 		value, fits := signed(in.Value(i), in.Type, out.Type)
 		if !fits {
-			return fault.New(fault.ErrValue, "the file has the unsigned number %s in a column that the Iceberg table has as %s", in.AppendText(nil, i), out.Type)
+			return fault.New(fault.ErrValue, "the file has the unsigned number %s in a column that the table has as %s", in.AppendText(nil, i), out.Type)
 		}
 		out.AppendValue(value)
 	}

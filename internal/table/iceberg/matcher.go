@@ -9,6 +9,7 @@ import (
 
 	"github.com/minisql/minisql/internal/data/types"
 	"github.com/minisql/minisql/internal/format"
+	"github.com/minisql/minisql/internal/table/projection"
 )
 
 // mappedName gives a field ID to a column of files that were written without any.
@@ -18,8 +19,8 @@ type mappedName struct {
 	Fields []mappedName `json:"fields"`
 }
 
-// projection finds the table's columns in the files of one partition spec.
-type projection struct {
+// matcher finds the table's columns in the files of one partition spec.
+type matcher struct {
 	table    *loadedTable
 	spec     []partitionField
 	bySchema sync.Map // []*format.Column by *format.Schema
@@ -28,30 +29,39 @@ type projection struct {
 // Stored returns the column behind each of the table's in the file, which has the given schema, or nil where it is NULL.
 // A constant, or one that the file stores in another shape and so has an Origin, can be read only through Project.
 func (f *dataFile) Stored(schema *format.Schema) []*format.Column {
-	p := f.projection
-	known, found := p.bySchema.Load(schema)
+	m := f.matcher
+	known, found := m.bySchema.Load(schema)
 	if !found {
-		known, _ = p.bySchema.LoadOrStore(schema, p.ofRoot(schema.Root))
+		known, _ = m.bySchema.LoadOrStore(schema, m.ofRoot(schema.Root))
 	}
 	return known.([]*format.Column)
 }
 
+// Project returns a tail of the file that also serves the columns that Stored has made up.
+func (f *dataFile) Project(tail *format.Tail) (*format.Tail, error) {
+	identityValue := func(id int) types.Value {
+		value, _ := f.partition.identityValue(id)
+		return value
+	}
+	return projection.Tail(tail, identityValue), f.CheckRows(tail)
+}
+
 var errNoIDs = errors.New("the file has no Iceberg field IDs, and the table has no name mapping")
 
-func (p *projection) ofRoot(root *format.Column) (columns []*format.Column) {
-	wanted, mapping := p.table.root, p.table.metadata.mapping
+func (m *matcher) ofRoot(root *format.Column) (columns []*format.Column) {
+	wanted, mapping := m.table.root, m.table.metadata.mapping
 	hasIDs := slices.ContainsFunc(root.Children, func(c *format.Column) bool { return c.HasFieldID })
 	if hasIDs || mapping != nil || len(root.Children) == 0 {
-		return p.ofFields(wanted, root, mapping)
+		return m.ofFields(wanted, root, mapping)
 	}
 	for _, f := range wanted.children {
-		columns = append(columns, unreadable(f, root, errNoIDs))
+		columns = append(columns, projection.Unreadable(root, f.sqlType, errNoIDs))
 	}
 	return columns
 }
 
-func (p *projection) hasIdentityOn(id int) bool {
-	return slices.ContainsFunc(p.spec, func(f partitionField) bool { return f.SourceID == id && f.Transform == identity })
+func (m *matcher) hasIdentityOn(id int) bool {
+	return slices.ContainsFunc(m.spec, func(f partitionField) bool { return f.SourceID == id && f.Transform == identity })
 }
 
 // mapped returns the entry of a name mapping for a name. Letter case counts only if it tells two apart.
@@ -68,7 +78,7 @@ func mapped(mapping []mappedName, name string) (found mappedName) {
 }
 
 // ofFields matches the fields of a struct by their IDs.
-func (p *projection) ofFields(wanted *field, stored *format.Column, mapping []mappedName) []*format.Column {
+func (m *matcher) ofFields(wanted *field, stored *format.Column, mapping []mappedName) []*format.Column {
 	positions := make(map[int]int, len(wanted.children))
 	for i, f := range wanted.children {
 		positions[f.id] = i
@@ -85,12 +95,12 @@ func (p *projection) ofFields(wanted *field, stored *format.Column, mapping []ma
 		}
 		at, isWanted := positions[*id]
 		if isWanted {
-			columns[at] = p.ofColumn(wanted.children[at], c, entry.Fields)
+			columns[at] = m.ofColumn(wanted.children[at], c, entry.Fields)
 		}
 	}
 	for i, f := range wanted.children {
 		switch {
-		case p.hasIdentityOn(f.id): // wins over a stored column, as in Iceberg's Java library, since files are pruned by it
+		case m.hasIdentityOn(f.id): // wins over a stored column, as in Iceberg's Java library, since files are pruned by it
 			columns[i] = partitionColumn(stored, f)
 		case columns[i] == nil:
 			columns[i] = defaultColumn(stored, f)
@@ -99,26 +109,26 @@ func (p *projection) ofFields(wanted *field, stored *format.Column, mapping []ma
 	return columns
 }
 
-func (p *projection) ofColumn(wanted *field, stored *format.Column, mapping []mappedName) *format.Column {
+func (m *matcher) ofColumn(wanted *field, stored *format.Column, mapping []mappedName) *format.Column {
 	from, to := stored.Type, wanted.sqlType
 	switch {
 	case to.Kind == types.Unknown:
-		return unreadable(wanted, stored, unknownType(wanted))
+		return projection.Unreadable(stored, wanted.sqlType, unknownType(wanted))
 	case from.Kind == types.Unknown: // all NULL, or unreadable already
 		return stored
 	case to.Layout() == types.Nested && from.Kind == to.Kind:
-		return p.ofNested(wanted, stored, mapping)
+		return m.ofNested(wanted, stored, mapping)
 	case from.Kind == types.Binary && to.Kind == types.Varchar:
-		view := viewOf(stored, to)
+		view := projection.View(stored, to)
 		view.IsUUID = wanted.typeName == uuidType
 		return view
 	case isPromotion(from, to):
 		return stored
 	case stored.Unsigned && to.IsInteger(), from.Kind == types.Varchar && wanted.typeName == "binary":
 		// PyIceberg stores Arrow's unsigned integers as they come, and lets a string column become binary.
-		return viewOf(stored, to)
+		return projection.View(stored, to)
 	default:
-		return unreadable(wanted, stored, fmt.Errorf("the table has it as %s, but the file as %s", to, from))
+		return projection.Unreadable(stored, wanted.sqlType, fmt.Errorf("the table has it as %s, but the file as %s", to, from))
 	}
 }
 
@@ -134,43 +144,15 @@ func isPromotion(from, to *types.Type) bool {
 	}
 }
 
-func (p *projection) ofNested(wanted *field, stored *format.Column, mapping []mappedName) *format.Column {
-	view := viewOf(stored, &types.Type{Kind: stored.Type.Kind, Fields: slices.Clone(wanted.sqlType.Fields)})
+func (m *matcher) ofNested(wanted *field, stored *format.Column, mapping []mappedName) *format.Column {
 	if stored.Type.Kind == types.Struct {
-		view.Children = p.ofFields(wanted, stored, mapping)
-	} else {
-		for i, f := range wanted.children {
-			view.Children = append(view.Children, p.ofColumn(f, stored.Children[i], mapped(mapping, f.name).Fields))
-		}
+		return projection.Nested(stored, wanted.sqlType, m.ofFields(wanted, stored, mapping))
 	}
-	for i, child := range view.Children {
-		view.Type.Fields[i].Type = types.Of(types.Unknown)
-		if child == nil {
-			continue
-		}
-		view.Type.Fields[i].Type = child.Type
-		if child.Unreadable != nil {
-			view.Unreadable = child.Unreadable
-		}
+	var children []*format.Column
+	for i, f := range wanted.children {
+		children = append(children, m.ofColumn(f, stored.Children[i], mapped(mapping, f.name).Fields))
 	}
-	if view.Type.Equal(stored.Type) && slices.Equal(view.Children, stored.Children) {
-		return stored
-	}
-	return view
-}
-
-func viewOf(stored *format.Column, t *types.Type) *format.Column {
-	return &format.Column{ID: stored.ID, Type: t, Origin: stored, Encrypted: stored.Encrypted, Unreadable: stored.Unreadable}
-}
-
-// unreadable returns a column that is refused, as is each field in it.
-func unreadable(wanted *field, stored *format.Column, why error) *format.Column {
-	view := viewOf(stored, wanted.sqlType)
-	view.Unreadable = why
-	for _, f := range wanted.children {
-		view.Children = append(view.Children, unreadable(f, stored, why))
-	}
-	return view
+	return projection.Nested(stored, wanted.sqlType, children)
 }
 
 func unknownType(f *field) error {
