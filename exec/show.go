@@ -167,7 +167,7 @@ func (d *describer) columnsOf(name *parse.Table) (columns []describedColumn, err
 	for i, key := range t.Keys {
 		add(key, "partition key", schema.Keys[i].Clash)
 	}
-	return columns, nil
+	return table.InOrder(schema, columns), nil
 }
 
 func (d *describer) listPartitions(name *parse.Table) (*sheet, error) {

@@ -20,6 +20,7 @@ import (
 	"github.com/minisql/minisql/internal/storage/s3"
 	"github.com/minisql/minisql/internal/table"
 	"github.com/minisql/minisql/internal/table/acid"
+	"github.com/minisql/minisql/internal/table/delta"
 	"github.com/minisql/minisql/internal/table/hive"
 	"github.com/minisql/minisql/internal/table/iceberg"
 	"github.com/minisql/minisql/internal/table/unsupported"
@@ -35,7 +36,7 @@ func init() {
 
 	// A Delta table can have Iceberg's metadata as well, which may lag. So its own log comes first.
 	table.Register(unsupported.Hudi)
-	table.Register(unsupported.Delta)
+	table.Register(delta.Kind{})
 	table.Register(unsupported.Paimon)
 	table.Register(iceberg.Kind{})
 	table.Register(acid.Kind{})

@@ -18,7 +18,7 @@ const namesPerWorker = 2048
 
 // ListMounted is Store.List for a folder of the operating system. A view's passes read folders with it too.
 func ListMounted(ctx context.Context, dir string, options ListOptions) ([]Entry, error) {
-	if options.Only != nil {
+	if options.Only != nil && (options.OnlyIf == "" || isFolder(Join(dir, options.OnlyIf))) {
 		return foldersAmong(dir, options.Only)
 	}
 	handle, err := posix.Open(dir, unix.O_DIRECTORY)
@@ -33,6 +33,7 @@ func ListMounted(ctx context.Context, dir string, options ListOptions) ([]Entry,
 	if options.Skip != nil {
 		names = slices.DeleteFunc(names, options.Skip)
 	}
+	names = slices.DeleteFunc(names, func(name string) bool { return name < options.From })
 	slices.Sort(names)
 	names = slices.Compact(names) // a name that is replaced meanwhile can be read twice
 
@@ -74,6 +75,11 @@ func foldersAmong(dir string, names []string) (folders []Entry, err error) {
 		}
 	}
 	return folders, nil
+}
+
+func isFolder(path string) bool {
+	entry, exists, _ := statName(unix.AT_FDCWD, path) // the listing that follows meets any error again
+	return exists && entry.Dir
 }
 
 func isDeadLink(err error) bool { return errors.Is(err, errBrokenLink) || errors.Is(err, ErrLinkLoop) }

@@ -101,6 +101,10 @@ type ListOptions struct {
 	After *Identity
 	// Only, if set, has the names of the only folders that are wanted, in the order of List. The size of dir then costs nothing.
 	Only []string
+	// OnlyIf, if set, is one of Only, which then applies only if dir has that folder. A short listing may still be whole.
+	OnlyIf string
+	// From, if set, says that the names before it are not wanted. The store may leave them out.
+	From string
 	// Paging, if set, is told how the store divided its answer. If it is that of an earlier
 	// listing of the folder, all pages are asked for at once.
 	Paging *Paging

@@ -5,7 +5,6 @@ import (
 	"time"
 
 	"github.com/minisql/minisql/internal/base/fault"
-	"github.com/minisql/minisql/internal/data/types"
 )
 
 // AsOf names an earlier state of a table. Exactly one field is set.
@@ -28,10 +27,4 @@ type Versioned interface {
 	HistorySuffix() string
 	// History takes the request that Open would. It reads no list of data files.
 	History(ctx context.Context, request *Request) (*History, error)
-}
-
-// History has a row for each of a table's versions, the oldest first.
-type History struct {
-	Columns []types.Field
-	Rows    [][]types.Value
 }

@@ -49,6 +49,8 @@ type Match struct {
 type Markers struct {
 	// Folders are those in a table's folder that Detect goes by.
 	Folders []string
+	// LogFolder is one of Folders that says everything of a table, so that a folder with it is not listed. Only one kind may have one.
+	LogFolder string
 	// DataFolder is the folder in which a table keeps its data files, if that has a fixed name.
 	DataFolder string
 	// IsEntryFile is true of a file that may be named in place of the table's folder.
@@ -71,6 +73,8 @@ var (
 	fallback Fallback
 	// These have the Folders and the DataFolder of all markers.
 	markerFolders, dataFolders []string
+	// logged has the LogFolder, and the Folders of the kinds that Detect asks up to the one that has it.
+	logged storage.ListOptions
 )
 
 // Register adds a kind. A folder with the signs of several is of the one that was registered first,
@@ -87,6 +91,9 @@ func Register(kind Kind) {
 	markers = slices.Insert(markers, at, kind.Markers())
 	markerFolders = append(markerFolders, kind.Markers().Folders...)
 	slices.Sort(markerFolders)
+	if folder := kind.Markers().LogFolder; folder != "" {
+		logged = storage.ListOptions{OnlyIf: folder, Only: slices.Clone(markerFolders)}
+	}
 	if folder := kind.Markers().DataFolder; folder != "" {
 		dataFolders = append(dataFolders, folder)
 	}

@@ -1,10 +1,14 @@
 package table
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"slices"
+	"strings"
 	"sync"
 
+	"github.com/minisql/minisql/internal/base/fault"
 	"github.com/minisql/minisql/internal/base/memory"
 	"github.com/minisql/minisql/internal/storage"
 )
@@ -31,7 +35,9 @@ type Reader struct {
 	staleFolders *memory.Cache[indexedFolder, any]
 	// plainAncestors has, by path, the versions of folders that were no tables.
 	plainAncestors *memory.Cache[string, storage.Identity]
-	schemas        sync.Map // *format.Schema by its encoded form, so that files with one schema share a pointer
+	// loggedKinds has, by path, the kinds of the remote tables with a LogFolder, which saves them a request.
+	loggedKinds *memory.Cache[string, Kind]
+	schemas     sync.Map // *format.Schema by its encoded form, so that files with one schema share a pointer
 }
 
 // NewReader returns a reader of the tables in a store. It knows that the warehouse, a resolved path, is in no table.
@@ -44,6 +50,7 @@ func NewReader(store storage.Store, warehouse string, threads int) *Reader {
 		tails:          memory.NewCache[string, cachedTail](tailCacheSize),
 		tables:         memory.NewCache[tableKey, *cachedTable](tableCacheSize),
 		staleFolders:   memory.NewCache[indexedFolder, any](pathCacheSize),
+		loggedKinds:    memory.NewCache[string, Kind](pathCacheSize),
 		plainAncestors: memory.NewCache[string, storage.Identity](pathCacheSize),
 	}
 }
@@ -61,32 +68,54 @@ func (r *Reader) Open(ctx context.Context, ref Ref, options Options) (*Table, er
 	if options.ColumnsOnly && ref.Declared != nil {
 		return &Table{Ref: ref, Snapshot: fallback.Snapshot(), Keys: ref.Declared.Keys}, nil
 	}
-	request := &Request{Reader: r, Ref: ref, Options: options, above: ancestors{Reader: r}}
-	defer request.closeView()
-	kindOf := request.kindOfEntryFile
-	if ref.Registered != nil {
-		kindOf = request.kindOfRegistered
-	}
-	kind, err := kindOf(ctx)
-	if err != nil {
-		return nil, err
-	}
-	if kind == nil {
-		request.stored = request.findStored(ctx)
-		if t := request.cachedTable(ctx); t != nil {
-			return t, nil
+	var t *Table
+	err := r.withKind(ctx, ref, options, func(kind Kind, request *Request) (err error) {
+		t = request.cached
+		if t == nil {
+			t, err = kind.Open(ctx, request)
 		}
-		kind, err = request.kindOfFolder(ctx)
-		if err != nil {
-			return nil, err
-		}
-	}
-	t, err := kind.Open(ctx, request)
+		return err
+	})
 	if err != nil {
 		return nil, err
 	}
 	t.trustsFolders = options.TrustFolders
 	return t, nil
+}
+
+// History lists the versions of a table. It fails with ErrNoVersions unless the table's kind is Versioned and has the suffix.
+func (r *Reader) History(ctx context.Context, ref Ref, suffix string, options Options) (history *History, err error) {
+	options.Filter = NoPartitions
+	err = r.withKind(ctx, ref, options, func(kind Kind, request *Request) (err error) {
+		versioned, isVersioned := kind.(Versioned)
+		if isVersioned && strings.EqualFold(versioned.HistorySuffix(), suffix) {
+			history, err = versioned.History(ctx, request)
+			return err
+		}
+		_, err = kind.Open(ctx, request) // the table may not exist
+		return cmp.Or(err, ErrNoVersions)
+	})
+	return history, err
+}
+
+// withKind calls use with the kind of a table, or with nil if the request has found it cached.
+func (r *Reader) withKind(ctx context.Context, ref Ref, options Options, use func(Kind, *Request) error) error {
+	try := func() error {
+		request := &Request{Reader: r, Ref: ref, Options: options, above: ancestors{Reader: r}}
+		defer request.closeView()
+		kind, err := request.findKind(ctx)
+		if err != nil {
+			return err
+		}
+		return use(kind, request)
+	}
+	_, wasKnown := r.loggedKinds.Get(ref.Path)
+	err := try()
+	if wasKnown && errors.Is(err, fault.ErrCorrupt) {
+		r.loggedKinds.Remove(ref.Path) // the folder may have become another kind of table, or none
+		return try()
+	}
+	return err
 }
 
 // Unpruned lists all of a table that InfersColumns again, for the sake of its schema. What is known of t's files
@@ -113,6 +142,9 @@ func (r *Reader) Restore(ctx context.Context, listed Table) (*Table, error) {
 		return &listed, nil
 	}
 	ref := Ref{Name: listed.Name, Path: listed.MetadataFile}
+	if kindWithEntryFile(listed.MetadataFile) == nil {
+		ref.Path = listed.Path // the files that have left the table since need no index
+	}
 	if listed.Registered != nil && listed.Registered.Grant != nil {
 		ref = listed.Ref // a grant serves only the files that its catalog leads to
 	}

@@ -25,17 +25,43 @@ type Request struct {
 	later  writeChecks
 	above  ancestors
 	stored *storedUse
+	cached *Table
 	view   *storage.View
 	// root is the table's folder, or rootErr why it cannot be listed.
 	root    *Folder
 	rootErr error
 }
 
+// findKind returns nil if it has found the table cached.
+func (q *Request) findKind(ctx context.Context) (Kind, error) {
+	if q.Registered != nil {
+		return q.kindOfRegistered(ctx)
+	}
+	kind, err := q.kindOfEntryFile(ctx)
+	if kind != nil || err != nil {
+		return kind, err
+	}
+	q.stored = q.findStored(ctx)
+	q.cached = q.cachedTable(ctx)
+	if q.cached != nil {
+		return nil, nil
+	}
+	return q.kindOfFolder(ctx)
+}
+
+func kindWithEntryFile(path string) Kind {
+	name := storage.LastName(path)
+	at := slices.IndexFunc(markers, func(m Markers) bool { return holds(m.IsEntryFile, name) })
+	if at < 0 {
+		return nil
+	}
+	return kinds[at]
+}
+
 // kindOfEntryFile returns nil unless the path is that of an entry file. A folder may have such a name too.
 func (q *Request) kindOfEntryFile(ctx context.Context) (Kind, error) {
-	name := storage.LastName(q.Path)
-	at := slices.IndexFunc(markers, func(m Markers) bool { return m.IsEntryFile != nil && m.IsEntryFile(name) })
-	if at < 0 || q.Declared != nil {
+	kind := kindWithEntryFile(q.Path)
+	if kind == nil || q.Declared != nil {
 		return nil, nil
 	}
 	entry, err := q.Reader.Store.Stat(ctx, q.Path)
@@ -43,7 +69,7 @@ func (q *Request) kindOfEntryFile(ctx context.Context) (Kind, error) {
 		return nil, nil
 	}
 	q.EntryFile = &entry
-	return kinds[at], err
+	return kind, err
 }
 
 // kindOfRegistered returns the kind that the table's catalog has recorded.
@@ -70,6 +96,9 @@ func (q *Request) kindOfRegistered(ctx context.Context) (_ Kind, err error) {
 }
 
 func (q *Request) kindOfFolder(ctx context.Context) (Kind, error) {
+	if kind, isKnown := q.Reader.loggedKinds.Get(q.Path); isKnown && q.Declared == nil {
+		return kind, nil
+	}
 	root, err := q.Root(ctx)
 	if storage.IsMissing(err) {
 		return fallback, nil
@@ -82,6 +111,9 @@ func (q *Request) kindOfFolder(ctx context.Context) (Kind, error) {
 		return fallback, err
 	}
 	q.Match = match
+	if match.kind.Markers().LogFolder != "" && storage.TraitsOf(q.Path).HighLatency {
+		q.Reader.loggedKinds.Put(q.Path, match.kind, len(q.Path))
+	}
 	return match.kind, nil
 }
 
@@ -93,7 +125,8 @@ func (q *Request) Root(ctx context.Context) (*Folder, error) {
 	q.openView(ctx)
 	var entries []storage.Entry
 	list := func() (err error) {
-		entries, err = q.List(ctx, q.Path, storage.Entry{}, storage.ListOptions{Deep: q.Filter == nil, Threads: q.Reader.Threads})
+		options := storage.ListOptions{Deep: q.Filter == nil, Threads: q.Reader.Threads, Only: logged.Only, OnlyIf: logged.OnlyIf}
+		entries, err = q.List(ctx, q.Path, storage.Entry{}, options)
 		return err
 	}
 	q.rootErr = q.WhileAskingAbove(ctx, q.Path, list)

@@ -14,12 +14,23 @@ type Schema struct {
 	Clashes []error
 	// Keys has an entry for each of the table's keys.
 	Keys []StoredKey
+	// Order, if set, has the positions among Columns and then the keys, in the order in which users see them.
+	Order []int
 	Mapping
 }
 
 // NewSchema returns a schema without clashes, for a table whose files do not give its keys.
 func NewSchema(t *Table, columns []types.Field, mapping Mapping) *Schema {
 	return &Schema{Columns: slices.Clone(columns), Clashes: make([]error, len(columns)), Keys: make([]StoredKey, len(t.Keys)), Mapping: mapping}
+}
+
+// InOrder puts a list that begins with an item for each column and key into the schema's Order.
+func InOrder[T any](s *Schema, items []T) []T {
+	given := slices.Clone(items[:len(s.Order)])
+	for i, position := range s.Order {
+		items[i] = given[position]
+	}
+	return items
 }
 
 // Mapping finds a table's columns in its described files: by name, by position or by field ID.

@@ -1,6 +1,7 @@
 package table
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -27,7 +28,7 @@ type Table struct {
 	// Kind and State say, for people to read, what decides the table's rows, such as "Iceberg" and a snapshot.
 	// They are empty if the table IsPlain.
 	Kind, State string
-	// MetadataFile is the entry file that gives the table its columns and files as they are now, if there is one.
+	// MetadataFile is the file that gives the table its columns and files as they are now, if there is one: an entry file, or the last of a log.
 	MetadataFile string
 	// Links are the table's folders that are symbolic links.
 	Links []string
@@ -162,3 +163,18 @@ func ByPath(a, b *File) int { return strings.Compare(a.Path, b.Path) }
 
 // RepeatsFile reports whether the file at a position is also the one before it, as where two partitions of a catalog share a folder.
 func (t *Table) RepeatsFile(i int) bool { return i > 0 && t.Files[i].Path == t.Files[i-1].Path }
+
+// Keeping is for Snapshot.Prune. It returns a table with only some files, whose State says what rules the others out, as in "its log rules".
+func (t *Table) Keeping(whatRules string, isKept func(*File) bool) *Table {
+	kept := *t
+	kept.Files = make([]*File, 0, len(t.Files))
+	for _, f := range t.Files {
+		if isKept(f) {
+			kept.Files = append(kept.Files, f)
+		}
+	}
+	if dropped := len(t.Files) - len(kept.Files); dropped > 0 {
+		kept.State += fmt.Sprintf("; %s out %d of %d files", whatRules, dropped, len(t.Files))
+	}
+	return &kept
+}

@@ -112,7 +112,7 @@ func scanScope(scan *Scan, qualifier []string, use *tableUse) *scope {
 	for i, column := range scan.Columns {
 		columns[i] = scopeColumn{name: column.Name, value: scan.Results[i], hidden: column.Kind > PartitionKey}
 	}
-	s := named(qualifier, columns)
+	s := named(qualifier, table.InOrder(scan.Schema, columns))
 	s.tables = []*tableUse{use}
 	return s
 }

@@ -3,12 +3,12 @@ package objects
 import (
 	"cmp"
 	"context"
+	"errors"
 	"io/fs"
 	"slices"
 	"strings"
 
 	"github.com/minisql/minisql/internal/base/fault"
-	"github.com/minisql/minisql/internal/base/work"
 	"github.com/minisql/minisql/internal/storage"
 )
 
@@ -29,15 +29,20 @@ func (l *Lister) List(ctx context.Context, dir, key string, options storage.List
 }
 
 func (f folder) list(ctx context.Context, options storage.ListOptions) (_ []storage.Entry, err error) {
-	if options.Only != nil {
-		return f.foldersAmong(ctx, options.Only)
-	}
 	paging := cmp.Or(options.Paging, new(storage.Paging))
 	var keys []storage.Entry
-	if paging.Known {
+	switch {
+	case options.Only != nil && options.OnlyIf == "":
+		return f.foldersAmong(ctx, options.Only)
+	case options.From != "":
+		return f.listFrom(ctx, options)
+	case paging.Known:
 		keys, err = f.listKeysAgain(ctx, paging)
-	} else {
+	default:
 		keys, err = f.listKeysFirst(ctx, options, paging)
+	}
+	if found, isFound := errors.AsType[foundFolders](err); isFound {
+		return found, nil
 	}
 	if err != nil {
 		return nil, err
@@ -60,46 +65,46 @@ func (f folder) list(ctx context.Context, options storage.ListOptions) (_ []stor
 // listKeysFirst prefers a flat listing, which brings the folders below along. Unless all of those are
 // wanted, it gives that up once they prove to need more pages, so that the caller can prune them.
 func (f folder) listKeysFirst(ctx context.Context, options storage.ListOptions, paging *storage.Paging) ([]storage.Entry, error) {
+	watch := &folderWatch{folder: f, options: options}
 	if !options.FoldersOnly {
 		keys, complete, err := f.listMetered(ctx, "", paging, func(page []storage.Entry) bool {
 			isDeep := options.Deep && !slices.ContainsFunc(page, func(key storage.Entry) bool {
 				folder, _, isInFolder := strings.Cut(key.Name, "/")
 				return isInFolder && slices.Contains(options.UnlessFolders, folder)
 			})
-			return isDeep || !slices.ContainsFunc(page, func(key storage.Entry) bool { return strings.Contains(key.Name, "/") })
+			isFlat := !slices.ContainsFunc(page, func(key storage.Entry) bool { return strings.Contains(key.Name, "/") })
+			return watch.goesOn(ctx, page) && (isDeep || isFlat)
 		})
-		if complete || err != nil {
+		if err = cmp.Or(watch.ended, err); complete || err != nil {
 			return keys, err
 		}
 	}
-	keys, _, err := f.listMetered(ctx, "/", paging, allPages)
-	return keys, err
+	keys, _, err := f.listMetered(ctx, "/", paging, func(page []storage.Entry) bool { return watch.goesOn(ctx, page) })
+	return keys, cmp.Or(watch.ended, err)
 }
 
-// foldersAmong reads one page of f, and asks for each name that may come after it.
-func (f folder) foldersAmong(ctx context.Context, names []string) (folders []storage.Entry, err error) {
-	first, err := f.readPage(ctx, Query{Prefix: f.prefix, Delimiter: "/"})
-	if err != nil {
-		return nil, err
-	}
-	exists := make([]bool, len(names))
-	err = work.Each(ctx, len(names), len(names), func(i int) error {
-		key := names[i] + "/"
-		exists[i] = slices.ContainsFunc(first.Keys, func(e storage.Entry) bool { return e.Name == key })
-		isPassed := first.Sorted && len(first.Keys) > 0 && key < first.Keys[len(first.Keys)-1].Name
-		if exists[i] || isPassed || first.Token == "" {
-			return nil
+// listFrom is for the end of a long folder, which is seldom more than a page.
+func (f folder) listFrom(ctx context.Context, options storage.ListOptions) ([]storage.Entry, error) {
+	var keys []storage.Entry
+	// A page starts past After, so that must come before the first name.
+	query := Query{Prefix: f.prefix, Delimiter: "/", After: options.From[:len(options.From)-1]}
+	for {
+		page, err := f.readPage(ctx, query)
+		if errors.Is(err, ErrBadQuery) && query.After != "" {
+			query.After = ""
+			continue
 		}
-		page, err := f.readPage(ctx, Query{Prefix: f.prefix + key, Delimiter: "/"})
-		exists[i] = len(page.Keys) > 0 || page.Token != ""
-		return err
-	})
-	for i, name := range names {
-		if exists[i] {
-			folders = append(folders, storage.Entry{Name: name, Dir: true})
+		if err != nil {
+			return nil, err
 		}
+		keys = append(keys, page.Keys...)
+		if page.Token == "" {
+			break
+		}
+		query.After, query.Token = "", page.Token
 	}
-	return folders, err
+	slices.SortFunc(keys, storage.ByName)
+	return entriesOf(keys, options.Skip, false), nil
 }
 
 func allPages([]storage.Entry) bool { return true }

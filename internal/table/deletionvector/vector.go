@@ -73,18 +73,15 @@ func (v *Vector) load(ctx context.Context, hold func(int) error) (_ bitmap, err 
 }
 
 func (v *Vector) read(ctx context.Context, hold func(int) error) ([]byte, error) {
-	entry, err := v.Store.Stat(ctx, v.Path)
-	if err != nil {
-		return nil, err
-	}
-	if v.Range.Offset < 0 || v.Range.Length < FrameSize || v.Range.Length > entry.Size-v.Range.Offset {
-		return nil, damaged("the file has %d bytes, but %d from byte %d on are recorded", entry.Size, v.Range.Length, v.Range.Offset)
+	const mostFixedBytes, mostBytesPerRow = 1024, 32
+	if r := v.Range; r.Offset < 0 || r.Length < FrameSize || (r.Length-mostFixedBytes)/mostBytesPerRow > v.Cardinality {
+		return nil, damaged("%d bytes from byte %d on are recorded for %s", r.Length, r.Offset, fault.Counted(v.Cardinality, "row"))
 	}
 	// The bytes, and the bitmap that is made of them.
 	if err := hold(2 * int(v.Range.Length)); err != nil {
 		return nil, err
 	}
-	file, err := v.Store.Open(ctx, v.Path, entry.Identity)
+	file, err := v.Store.Open(ctx, v.Path, storage.Identity{})
 	if err != nil {
 		return nil, err
 	}

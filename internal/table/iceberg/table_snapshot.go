@@ -2,7 +2,6 @@ package iceberg
 
 import (
 	"context"
-	"fmt"
 
 	"github.com/minisql/minisql/internal/data/prune"
 	"github.com/minisql/minisql/internal/data/types"
@@ -52,17 +51,7 @@ func (s tableSnapshot) Prune(all *table.Table, mayMatch func(*table.File, table.
 	recorded := func(f *table.File, column int, fields []string) prune.Bounds {
 		return s.read.Bounds(dataFileOf(f), column, fields)
 	}
-	kept := *all
-	kept.Files = nil
-	for _, f := range all.Files {
-		if mayMatch(f, recorded) {
-			kept.Files = append(kept.Files, f)
-		}
-	}
-	if len(kept.Files) < len(all.Files) {
-		kept.State += fmt.Sprintf("; its manifests rule out %d of %d files", len(all.Files)-len(kept.Files), len(all.Files))
-	}
-	return &kept
+	return all.Keeping("its manifests rule", func(f *table.File) bool { return mayMatch(f, recorded) })
 }
 
 func (s tableSnapshot) PartitionRows(*table.Table) (columns []types.Field, rows [][]types.Value) {

@@ -14,7 +14,6 @@ import (
 // The kinds.
 var (
 	Hudi   table.Kind = kind{name: "Hudi", folders: []string{".hoodie"}}
-	Delta  table.Kind = kind{name: "Delta", folders: []string{"_delta_log"}}
 	Paimon table.Kind = kind{name: "Paimon", folders: []string{"schema", "snapshot"}, file: "schema-0"}
 )
 

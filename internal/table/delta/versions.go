@@ -1,0 +1,139 @@
+package delta
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"sort"
+	"time"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/minisql/minisql/internal/base/fault"
+	"github.com/minisql/minisql/internal/data/types"
+	"github.com/minisql/minisql/internal/table"
+)
+
+// versions are those of a table that can still be read and have their commits, the oldest first.
+type versions struct {
+	log     *log
+	listed  *listing
+	commits []logFile
+	// written has the time of each commit's file, raised where needed so that they ascend.
+	written []time.Time
+}
+
+func (l *log) versions(ctx context.Context) (*versions, error) {
+	hint, err := l.readHint(ctx)
+	if err != nil {
+		return nil, err
+	}
+	listed, _, err := l.findLatest(ctx, hint, 0)
+	if errors.Is(err, fault.ErrCorrupt) {
+		listed, _, err = l.findLatest(ctx, hint, 0) // a listing beside a writer may miss a commit and see the next
+	}
+	if err != nil {
+		return nil, err
+	}
+	v := &versions{log: l, listed: listed}
+	last := time.Time{}
+	for _, commit := range listed.commits {
+		follows := len(v.commits) > 0 && v.commits[len(v.commits)-1].version == commit.version-1
+		if !follows && commit.version > 0 && !listed.hasCheckpoint(commit.version) && !listed.hasCheckpoint(commit.version-1) {
+			continue
+		}
+		last = later(time.Unix(0, commit.ModTime).Truncate(time.Millisecond), last.Add(time.Millisecond))
+		v.commits, v.written = append(v.commits, commit), append(v.written, last)
+	}
+	return v, nil
+}
+
+func later(a, b time.Time) time.Time {
+	if a.After(b) {
+		return a
+	}
+	return b
+}
+
+func (l *log) findEarlier(ctx context.Context, asOf *table.AsOf) (*listing, segment, error) {
+	if asOf.Name != nil {
+		return nil, segment{}, unsupported("a Delta table has no branches or tags; FOR VERSION AS OF takes a number without quotes")
+	}
+	v, err := l.versions(ctx)
+	if err != nil {
+		return nil, segment{}, err
+	}
+	version := asOf.Version
+	if asOf.Time != nil {
+		version, err = v.at(ctx, *asOf.Time)
+		if err != nil {
+			return nil, segment{}, err
+		}
+	}
+	if *version < 0 || *version > v.listed.latest {
+		return nil, segment{}, fault.New(fault.ErrNotFound, "the Delta table has no version %d; its latest is %d", *version, v.listed.latest)
+	}
+	found, err := v.listed.segmentOf(*version)
+	if err != nil && (len(v.commits) == 0 || *version < v.commits[0].version) {
+		err = fault.New(fault.ErrNotFound, "the Delta table no longer has version %d: its log has been cleaned up", *version)
+	}
+	return v.listed, found, err
+}
+
+// at returns the last version that was committed by a time.
+func (v *versions) at(ctx context.Context, wanted time.Time) (_ *int64, err error) {
+	after := sort.Search(len(v.commits), func(i int) bool {
+		info, failure := v.infoOf(ctx, i)
+		err = cmp.Or(err, failure)
+		return failure != nil || info.committed.After(wanted)
+	})
+	if err != nil {
+		return nil, err
+	}
+	shown := types.Literal(table.InstantType, types.Value{Wide: types.FromTime(wanted)})
+	if after == 0 {
+		return nil, fault.New(fault.ErrNotFound, "the Delta table has no version from %s or before", shown)
+	}
+	version, next := v.commits[after-1].version, v.listed.latest+1
+	if after < len(v.commits) {
+		next = v.commits[after].version
+	}
+	if next != version+1 {
+		return nil, corrupt("its log lacks the commit %s, so its version at %s is not known", commitName(version+1), shown)
+	}
+	return &version, nil
+}
+
+// commitInfo is what a commit says of itself. Writers may put anything there, so each part is taken only if it has the usual form.
+type commitInfo struct {
+	parts     map[string]jsontext.Value
+	committed time.Time
+}
+
+func partOf[T any](info commitInfo, name string) (value T) {
+	if json.Unmarshal(info.parts[name], &value, lenient) != nil {
+		return *new(T)
+	}
+	return value
+}
+
+// copyDelay is how much later than its writer's clock a commit's file must be, to be taken for a copy.
+const copyDelay = 10 * time.Minute
+
+func (v *versions) infoOf(ctx context.Context, i int) (info commitInfo, err error) {
+	type line struct {
+		Info jsontext.Value `json:"commitInfo"`
+	}
+	err = eachLine(ctx, v.log, v.commits[i], func(read *line) (bool, error) {
+		return json.Unmarshal(read.Info, &info.parts, lenient) != nil || info.parts == nil, nil
+	})
+	info.committed = v.written[i]
+	if noted := partOf[*int64](info, "timestamp"); noted != nil && info.committed.Sub(time.UnixMilli(*noted)) > copyDelay {
+		info.committed = time.UnixMilli(*noted)
+	}
+	if exact := partOf[*int64](info, "inCommitTimestamp"); exact != nil {
+		info.committed = time.UnixMilli(*exact)
+	}
+	return info, err
+}
