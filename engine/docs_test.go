@@ -6,6 +6,9 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
+
+	dt "github.com/minisql/minisql/internal/table/delta/deltatest"
 )
 
 func sqlReference(t *testing.T) string { return docPage(t, "sql.md") + docPage(t, "functions.md") }
@@ -39,6 +42,17 @@ func TestIcebergPage(t *testing.T) {
 	events.commit(events.ids("rows", 1, 1, 2, 3))
 	events.commit(events.deletes("deletes", 1, "rows", 0))
 	runExamples(t, events.warehouse(), docPage(t, "iceberg.md"))
+}
+
+func TestDeltaPage(t *testing.T) {
+	l := newLake(t, Config{})
+	users := dt.New(func(path string, data []byte) { l.write("crm.db/users/"+path, data) })
+	info := func(operation string, day int) dt.Object {
+		return dt.Object{"commitInfo": dt.Object{"operation": operation, "inCommitTimestamp": time.Date(2025, 3, day, 9, 0, 0, 0, time.UTC).UnixMilli()}}
+	}
+	users.Commit(info("WRITE", 1), dt.Add(users.IDs("rows", 1, 2, 3)))
+	users.Commit(append(users.Delete("rows", dt.Inline(0)), info("DELETE", 8))...)
+	runExamples(t, l.warehouse(), docPage(t, "delta.md"))
 }
 
 func TestListsAndRecipes(t *testing.T) {

@@ -90,7 +90,7 @@ func TestUpdateThatFailsStillNarrowsTheIndex(t *testing.T) {
 	must(t, os.Symlink(filepath.Join(l.warehouse(), "public/a"), filepath.Join(l.config.IndexDir, "i-1.index/notes")))
 	l.chmod("t", 0o700)
 	l.write("t/_delta_log/0.json", []byte("{}"))
-	l.wantError("UPDATE INDEXES", ErrUnsupported, "Delta")
+	l.wantError("UPDATE INDEXES", ErrCorrupt, "Delta")
 	l.wantModes("i-1.index", 0o700)
 	l.wantModes("i-1.index/1-*", 0o600)
 	l.wantModes("indexes", 0o600)

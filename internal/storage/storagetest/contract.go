@@ -36,6 +36,7 @@ func Run(t *testing.T, driver storage.Driver, newFolder func(t *testing.T) strin
 		{"SwapNeedsTheCurrentVersion", testSwapNeedsTheCurrentVersion},
 		{"RivalWritersLoseNothing", testRivalWritersLoseNothing},
 		{"Folders", testFolders},
+		{"ListPart", testListPart},
 		{"ListAgain", testListAgain},
 		{"LockOrConditions", testLockOrConditions},
 	} {
@@ -204,6 +205,26 @@ func testFolders(p place) {
 	Must(p.T, err)
 	if len(entries) != 2 || storage.EntryNamed(entries, "a", true) == nil || storage.EntryNamed(entries, "c", true) == nil {
 		p.Errorf("the wanted folders are %v", entries)
+	}
+}
+
+func testListPart(p place) {
+	p.write("a/x", "b1", "b2", "c/d")
+	for _, test := range []struct {
+		options storage.ListOptions
+		want    []string
+	}{
+		{storage.ListOptions{From: "b2"}, []string{"b2", "c"}},
+		{storage.ListOptions{Only: []string{"a", "c"}, OnlyIf: "c"}, []string{"a", "c"}},
+		{storage.ListOptions{Only: []string{"a", "b1"}, OnlyIf: "b1"}, []string{"a", "b1", "b2", "c"}},
+	} {
+		entries, err := p.List(p.Context(), p.dir, test.options)
+		Must(p.T, err)
+		for _, name := range test.want {
+			if !slices.ContainsFunc(entries, func(e storage.Entry) bool { return e.Name == name }) {
+				p.Errorf("%+v gives %v, without %s", test.options, entries, name)
+			}
+		}
 	}
 }
 

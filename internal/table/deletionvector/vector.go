@@ -4,6 +4,7 @@ package deletionvector
 import (
 	"context"
 	"encoding/binary"
+	"errors"
 	"hash/crc32"
 	"sync"
 
@@ -89,6 +90,9 @@ func (v *Vector) read(ctx context.Context, hold func(int) error) ([]byte, error)
 	framed := make([]byte, v.Range.Length)
 	err = file.ReadAt(framed, v.Range.Offset)
 	stats.From(ctx).BytesRead.Add(file.BytesRead())
+	if errors.Is(err, fault.ErrChanged) { // a file that never changes has ended too soon
+		return nil, damaged("the file is cut short before byte %d", v.Range.End())
+	}
 	if err != nil {
 		return nil, err
 	}
