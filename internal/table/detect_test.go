@@ -35,7 +35,7 @@ func TestOtherFormatsAreRefusedByName(t *testing.T) {
 	} {
 		d := tabletest.NewDisk(t, "w/t/k=1/f", "w/t/data/a=1/b=2/f", "w/t/export/k=1/f")
 		for _, sign := range signs {
-			d.Write("w/t/"+sign, `{"format-version": 99, "protocol": {"minReaderVersion": 99}, "metaData": {}}`)
+			d.Write("w/t/"+sign, `{"format-version": 99, "protocol": {"minReaderVersion": 99}}`)
 		}
 		d.Link("w/t/export/k=1", "link")
 		d.Link("w/t/export", "other/linked")

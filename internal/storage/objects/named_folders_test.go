@@ -7,7 +7,7 @@ import (
 	"github.com/minisql/minisql/internal/storage"
 )
 
-func numbered(prefix string, count int) (names []string) {
+func counted(prefix string, count int) (names []string) {
 	for i := range count {
 		names = append(names, fmt.Sprintf("%s%03d", prefix, i))
 	}
@@ -19,12 +19,12 @@ func TestAListingEndsAtTheFolderThatMakesItNeedless(t *testing.T) {
 		names             []string
 		entries, requests int
 	}{
-		{append(numbered("part-", 500), "_log/a"), 1, 1},
-		{append(numbered("2024", 500), "_log/a"), 1, 2},
-		{append(numbered("2024", 500), ".first/a", "_log/a"), 2, 2},
-		{append(numbered(".first/", 500), "_log/a"), 2, 2},
-		{numbered("part-", 15), 15, 2},
-		{append(numbered("2024", 14), "_log"), 15, 3},
+		{append(counted("part-", 500), "_log/a"), 1, 1},
+		{append(counted("2024", 500), "_log/a"), 1, 2},
+		{append(counted("2024", 500), ".first/a", "_log/a"), 2, 2},
+		{append(counted(".first/", 500), "_log/a"), 2, 2},
+		{counted("part-", 15), 15, 2},
+		{append(counted("2024", 14), "_log"), 15, 3},
 	} {
 		m := newMock(t, newListedBucket(test.names, 10).answer)
 		entries, err := m.lister.List(t.Context(), listedPath, "t", storage.ListOptions{Only: []string{".first", "_log"}, OnlyIf: "_log"})
@@ -36,7 +36,7 @@ func TestAListingEndsAtTheFolderThatMakesItNeedless(t *testing.T) {
 }
 
 func TestAListingFromANameSkipsThePagesBeforeIt(t *testing.T) {
-	m := newMock(t, newListedBucket(numbered("v", 500), 10).answer)
+	m := newMock(t, newListedBucket(counted("v", 500), 10).answer)
 	entries, err := m.lister.List(t.Context(), listedPath, "t", storage.ListOptions{From: "v480"})
 	if len(entries) != 20 || entries[0].Name != "v480" || err != nil {
 		t.Errorf("got %v and %v", entries, err)

@@ -27,11 +27,12 @@ type state struct {
 }
 
 func (r *replay) finish(ctx context.Context, read segment) (s *state, err error) {
+	// A feature that we lack may keep the metadata elsewhere, so it is named first.
+	if r.protocol != nil && r.protocol.refusal() != nil {
+		return nil, fault.InFile(r.protocol.refusal(), r.log.home)
+	}
 	if r.metadata == nil || r.protocol == nil {
 		return nil, fault.InFile(corrupt("its log lacks the table's protocol or its metadata"), r.log.pathOf(read.first()))
-	}
-	if err := r.protocol.refusal(); err != nil {
-		return nil, fault.InFile(err, r.log.home)
 	}
 	if provider := r.metadata.Format.Provider; provider != "" && !strings.EqualFold(provider, "parquet") {
 		return nil, fault.InFile(unsupported("Delta files in the format %q are not supported, only Parquet", fault.Shorten(provider)), r.log.home)
