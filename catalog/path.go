@@ -43,6 +43,12 @@ func atPath[T any](p Paths, written string, open func(path string) (*T, error)) 
 	return found, secondErr
 }
 
+// Resolve calls open with the table at a path, and again with another if the first is a fault.ErrNotFound.
+func (p Paths) Resolve(written string, open func(table.Ref) error) error {
+	_, err := atPath(p, written, func(path string) (*struct{}, error) { return nil, open(table.RefAt(path)) })
+	return err
+}
+
 // Open lists a folder or a single file as a table.
 func (p Paths) Open(ctx context.Context, written string, options table.Options) (*table.Table, error) {
 	if list, _ := p.FindList(ctx, written); list != nil {

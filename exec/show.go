@@ -24,6 +24,8 @@ type describer struct {
 	lists *keyLists
 	// views are those of information_schema that the statement names.
 	views map[string]*plan.VirtualTable
+	// histories are the lists of versions that it names, by how it writes them.
+	histories map[string]*plan.VirtualTable
 }
 
 func (d *describer) show(s *parse.Show) (*sheet, error) {

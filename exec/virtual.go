@@ -20,12 +20,18 @@ func (d *describer) virtual(name *parse.Table) (table *plan.VirtualTable, err er
 	} else {
 		table, err = d.findView(name.Path.Texts())
 	}
+	if table == nil && err == nil {
+		table, err = d.findHistory(name)
+	}
 	return table, fault.Place(err, name.Span)
 }
 
 func (d *describer) rowsOf(node *plan.Virtual) (readRows, error) {
 	if list := node.Table.List; list != nil {
 		return list.Read, nil
+	}
+	if history := node.Table.History; history != nil {
+		return (&sheet{history.Columns, history.Rows}).read, nil
 	}
 	rows, err := d.fillView(node)
 	if err != nil {

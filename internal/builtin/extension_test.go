@@ -110,7 +110,7 @@ func (k ledgerKind) Detect(_ context.Context, folder *table.Folder) (*table.Matc
 }
 
 func (k ledgerKind) Open(ctx context.Context, request *table.Request) (*table.Table, error) {
-	if request.Version != nil {
+	if request.AsOf != nil {
 		return nil, table.ErrNoVersions
 	}
 	ledger, _, err := request.Reader.Store.ReadFile(ctx, storage.Join(request.Path, ledgerFile))

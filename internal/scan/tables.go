@@ -11,11 +11,8 @@ import (
 	"github.com/minisql/minisql/internal/table"
 )
 
-// List lists a table without opening its files. The name's version and the session's settings are added to options.
+// List lists a table without opening its files. The session's settings are added to options.
 func (p *Provider) List(name *parse.Table, options table.Options) (t *table.Table, err error) {
-	if name.Version != nil {
-		options.AsOf = &table.AsOf{Version: name.Version}
-	}
 	options.TrustFolders = options.TrustFolders || p.options.TrustFolders
 	if name.Path == nil {
 		t, err = p.lake.Paths().Open(p.ctx, name.Location, options)
@@ -26,7 +23,7 @@ func (p *Provider) List(name *parse.Table, options table.Options) (t *table.Tabl
 		})
 	}
 	if errors.Is(err, table.ErrNoVersions) {
-		return nil, name.RefuseVersion()
+		return nil, name.RefuseAsOf()
 	}
 	if err != nil {
 		return nil, fault.Place(err, name.Span)

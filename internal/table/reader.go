@@ -1,11 +1,9 @@
 package table
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"slices"
-	"strings"
 	"sync"
 
 	"github.com/minisql/minisql/internal/base/fault"
@@ -79,23 +77,8 @@ func (r *Reader) Open(ctx context.Context, ref Ref, options Options) (*Table, er
 	if err != nil {
 		return nil, err
 	}
-	t.trustsFolders = options.TrustFolders
+	t.trustsFolders, t.IsAsOf = options.TrustFolders, options.AsOf != nil
 	return t, nil
-}
-
-// History lists the versions of a table. It fails with ErrNoVersions unless the table's kind is Versioned and has the suffix.
-func (r *Reader) History(ctx context.Context, ref Ref, suffix string, options Options) (history *History, err error) {
-	options.Filter = NoPartitions
-	err = r.withKind(ctx, ref, options, func(kind Kind, request *Request) (err error) {
-		versioned, isVersioned := kind.(Versioned)
-		if isVersioned && strings.EqualFold(versioned.HistorySuffix(), suffix) {
-			history, err = versioned.History(ctx, request)
-			return err
-		}
-		_, err = kind.Open(ctx, request) // the table may not exist
-		return cmp.Or(err, ErrNoVersions)
-	})
-	return history, err
 }
 
 // withKind calls use with the kind of a table, or with nil if the request has found it cached.

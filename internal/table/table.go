@@ -28,6 +28,8 @@ type Table struct {
 	// Kind and State say, for people to read, what decides the table's rows, such as "Iceberg" and a snapshot.
 	// They are empty if the table IsPlain.
 	Kind, State string
+	// IsAsOf says that the statement has named a version, so the table may no longer have these files.
+	IsAsOf bool
 	// MetadataFile is the file that gives the table its columns and files as they are now, if there is one: an entry file, or the last of a log.
 	MetadataFile string
 	// Links are the table's folders that are symbolic links.

@@ -21,12 +21,7 @@ func (l *Lookup) reportStale() {
 		if len(use.stale) == 0 || reported.indexes[use.Entry] {
 			continue
 		}
-		verb := "are"
-		if len(use.stale) == 1 {
-			verb = "is"
-		}
-		l.indexes.warnf("%s of %s %s new or changed since the index was built, and had to be scanned; run UPDATE INDEX %s",
-			fault.Counted(len(use.stale), "file"), l.node.Table.Name, verb, index.QuoteName(use.Name))
+		l.warnOfStale(use)
 		if reported.files == nil {
 			reported.indexes = map[*hindex.Entry]bool{}
 			reported.files = map[*table.File]bool{}
@@ -38,4 +33,16 @@ func (l *Lookup) reportStale() {
 		}
 		stats.From(l.indexes.ctx).FilesUnindexed.Add(int64(len(reported.files) - before))
 	}
+}
+
+func (l *Lookup) warnOfStale(use *indexUse) {
+	if l.node.Table.IsAsOf {
+		return // an update reads only the files of the current version
+	}
+	verb := "are"
+	if len(use.stale) == 1 {
+		verb = "is"
+	}
+	l.indexes.warnf("%s of %s %s new or changed since the index was built, and had to be scanned; run UPDATE INDEX %s",
+		fault.Counted(len(use.stale), "file"), l.node.Table.Name, verb, index.QuoteName(use.Name))
 }

@@ -52,12 +52,7 @@ type Table struct {
 	Location string
 	Span     fault.Span
 	Common   *CommonTable // if the name means a query of a WITH in scope
-	Version  *int64       // the snapshot that FOR VERSION AS OF names
-}
-
-// RefuseVersion returns the error for a table that has no snapshots.
-func (t *Table) RefuseVersion() error {
-	return fault.At(t.Span, fault.ErrUnsupported, "FOR VERSION AS OF is supported only for Iceberg tables")
+	AsOf     *AsOf        // nil for the present state
 }
 
 // Aliased is a relation under a name, with optional names for its columns.
@@ -170,6 +165,10 @@ func walkDeep(visit func(*Expr), exprs ...*Expr) {
 
 func walkRelation(visit func(*Expr), relation Relation) {
 	switch r := relation.(type) {
+	case *Table:
+		if r.AsOf != nil {
+			walkDeep(visit, r.AsOf.Value)
+		}
 	case *Select:
 		r.Walk(visit)
 	case *Aliased:

@@ -11,6 +11,7 @@ type bracket struct {
 
 	// At most one of these says what the bracket holds.
 	holdsQuery bool
+	holdsAsOf  bool
 	function   *callee
 	unnest     *Unnest
 	window     *windowHead
@@ -64,13 +65,19 @@ func (b *bridge) close(closer string) {
 	}
 	b.endFrom()
 	b.next()
-	b.brackets = b.brackets[:len(b.brackets)-1]
-	b.top().inner = max(b.top().inner, closed.height+closed.joins)
-	b.emit(closed.closing, span, closed.ends)
-	b.measure(span)
+	b.leave(span, closed.closing, closed.ends)
 	if closed.unnest != nil {
 		closed.unnest.Ordinality = b.accept("WITH", "ORDINALITY")
 	}
+}
+
+// leave ends the innermost bracket in the skeleton.
+func (b *bridge) leave(span fault.Span, closing string, end ending) {
+	height := b.top().height + b.top().joins
+	b.brackets = b.brackets[:len(b.brackets)-1]
+	b.top().inner = max(b.top().inner, height)
+	b.emit(closing, span, end)
+	b.measure(span)
 }
 
 func (b *bridge) countOperator(span fault.Span) {

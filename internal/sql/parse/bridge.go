@@ -26,6 +26,7 @@ import (
 //	a FULL JOIN b ON c         a LEFT JOIN b ON _(c)
 //	a CROSS JOIN b, c          a LEFT JOIN b USING (_), _, c
 //	(a JOIN b ...), UNNEST(a)  (SELECT _ FROM a LEFT JOIN b ...), (SELECT _, a)
+//	t FOR VERSION AS OF a      (SELECT _, a)
 //
 // Few words are reserved. Any other is a keyword only where no name could stand, which the bridge
 // tells from the clause that it is in and from whether an operand has just ended.
@@ -109,7 +110,7 @@ func (b *bridge) step() {
 		b.term()
 	case b.top().clause == afterCommonTable:
 		b.afterCommonTable()
-	case b.refuse(word), b.lambda(), b.argumentWord(word), b.clauseWord(word):
+	case b.endAsOf(), b.misplacedAsOf(), b.refuse(word), b.lambda(), b.argumentWord(word), b.clauseWord(word):
 	case b.top().clause.isComplete() && word != ")":
 		b.unexpected(t.span())
 	case b.joinWord(word), b.windowWord(word), b.postfixWord(word), b.keyword(word), b.operatorWord(word), b.sign(word):

@@ -1,7 +1,6 @@
 package parse
 
 import (
-	"strconv"
 	"strings"
 
 	"github.com/minisql/minisql/internal/base/fault"
@@ -49,31 +48,12 @@ func (b *bridge) relationName() {
 		b.open(t.span(), arguments)
 	default:
 		table := b.table()
-		if b.is(b.peek(), "FOR") && b.is(b.ahead(1), "VERSION") {
-			table.Version = b.snapshotID()
+		if b.startsAsOf() {
+			b.tableAsOf(table)
+		} else {
+			b.emitAtom(table, table.Span)
 		}
-		b.emitAtom(table, table.Span)
 	}
-}
-
-func (c *cursor) snapshotID() *int64 {
-	for _, word := range []string{"FOR", "VERSION", "AS", "OF"} {
-		c.expect(word)
-	}
-	first := c.peek()
-	if first.kind == tokenString {
-		c.unsupported(first.span(), "FOR VERSION AS OF a branch or a tag")
-	}
-	sign := ""
-	if c.accept("-") {
-		sign = "-"
-	}
-	id, err := strconv.ParseInt(sign+c.source(c.peek()), 10, 64)
-	if err != nil {
-		c.expected("the ID of a snapshot")
-	}
-	c.next()
-	return &id
 }
 
 func (b *bridge) relationInBrackets() {

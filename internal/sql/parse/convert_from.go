@@ -25,6 +25,10 @@ func (c *converter) relationOf(node ast.ResultSetNode) Relation {
 		switch head := c.meaningOf(n.Fields.Fields[0].Expr).(type) {
 		case joinBrackets:
 			return c.relationOf(n.From.TableRefs)
+		case *Table:
+			head.AsOf.Value = c.exprOf(c.withoutAlias(n.Fields.Fields[1]))
+			c.checkConstant(head.AsOf)
+			return c.inScope(head)
 		case *Unnest:
 			for _, field := range n.Fields.Fields[1:] {
 				head.Args = append(head.Args, c.exprOf(c.withoutAlias(field)))
@@ -40,20 +44,25 @@ func (c *converter) tableOf(node *ast.TableName) Relation {
 	case filler:
 		return nil
 	case *Table:
-		if len(table.Path) == 1 {
-			visible := c.commonTables[strings.ToLower(table.Path[0].Text)]
-			table.Common = visible.CommonTable
-			c.descend(visible.levels, table.Span)
-			c.ascend(visible.levels)
-		}
-		if table.Common != nil && table.Version != nil {
-			c.fail(table.Span, fault.ErrUnsupported, "FOR VERSION AS OF is not supported for a WITH query")
-		}
-		return table
+		return c.inScope(table)
 	default:
 		c.unexpected(c.placeOf(node))
 		return new(Table)
 	}
+}
+
+// inScope gives a table the WITH query that its name means, if there is one.
+func (c *converter) inScope(table *Table) *Table {
+	if len(table.Path) == 1 {
+		visible := c.commonTables[strings.ToLower(table.Path[0].Text)]
+		table.Common = visible.CommonTable
+		c.descend(visible.levels, table.Span)
+		c.ascend(visible.levels)
+	}
+	if table.Common != nil && table.AsOf != nil {
+		c.failWith(table.Span, table.RefuseAsOf())
+	}
+	return table
 }
 
 func (c *converter) joinOf(node *ast.Join) Relation {

@@ -26,6 +26,7 @@ func (c *cursor) query() *Select {
 	for !b.atEnd() {
 		b.step()
 	}
+	b.endAsOf()
 	if len(b.brackets) == 1 {
 		b.endFrom()
 	}

@@ -89,19 +89,26 @@ func (p *planner) findVirtual(name *parse.Table) (*VirtualTable, error) {
 	if virtual.List != nil && !slices.Contains(p.lists, virtual) {
 		p.lists = append(p.lists, virtual)
 	}
-	if name.Version != nil {
-		return nil, name.RefuseVersion()
+	if name.AsOf != nil {
+		return nil, name.RefuseAsOf()
+	}
+	if virtual.History != nil {
+		return virtual, p.Budget.Take(virtual.History.Rows.Size())
 	}
 	return virtual, nil
 }
 
 func (p *planner) list(name *parse.Table, use *tableUse, qualifier []string, predicates []predicate) error {
+	asOf, err := p.asOf(name.AsOf)
+	if err != nil {
+		return err
+	}
 	where := &parse.Expr{Kind: parse.Call, Name: expr.AndName}
 	for _, pushed := range predicates {
 		where.Args = append(where.Args, pushed.condition)
 	}
 	use.filter = p.partitionFilter(predicates, qualifier)
-	t, err := p.env.Table(name, table.Options{Filter: use.filter, Condition: p.partitionCondition(predicates, qualifier)}, where)
+	t, err := p.env.Table(name, table.Options{Filter: use.filter, Condition: p.partitionCondition(predicates, qualifier), AsOf: asOf}, where)
 	if err == nil {
 		err = use.take(t, p.unpruned, p.wantsField)
 	}

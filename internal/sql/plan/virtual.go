@@ -9,16 +9,19 @@ import (
 	"github.com/minisql/minisql/internal/format"
 	"github.com/minisql/minisql/internal/sql/expr"
 	"github.com/minisql/minisql/internal/sql/parse"
+	"github.com/minisql/minisql/internal/table"
 )
 
-// VirtualTable is a table without data files: a key list, or one of information_schema.
+// VirtualTable is a table without data files: a key list, the versions of a table, or one of information_schema.
 type VirtualTable struct {
 	Name    string
 	Columns []types.Field
-	// Rows is exact for a list, and otherwise an estimate.
+	// Rows is exact for a list or a history, and otherwise an estimate.
 	Rows int
 	// List is nil unless it is one. Planning may change its header, and Columns and Rows with it.
 	List format.List
+	// History is nil unless it is one.
+	History *table.History
 
 	use format.ListUse
 }
@@ -27,6 +30,17 @@ type VirtualTable struct {
 func NewList(name string, list format.List) *VirtualTable {
 	return &VirtualTable{Name: name, Columns: list.Columns(), Rows: list.Rows(), List: list}
 }
+
+// NewHistory returns the table of the versions that a name stands for.
+func NewHistory(name *parse.Table, history *table.History) *VirtualTable {
+	shown := "'" + name.Location + "'"
+	if name.Path != nil {
+		shown = history.Of.Name + history.Suffix
+	}
+	return &VirtualTable{Name: shown, Columns: history.Columns, Rows: history.Rows.Len, History: history}
+}
+
+func (t *VirtualTable) isInInformationSchema() bool { return t.List == nil && t.History == nil }
 
 // Virtual gives all the columns of a VirtualTable. It applies no filter.
 type Virtual struct {
@@ -78,13 +92,15 @@ func (p *pass) addVirtual(table *VirtualTable, name *parse.Table, alias string) 
 	switch {
 	case alias != "":
 		qualifier = []string{alias}
-	case table.List == nil:
+	case table.isInInformationSchema():
 		qualifier = strings.Split(table.Name, ".")
+	case table.History != nil && name.Path != nil:
+		qualifier = []string{table.History.Of.CatalogName, table.History.Of.SchemaName, name.Path[len(name.Path)-1].Text}
 	}
 	return n, named(qualifier, columns)
 }
 
 // readsInformationSchema reports whether a table so far is one whose rows are made only for the names that a condition allows.
 func (b binder) readsInformationSchema() bool {
-	return slices.ContainsFunc(b.virtuals, func(n *Virtual) bool { return n.Table.List == nil })
+	return slices.ContainsFunc(b.virtuals, func(n *Virtual) bool { return n.Table.isInInformationSchema() })
 }

@@ -27,11 +27,11 @@ var historyColumns = []types.Field{
 	{Name: "is_blind_append", Type: types.Of(types.Boolean)},
 }
 
-// HistorySuffix implements table.Versioned.
-func (Kind) HistorySuffix() string { return "$history" }
+// HistorySuffixes implements table.Versioned.
+func (Kind) HistorySuffixes() []string { return []string{"$history"} }
 
 // History implements table.Versioned.
-func (Kind) History(ctx context.Context, request *table.Request) (*table.History, error) {
+func (Kind) History(ctx context.Context, request *table.Request, _ string) (*table.History, error) {
 	l := logOf(request)
 	v, err := l.versions(ctx)
 	if err != nil {

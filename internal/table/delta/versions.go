@@ -11,7 +11,6 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/minisql/minisql/internal/base/fault"
-	"github.com/minisql/minisql/internal/data/types"
 	"github.com/minisql/minisql/internal/table"
 )
 
@@ -57,52 +56,57 @@ func later(a, b time.Time) time.Time {
 }
 
 func (l *log) findEarlier(ctx context.Context, asOf *table.AsOf) (*listing, segment, error) {
-	if asOf.Name != nil {
-		return nil, segment{}, unsupported("a Delta table has no branches or tags; FOR VERSION AS OF takes a number without quotes")
-	}
 	v, err := l.versions(ctx)
 	if err != nil {
 		return nil, segment{}, err
 	}
-	version := asOf.Version
-	if asOf.Time != nil {
-		version, err = v.at(ctx, *asOf.Time)
-		if err != nil {
-			return nil, segment{}, err
-		}
+	version, err := v.numberOf(ctx, asOf)
+	if err != nil {
+		return nil, segment{}, err
 	}
-	if *version < 0 || *version > v.listed.latest {
-		return nil, segment{}, fault.New(fault.ErrNotFound, "the Delta table has no version %d; its latest is %d", *version, v.listed.latest)
+	if version < 0 || version > v.listed.latest {
+		return nil, segment{}, fault.New(fault.ErrNotFound, "the Delta table has no version %d; its latest is %d", version, v.listed.latest)
 	}
-	found, err := v.listed.segmentOf(*version)
-	if err != nil && (len(v.commits) == 0 || *version < v.commits[0].version) {
-		err = fault.New(fault.ErrNotFound, "the Delta table no longer has version %d: its log has been cleaned up", *version)
+	found, err := v.listed.segmentOf(version)
+	if err != nil && (len(v.commits) == 0 || version < v.commits[0].version) {
+		err = fault.New(fault.ErrNotFound, "the Delta table no longer has version %d: its log has been cleaned up", version)
 	}
 	return v.listed, found, err
 }
 
+func (v *versions) numberOf(ctx context.Context, asOf *table.AsOf) (int64, error) {
+	if asOf.Time != nil {
+		return v.at(ctx, *asOf.Time)
+	}
+	version, isNumber := asOf.Number()
+	if !isNumber {
+		return 0, unsupported("a Delta table has no branches or tags, such as '%s'; FOR VERSION AS OF takes the number of a version", fault.Shorten(*asOf.Name))
+	}
+	return version, nil
+}
+
 // at returns the last version that was committed by a time.
-func (v *versions) at(ctx context.Context, wanted time.Time) (_ *int64, err error) {
+func (v *versions) at(ctx context.Context, wanted time.Time) (_ int64, err error) {
 	after := sort.Search(len(v.commits), func(i int) bool {
 		info, failure := v.infoOf(ctx, i)
 		err = cmp.Or(err, failure)
 		return failure != nil || info.committed.After(wanted)
 	})
 	if err != nil {
-		return nil, err
+		return 0, err
 	}
-	shown := types.Literal(table.InstantType, types.Value{Wide: types.FromTime(wanted)})
+	shown := table.ShowTime(wanted)
 	if after == 0 {
-		return nil, fault.New(fault.ErrNotFound, "the Delta table has no version from %s or before", shown)
+		return 0, fault.New(fault.ErrNotFound, "the Delta table has no version from %s or before", shown)
 	}
 	version, next := v.commits[after-1].version, v.listed.latest+1
 	if after < len(v.commits) {
 		next = v.commits[after].version
 	}
 	if next != version+1 {
-		return nil, corrupt("its log lacks the commit %s, so its version at %s is not known", commitName(version+1), shown)
+		return 0, corrupt("its log lacks the commit %s, so its version at %s is not known", commitName(version+1), shown)
 	}
-	return &version, nil
+	return version, nil
 }
 
 // commitInfo is what a commit says of itself. Writers may put anything there, so each part is taken only if it has the usual form.

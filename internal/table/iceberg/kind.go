@@ -17,7 +17,7 @@ const (
 	hiddenFolder = "_iceberg"
 )
 
-// Kind is a table.Kind.
+// Kind is a table.Versioned.
 type Kind struct{}
 
 // Name implements table.Kind.
@@ -66,7 +66,7 @@ func detectHidden(ctx context.Context, folder *table.Folder) (*table.Match, erro
 
 // Open implements table.Kind.
 func (k Kind) Open(ctx context.Context, request *table.Request) (*table.Table, error) {
-	r := &reader{store: request.Reader.StoreOf(&request.Ref), threads: request.Reader.Threads, cache: request.Reader.Metadata}
+	r := readerOf(request)
 	current, err := r.currentVersion(ctx, request)
 	if err != nil {
 		return nil, err
@@ -78,6 +78,10 @@ func (k Kind) Open(ctx context.Context, request *table.Request) (*table.Table, e
 	t := s.asTable(request.Ref)
 	t.Kind, t.MetadataFile = k.Name(), current.file
 	return t.Pruned(request.Filter)
+}
+
+func readerOf(request *table.Request) *reader {
+	return &reader{store: request.Reader.StoreOf(&request.Ref), threads: request.Reader.Threads, cache: request.Reader.Metadata}
 }
 
 func (r *reader) currentVersion(ctx context.Context, request *table.Request) (tableVersion, error) {
