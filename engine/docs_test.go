@@ -39,8 +39,9 @@ func TestAcidPage(t *testing.T) {
 func TestIcebergPage(t *testing.T) {
 	events := newIcebergTable(newLake(t, Config{}))
 	events.put = func(path string, data []byte) { events.write("shop.db/events/"+path, data) }
-	events.commit(events.ids("rows", 1, 1, 2, 3))
-	events.commit(events.deletes("deletes", 1, "rows", 0))
+	events.metadata["refs"] = object{"audit": icebergRef("tag", 1)}
+	events.commitOn(1, "append", events.ids("rows", 1, 1, 2, 3))
+	events.commitOn(8, "delete", events.deletes("deletes", 1, "rows", 0))
 	runExamples(t, events.warehouse(), docPage(t, "iceberg.md"))
 }
 

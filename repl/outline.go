@@ -41,7 +41,7 @@ func outlineOf(statement []word) (o outline) {
 		case clause.is("WITH") && statement[i-1].is("WITH", ","):
 			o.withNames = append(o.withNames, w.text)
 		case isTable && !w.is("UNNEST", "TABLE"):
-			o.tables = append(o.tables, namedTable{w.text, aliasOf(w, statement[i+1:])})
+			o.tables = append(o.tables, namedTable{w.text, aliasOf(w, skipAsOf(statement[i+1:]))})
 		}
 	}
 	return o
@@ -67,6 +67,35 @@ func introducesTable(statement []word, at int, clause word) bool {
 		return w.is("JOIN", "TABLE")
 	}
 }
+
+// skipAsOf returns the words after a table without its FOR VERSION AS OF or FOR TIMESTAMP AS OF, if it has one.
+func skipAsOf(after []word) []word {
+	rest := after
+	if len(rest) > 0 && rest[0].is("FOR") {
+		rest = rest[1:]
+	}
+	if len(rest) < 3 || !rest[1].is("AS") || !rest[2].is("OF") {
+		return after
+	}
+	depth := 0
+	for i := 3; i < len(rest); i++ {
+		switch w := rest[i]; {
+		case w.is("("):
+			depth++
+		case w.is(")") && depth > 0:
+			depth--
+		case depth == 0 && (w.is(",", ")") || w.isName && !w.is(valueKeywords...) && !rest[i-1].is(beforeOperand...)):
+			return rest[i:]
+		}
+	}
+	return nil
+}
+
+// valueKeywords may follow an operand in the value of an AS OF, and a name after one of beforeOperand is in that value too.
+var (
+	valueKeywords = strings.Fields("AT DAY HOUR MINUTE MONTH SECOND TIME YEAR ZONE")
+	beforeOperand = strings.Fields("OF + - * / % ||")
+)
 
 func aliasOf(table word, after []word) string {
 	switch {

@@ -119,6 +119,9 @@ func renderRelation(relation Relation) string {
 		if r.Common != nil {
 			return r.Path.String() + "=" + render(r.Common.Query.Items[0].Expr)
 		}
+		if r.AsOf != nil {
+			return r.Path.String() + r.Location + "<" + r.AsOf.String() + " " + render(r.AsOf.Value) + ">"
+		}
 		return r.Path.String() + r.Location
 	case *Aliased:
 		return renderRelation(r.Relation) + " as " + r.Name.Text + renderNames(r.Columns)
