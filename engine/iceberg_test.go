@@ -98,7 +98,7 @@ func TestIcebergVersion1(t *testing.T) {
 }
 
 func TestIcebergRefusals(t *testing.T) {
-	for word, change := range map[string]object{"equality deletes": {"content": 2}, "AVRO": {"file_format": "AVRO"}} {
+	for word, change := range map[string]object{"content 3": {"content": 3}, "AVRO": {"file_format": "AVRO"}} {
 		l := withDeletes(newIceberg(t))
 		for key, value := range change {
 			l.commit(with(l.ids("odd", 1, 1), key, value))
@@ -115,9 +115,9 @@ func TestIcebergRefusals(t *testing.T) {
 	l.wantError("SELECT * FROM information_schema.tables FOR VERSION AS OF 1", ErrUnsupported, "only for Iceberg")
 	l.wantError("WITH w AS (SELECT 1) SELECT * FROM w FOR VERSION AS OF 1", ErrUnsupported, "WITH")
 	l.wantError("SHOW CREATE TABLE t", ErrUnsupported, "Iceberg")
-	l.metadata["format-version"] = 3
+	l.metadata["format-version"] = 4
 	l.publish()
-	l.wantError("SELECT * FROM t", ErrUnsupported, "version 3")
+	l.wantError("SELECT * FROM t", ErrUnsupported, "version 4")
 }
 
 func TestIcebergFilesThatAreCutOrMissing(t *testing.T) {

@@ -18,14 +18,15 @@ import (
 
 // scanner holds the buffers with which one goroutine reads splits. They outlive the statement.
 type scanner struct {
-	stripe    format.Stripe
-	room      format.Room
-	evaluator expr.Evaluator
-	columns   []*scanColumn
-	all       vector.Batch // every row of the current batch, in the filter's columns
-	result    vector.Batch // the rows that passed, in the output columns
-	ahead     lookAhead
-	hints     []hintYield // for each term
+	stripe     format.Stripe
+	room       format.Room
+	namingRoom format.Room // for the columns that deletes read
+	evaluator  expr.Evaluator
+	columns    []*scanColumn
+	all        vector.Batch // every row of the current batch, in the filter's columns
+	result     vector.Batch // the rows that passed, in the output columns
+	ahead      lookAhead
+	hints      []hintYield // for each term
 
 	splitRun
 }
@@ -54,6 +55,7 @@ type scanColumn struct {
 	busy sync.Mutex
 
 	all, matched, unwidened vector.Vector
+	picked                  []int32        // for namingColumn.copyTo
 	inAll                   bool           // whether all holds the current batch
 	fetched                 *vector.Vector // all or matched: the one with the rows that passed
 }
@@ -74,6 +76,7 @@ func (s *Scan) runSplit(ctx context.Context, split int, endGroup func(), out fun
 		counters: stats.From(ctx), spareThreads: s.spareThreads(),
 	}
 	r.room.Bytes = tuning.From(ctx).BatchBytes
+	r.namingRoom.Bytes = r.room.Bytes
 	r.hints = vector.Resize(r.hints, len(s.order.terms))
 	clear(r.hints)
 	needsFile := r.findColumns()

@@ -120,6 +120,10 @@ func (r *scanner) readColumn(i int, v *vector.Vector, first int64, n int, rows [
 		return nil
 	}
 	if c.stored.Type.Equal(t) {
+		if r.deletes.naming[c.stored].has(first, n) {
+			r.deletes.naming[c.stored].copyTo(v, first, n, rows, &c.picked)
+			return nil
+		}
 		return c.reader.Read(v, first, n, rows)
 	}
 	if err := c.reader.Read(&c.unwidened, first, n, rows); err != nil {

@@ -31,7 +31,7 @@ func (m *deleteMemory) hold(bytes int) error {
 // stripeDeletes is what a scanner knows of the deleted rows of its stripe.
 type stripeDeletes struct {
 	before int64   // the file's rows in earlier stripes
-	rows   []int64 // of the current row group
+	rows   []int64 // among those that are being read
 	live   []int32
 	// naming are the columns by whose values the deletes name rows.
 	naming map[*format.Column]*namingColumn
@@ -40,6 +40,27 @@ type stripeDeletes struct {
 type namingColumn struct {
 	reader format.ColumnReader
 	values vector.Vector
+	// from and to are the rows of the stripe that values has.
+	from, to int64
+}
+
+// has reports whether the column, which may be nil, holds n rows from first on.
+func (c *namingColumn) has(first int64, n int) bool {
+	return c != nil && c.from <= first && first+int64(n) <= c.to
+}
+
+// copyTo does what a reader would, so that a column which the query needs too is decoded once.
+func (c *namingColumn) copyTo(v *vector.Vector, first int64, n int, rows []int32, buffer *[]int32) {
+	start := int32(first - c.from)
+	picked := vector.Resize(*buffer, countOf(rows, n))
+	for i := range picked {
+		picked[i] = start + int32(i)
+	}
+	for i, row := range rows {
+		picked[i] = start + row
+	}
+	v.Take(&c.values, picked)
+	*buffer = picked
 }
 
 // deletesOf returns nil for a build, whose filters are of whole files.
@@ -75,24 +96,31 @@ func (r *scanner) beginDeletes(stripe int) {
 	}
 }
 
-// findDeleted looks the deleted rows of a row group up.
-func (r *scanner) findDeleted(from, to int64) (err error) {
+// readLiveRows is readRows for a row group that may have deleted rows. It takes a long or wide one in parts.
+func (r *scanner) readLiveRows(from, to int64) error {
+	const mostRows = 1 << 14
 	deletes := r.scan.deletesOf(r.split.file)
 	if deletes == nil {
-		return nil
+		return r.readRows(from, to)
 	}
-	r.deletes.rows, err = deletes.Among(r.ctx, table.StripeRows{
-		From: from, To: to, Before: r.deletes.before,
-		Read: func(c *format.Column) (*vector.Vector, error) { return r.readNaming(c, from, to) },
-		Hold: r.scan.provider.deleteMemory.hold,
+	return r.namingRoom.Batches(from, to, mostRows, func(first int64, n int) (err error) {
+		end := first + int64(n)
+		r.deletes.rows, err = deletes.Among(r.ctx, table.StripeRows{
+			From: first, To: end, Before: r.deletes.before, Schema: r.split.file.Schema,
+			Read: func(c *format.Column) (*vector.Vector, error) { return r.readNaming(c, first, end) },
+			Hold: r.scan.provider.deleteMemory.hold,
+		})
+		if err != nil {
+			return err
+		}
+		return r.readRows(first, end)
 	})
-	return err
 }
 
 func (r *scanner) readNaming(c *format.Column, from, to int64) (*vector.Vector, error) {
 	column := r.deletes.naming[c]
 	if column == nil {
-		reader, err := r.stripe.Reader(c, nil)
+		reader, err := r.stripe.Reader(c, &r.namingRoom)
 		if err != nil {
 			return nil, err
 		}
@@ -105,7 +133,15 @@ func (r *scanner) readNaming(c *format.Column, from, to int64) (*vector.Vector, 
 		column = &namingColumn{reader: reader}
 		r.deletes.naming[c] = column
 	}
-	return &column.values, column.reader.Read(&column.values, from, int(to-from), nil)
+	if column.from == from && column.to == to {
+		return &column.values, nil
+	}
+	column.from, column.to = 0, 0
+	if err := column.reader.Read(&column.values, from, int(to-from), nil); err != nil {
+		return nil, err
+	}
+	column.from, column.to = from, to
+	return &column.values, nil
 }
 
 // liveRows returns those of n rows from first on that are not deleted, or nil if that is all of them.

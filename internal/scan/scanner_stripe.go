@@ -78,15 +78,12 @@ func (r *scanner) statisticsAllow(kept keptStripe, group int, boundsOf func(*for
 func (r *scanner) readGroup(group int, pickedByIndex bool) error {
 	advance(&r.done.groups, &r.split.furthest.groups, 1, &r.counters.RowGroupsRead)
 	from, to := format.GroupRows(r.stripeRows, r.split.file.Stride, group)
-	if err := r.findDeleted(from, to); err != nil {
-		return err
-	}
 	if r.spareThreads > 0 && pickedByIndex {
 		if err := r.seekAhead(from); err != nil {
 			return err
 		}
 	}
-	readErr := r.readRows(from, to)
+	readErr := r.readLiveRows(from, to)
 	seekErr := r.ahead.finish()
 	if readErr != nil {
 		return readErr

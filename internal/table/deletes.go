@@ -19,8 +19,11 @@ type StripeRows struct {
 	From, To int64
 	// Before is the number of the file's rows in earlier stripes.
 	Before int64
+	// Schema is the file's.
+	Schema *format.Schema
 	// Read gives the column with those rows, for deletes that name rows by their stored values. It is valid until the next call for that column.
+	// Among must pass its error on: if the values are too large, it is asked again about fewer rows.
 	Read func(c *format.Column) (*vector.Vector, error)
-	// Hold counts bytes towards the memory limit until the statement ends. Call it before they are allocated or as they grow.
+	// Hold counts bytes towards the memory limit until the statement ends. Call it before they are allocated or as they grow. A negative number gives bytes back.
 	Hold func(bytes int) error
 }

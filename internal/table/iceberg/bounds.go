@@ -13,13 +13,16 @@ import (
 // Bounds returns what its manifest says of a column, or of a field within one, in a file.
 // A manifest does not say which writer its bounds came from, so those that can be true are trusted, as by every reader.
 func (t *loadedTable) Bounds(f *dataFile, column int, fields []string) prune.Bounds {
-	of := t.root.children[column].below(fields)
+	return t.boundsOf(f.entry, t.root.children[column].below(fields), len(fields) > 0)
+}
+
+func (t *loadedTable) boundsOf(f *entry, of *field, isInStruct bool) prune.Bounds {
 	if of == nil || of.sqlType.Kind == types.Unknown || of.sqlType.Layout() == types.Nested {
 		return prune.Bounds{}
 	}
 	value, isConstant := f.partition.identityValue(of.id)
 	if isConstant {
-		return projection.ConstantBounds(of.sqlType, value, len(fields) > 0)
+		return projection.ConstantBounds(of.sqlType, value, isInStruct)
 	}
 	recorded := f.recordedRange(of)
 	nulls, isCounted := f.nulls.of(of.id)
@@ -43,7 +46,7 @@ func (t *loadedTable) Bounds(f *dataFile, column int, fields []string) prune.Bou
 		bounds.Sieve = f.partition.bucketOf(of)
 	}
 	// Writers disagree on whether a field of a NULL struct counts.
-	if isCounted && len(fields) == 0 {
+	if isCounted && !isInStruct {
 		bounds.NoNulls, bounds.OnlyNulls = nulls == 0, nulls == f.Rows && nulls > 0
 	}
 	return bounds
@@ -56,8 +59,8 @@ func (e *entry) recordedRange(f *field) prune.Bounds {
 	if !hasLower || !hasUpper || f.typeName == uuidType {
 		return prune.Bounds{}
 	}
-	low, lowFits := singleValue(lower, f.sqlType)
-	high, highFits := singleValue(upper, f.sqlType)
+	low, lowFits := f.bound(lower)
+	high, highFits := f.bound(upper)
 	if !lowFits || !highFits {
 		return prune.Bounds{}
 	}
@@ -136,6 +139,19 @@ func startOfPeriod(transform string, n int) (_ time.Time, isPeriod bool) {
 	}
 }
 
+// bound is singleValue for a field, which alone says what a timestamp counts.
+func (f *field) bound(stored string) (_ types.Value, fits bool) {
+	if f.sqlType.Kind != types.Timestamp {
+		return singleValue(stored, f.sqlType)
+	}
+	const dateBytes = 4
+	number, fits := singleValue(stored, types.Of(types.BigInt))
+	if len(stored) == dateBytes {
+		return types.Value{Wide: midnight(number.Int)}, !f.sqlType.Instant
+	}
+	return types.Value{Wide: f.timestamp(number.Int)}, fits
+}
+
 // singleValue reads Iceberg's binary form of a value. One from before a type was promoted is shorter.
 func singleValue(stored string, t *types.Type) (_ types.Value, fits bool) {
 	if t.Layout() == types.Bytes {
@@ -157,8 +173,6 @@ func singleValue(stored string, t *types.Type) (_ types.Value, fits bool) {
 		return types.Value{Float: float64(math.Float32frombits(binary.LittleEndian.Uint32(data)))}, true
 	case t.IsFloat() && len(data) == 8:
 		return types.Value{Float: math.Float64frombits(binary.LittleEndian.Uint64(data))}, true
-	case t.Kind == types.Timestamp && len(data) == 8:
-		return types.Value{Wide: types.FromMicros(int64(binary.LittleEndian.Uint64(data)))}, true
 	default:
 		return types.Value{}, false
 	}

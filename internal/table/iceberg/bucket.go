@@ -16,25 +16,29 @@ import (
 type bucket struct {
 	of            *types.Type
 	number, count int64
+	countsNanos   bool
 }
 
 // bucketOf returns the bucket that the partition confines a field to, or nil.
 func (p *partition) bucketOf(f *field) prune.Sieve {
-	// Writers have disagreed on the bytes of a UUID.
-	if f.typeName == uuidType {
+	// Writers have disagreed on the bytes of a UUID, and a date has another hash than its timestamp.
+	if f.typeName == uuidType || f.wasDate {
 		return nil
 	}
 	number, count, found := p.transformed(f, "bucket")
 	if !found || number.Int < 0 || number.Int >= count {
 		return nil
 	}
-	return bucket{of: f.sqlType, number: number.Int, count: count}
+	return bucket{of: f.sqlType, number: number.Int, count: count, countsNanos: f.countsNanos()}
 }
 
 func (b bucket) MayHold(t *types.Type, v types.Value) bool {
 	stored, match := types.Narrow(v, t, b.of)
 	if match != types.MatchOne {
 		return match == types.MatchUnknown
+	}
+	if b.countsNanos { // which the hash leaves out
+		stored.Wide = types.FromMicros(stored.Wide.Time().UnixMicro())
 	}
 	hash, isCertain := bucketHash(b.of, stored)
 	return !isCertain || int64(hash&math.MaxInt32)%b.count == b.number

@@ -3,140 +3,110 @@ package iceberg
 import (
 	"context"
 	"slices"
-	"strings"
-	"sync"
 
+	"github.com/minisql/minisql/internal/storage"
 	"github.com/minisql/minisql/internal/table"
+	"github.com/minisql/minisql/internal/table/deletionvector"
 )
 
-// The field IDs of a position delete file's columns.
-const (
-	pathFieldID     = 2147483546
-	positionFieldID = 2147483545
-)
-
-// deleteIndex finds the delete files that can touch a data file.
-type deleteIndex struct {
-	// byTarget has those that name one data file, and byPartition the others.
-	byTarget, byPartition map[string][]*deleteFile
+// deleteFiles are those of a snapshot, by their sort.
+type deleteFiles struct {
+	positions  []*positionFile
+	equalities []*equalityFile
+	vectors    map[string][]vectorBlob // by the recorded path of the data file
 }
 
-func newDeleteIndex(files []*deleteFile, data []*dataFile, location string) *deleteIndex {
-	x := &deleteIndex{byTarget: map[string][]*deleteFile{}, byPartition: map[string][]*deleteFile{}}
-	if len(files) == 0 || len(data) == 0 {
-		return x
+// vectorBlob is a deletion vector in the Puffin file at path.
+type vectorBlob struct {
+	*entry
+	path string
+}
+
+func (d *deleteFiles) add(e *entry, path string, store storage.Store) {
+	switch {
+	case e.content == contentEqualityDeletes:
+		d.equalities = append(d.equalities, &equalityFile{entry: e, path: path})
+	case e.blob != nil:
+		d.vectors[e.referenced] = append(d.vectors[e.referenced], vectorBlob{e, path})
+	default:
+		d.positions = append(d.positions, newPositionFile(e, path, store))
 	}
-	paths := make([]string, len(data))
-	for i, f := range data {
-		paths[i] = f.recordedPath
+}
+
+// assignDeletes gives each data file the deletes that apply to it. It reads none of them.
+func (t *loadedTable) assignDeletes(files *deleteFiles) error {
+	positions := newPositionIndex(files.positions, t.Files, t.metadata.Location)
+	groups, err := t.groupEqualityFiles(files.equalities)
+	if err != nil {
+		return err
 	}
-	slices.Sort(paths)
-	shared := sharedFolder(paths[0], paths[len(paths)-1])
-	for _, d := range files {
-		// Such bounds are from before the table's paths were rewritten.
-		if !d.mayNameFilesIn(location+"/") && !d.mayNameFilesIn(shared) {
-			d.first, d.last = "", ""
+	for _, f := range t.Files {
+		vector, err := t.vectorOf(f, files.vectors[f.recordedPath])
+		if err != nil {
+			return err
 		}
-		if d.first == d.last && !beginsLongerPath(d.first, paths) {
-			x.byTarget[d.first] = append(x.byTarget[d.first], d)
-		} else {
-			x.byPartition[d.partition.key] = append(x.byPartition[d.partition.key], d)
+		// A vector has all that the position delete files say of its data file.
+		if vector != nil {
+			f.Deletes = append(f.Deletes, vector)
+		} else if byPosition := positions.of(f.entry); byPosition != nil {
+			f.Deletes = append(f.Deletes, byPosition)
+		}
+		for _, g := range slices.Concat(groups[everyPartition], groups[f.partition.key]) {
+			if byKey := g.deletesOf(f); byKey != nil {
+				f.Deletes = append(f.Deletes, byKey)
+			}
 		}
 	}
-	return x
+	return nil
 }
 
-// sharedFolder returns the longest start of two paths that ends in a slash.
-func sharedFolder(a, b string) string {
-	for !strings.HasPrefix(b, a) {
-		a = a[:len(a)-1]
-	}
-	return a[:strings.LastIndexByte(a, '/')+1]
-}
-
-func (d *deleteFile) mayNameFilesIn(folder string) bool {
-	return strings.HasPrefix(d.first, folder) || d.mayName(folder)
-}
-
-// beginsLongerPath reports whether a bound may be what is left of one of some sorted paths.
-func beginsLongerPath(bound string, paths []string) bool {
-	at, isWhole := slices.BinarySearch(paths, bound)
-	if isWhole {
-		at++
-	}
-	return at < len(paths) && strings.HasPrefix(paths[at], bound)
-}
-
-func (x *deleteIndex) of(data *entry) *positionDeletes {
-	own, shared := x.byTarget[data.recordedPath], x.byPartition[data.partition.key]
-	if !slices.ContainsFunc(own, data.isTouchedBy) && !slices.ContainsFunc(shared, data.isTouchedBy) {
-		return nil
-	}
-	return &positionDeletes{data: data, own: own, shared: shared}
-}
-
-// isTouchedBy allows equal sequence numbers: a commit may delete rows that it has added.
-func (e *entry) isTouchedBy(d *deleteFile) bool {
-	return e.sequence <= d.sequence && d.mayName(e.recordedPath)
-}
-
-// mayName allows for an upper bound that was shortened and not raised.
-func (d *deleteFile) mayName(path string) bool {
-	return d.first <= path && (path <= d.last || strings.HasPrefix(path, d.last))
-}
-
-// positionDeletes are the position deletes of one data file. They are safe for concurrent use.
-type positionDeletes struct {
-	data        *entry
-	own, shared []*deleteFile
-
-	mutex     sync.Mutex
-	isLoaded  bool
-	positions []int64
-}
-
-// Positions returns the deleted rows, ascending and distinct. hold is told of the memory that loading them takes.
-func (d *positionDeletes) Positions(ctx context.Context, hold func(bytes int) error) ([]int64, error) {
-	d.mutex.Lock()
-	defer d.mutex.Unlock()
-	if d.isLoaded {
-		return d.positions, nil
-	}
-	var parts [][]int64
-	for _, file := range slices.Concat(d.own, d.shared) {
-		if !d.data.isTouchedBy(file) {
+// vectorOf returns the one that applies among the vectors that name a data file, or nil.
+func (t *loadedTable) vectorOf(f *dataFile, blobs []vectorBlob) (vector *deletionvector.Vector, _ error) {
+	for _, b := range blobs {
+		if b.sequence < f.sequence {
 			continue
 		}
-		byPath, err := file.positions(ctx, hold)
+		if vector != nil {
+			return nil, corrupt("the file %s has two deletion vectors, in %s and %s", f.Path, vector.Path, b.path)
+		}
+		vector = &deletionvector.Vector{Store: t.reader.store, Path: b.path, Range: *b.blob, Cardinality: b.Rows, Rows: f.Rows}
+	}
+	return vector, nil
+}
+
+// allDeletes are the rows that any of several deletes name.
+type allDeletes []table.Deletes
+
+// Among implements table.Deletes.
+func (all allDeletes) Among(ctx context.Context, rows table.StripeRows) (deleted []int64, _ error) {
+	for _, deletes := range all {
+		more, err := deletes.Among(ctx, rows)
 		if err != nil {
 			return nil, err
 		}
-		parts = append(parts, byPath[d.data.recordedPath])
-	}
-	total := 0
-	for _, part := range parts {
-		total += len(part)
-	}
-	if err := hold(positionBytes * total); err != nil {
-		return nil, err
-	}
-	all := slices.Concat(parts...)
-	slices.Sort(all)
-	d.positions, d.isLoaded = slices.Compact(all), true
-	return d.positions, nil
-}
-
-// Among implements table.Deletes.
-func (d *positionDeletes) Among(ctx context.Context, rows table.StripeRows) ([]int64, error) {
-	positions, err := d.Positions(ctx, rows.Hold)
-	if err != nil {
-		return nil, err
-	}
-	from, _ := slices.BinarySearch(positions, rows.Before+rows.From)
-	to, _ := slices.BinarySearch(positions, rows.Before+rows.To)
-	deleted := make([]int64, to-from)
-	for i, position := range positions[from:to] {
-		deleted[i] = position - rows.Before
+		deleted = union(deleted, more)
 	}
 	return deleted, nil
+}
+
+// union merges two lists that are ascending and distinct into another.
+func union(a, b []int64) []int64 {
+	if len(a) == 0 {
+		return b
+	}
+	if len(b) == 0 {
+		return a
+	}
+	merged := make([]int64, 0, len(a)+len(b))
+	for len(a) > 0 && len(b) > 0 {
+		least := min(a[0], b[0])
+		merged = append(merged, least)
+		if a[0] == least {
+			a = a[1:]
+		}
+		if b[0] == least {
+			b = b[1:]
+		}
+	}
+	return append(append(merged, a...), b...)
 }

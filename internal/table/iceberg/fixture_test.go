@@ -23,6 +23,7 @@ import (
 	"github.com/minisql/minisql/internal/data/vector"
 	"github.com/minisql/minisql/internal/format"
 	"github.com/minisql/minisql/internal/storage"
+	"github.com/minisql/minisql/internal/table"
 )
 
 type object = map[string]any
@@ -271,11 +272,9 @@ func (f *openedFile) find(t *loadedTable, name string) *format.Column {
 
 // read returns the values of a column in the rows of a file that are not deleted.
 func (m *madeTable) read(t *loadedTable, f *dataFile, name string) (texts []string, err error) {
-	var deleted []int64
-	if f.Deletes != nil {
-		if deleted, err = f.Deletes.Positions(m.Context(), func(int) error { return nil }); err != nil {
-			return nil, err
-		}
+	deleted, err := f.Deletes.Among(m.Context(), table.StripeRows{To: f.Rows, Hold: func(int) error { return nil }})
+	if err != nil {
+		return nil, err
 	}
 	file, err := m.openFile(t, f)
 	if err != nil {

@@ -2,10 +2,12 @@ package iceberg
 
 import (
 	"context"
+	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/minisql/minisql/internal/base/fault"
+	"github.com/minisql/minisql/internal/storage"
 	"github.com/minisql/minisql/internal/table"
 )
 
@@ -37,6 +39,9 @@ type entryRecord struct {
 		Upper       byField[string] `avro:"upper_bounds"`
 		KeyMetadata []byte          `avro:"key_metadata"`
 		Referenced  string          `avro:"referenced_data_file"`
+		EqualityIDs []int           `avro:"equality_ids"`
+		BlobOffset  *int64          `avro:"content_offset"`
+		BlobSize    *int64          `avro:"content_size_in_bytes"`
 	} `avro:"data_file"`
 }
 
@@ -64,9 +69,11 @@ type entry struct {
 	partition         *partition
 	nulls, nans       byField[int64]
 	lower, upper      byField[string]
-	isDeletes         bool
-	referenced        string // the one data file that a delete file names, or ""
-	refusal           error  // why a snapshot with this file cannot be read
+	content           int32
+	equalityIDs       []int          // the fields that equality deletes compare, ascending
+	blob              *storage.Range // where a deletion vector lies in its file
+	referenced        string         // the one data file that a delete file names, or ""
+	refusal           error          // why a snapshot with this file cannot be read
 }
 
 func (e *entry) footprint() int {
@@ -85,6 +92,9 @@ func (t *loadedTable) entriesOf(ctx context.Context, s *snapshot, m manifest) ([
 	path, err := t.locate(m.recordedPath)
 	if err != nil {
 		return nil, err
+	}
+	if m.isEncrypted {
+		return nil, fault.InFile(errEncrypted, path)
 	}
 	isCounted := m.liveFiles >= 0 || s.files() > 0
 	return cached(t.reader, manifestKey{path, t.metadata.UUID, m, isCounted}, func() ([]*entry, int, error) {
@@ -145,7 +155,7 @@ func (m manifest) entryOf(record *entryRecord) (*entry, error) {
 		RecordedFile: table.RecordedFile{Rows: f.Rows, Size: f.Size},
 		recordedPath: f.Path, sequence: m.sequence, addedBy: m.addedBy,
 		nulls: f.Nulls, nans: f.NaNs, lower: f.Lower, upper: f.Upper,
-		isDeletes: f.Content != contentData, referenced: f.Referenced,
+		content: f.Content, referenced: f.Referenced,
 	}
 	if record.SnapshotID != nil {
 		e.addedBy = *record.SnapshotID
@@ -153,19 +163,27 @@ func (m manifest) entryOf(record *entryRecord) (*entry, error) {
 	if record.Sequence != nil {
 		e.sequence = *record.Sequence
 	}
+	isVector := f.Content == contentPositionDeletes && strings.EqualFold(f.Format, "puffin")
 	switch {
 	case f.Path == "" || f.Rows < 0:
 		return nil, corrupt("an entry lacks its file's path or number of rows")
 	case record.Sequence == nil && record.Status != statusAdded && m.sequence != 0:
 		return nil, corrupt("the entry of %s lacks its sequence number", f.Path)
-	case f.Content == contentEqualityDeletes:
-		e.refusal = unsupported("Iceberg equality deletes are not supported; compacting the table removes them")
-	case f.Content != contentData && f.Content != contentPositionDeletes:
+	case f.Content < contentData || f.Content > contentEqualityDeletes:
 		e.refusal = unsupported("Iceberg files with the content %d are not supported", f.Content)
-	case !strings.EqualFold(f.Format, "orc") && !strings.EqualFold(f.Format, "parquet"):
+	case !isVector && !strings.EqualFold(f.Format, "orc") && !strings.EqualFold(f.Format, "parquet"):
 		e.refusal = unsupported("Iceberg files in the format %q are not supported, only ORC and Parquet", fault.Shorten(f.Format))
 	case len(f.KeyMetadata) > 0:
 		e.refusal = unsupported("encrypted Iceberg files are not supported")
+	case isVector && (f.Referenced == "" || f.BlobOffset == nil || f.BlobSize == nil):
+		return nil, corrupt("the entry of a deletion vector in %s lacks its data file, its offset or its size", f.Path)
+	case isVector:
+		e.blob = &storage.Range{Offset: *f.BlobOffset, Length: *f.BlobSize}
+	case f.Content == contentEqualityDeletes && len(f.EqualityIDs) == 0:
+		return nil, corrupt("the entry of %s does not say which columns its equality deletes compare", f.Path)
+	case f.Content == contentEqualityDeletes:
+		slices.Sort(f.EqualityIDs)
+		e.equalityIDs = slices.Compact(f.EqualityIDs)
 	}
 	return e, nil
 }

@@ -12,6 +12,7 @@ type manifest struct {
 	length, liveFiles int64
 	sequence, addedBy int64
 	specID            int64
+	isEncrypted       bool
 }
 
 // listKey is the key of a manifest list in the cache.
@@ -68,6 +69,8 @@ func manifestOf(record map[string]any) manifest {
 		sequence: max(0, number("sequence_number")), addedBy: number("added_snapshot_id"),
 	}
 	m.recordedPath, _ = record["manifest_path"].(string)
+	key, _ := record["key_metadata"].([]byte)
+	m.isEncrypted = len(key) > 0
 	// Older writers have other names for these.
 	added := number("added_files_count", "added_data_files_count")
 	existing := number("existing_files_count", "existing_data_files_count")

@@ -32,7 +32,7 @@ func (f *dataFile) Stored(schema *format.Schema) []*format.Column {
 	m := f.matcher
 	known, found := m.bySchema.Load(schema)
 	if !found {
-		known, _ = m.bySchema.LoadOrStore(schema, m.ofRoot(schema.Root))
+		known, _ = m.bySchema.LoadOrStore(schema, m.ofRoot(m.table.root, schema.Root))
 	}
 	return known.([]*format.Column)
 }
@@ -48,8 +48,8 @@ func (f *dataFile) Project(tail *format.Tail) (*format.Tail, error) {
 
 var errNoIDs = errors.New("the file has no Iceberg field IDs, and the table has no name mapping")
 
-func (m *matcher) ofRoot(root *format.Column) (columns []*format.Column) {
-	wanted, mapping := m.table.root, m.table.metadata.mapping
+func (m *matcher) ofRoot(wanted *field, root *format.Column) (columns []*format.Column) {
+	mapping := m.table.metadata.mapping
 	hasIDs := slices.ContainsFunc(root.Children, func(c *format.Column) bool { return c.HasFieldID })
 	if hasIDs || mapping != nil || len(root.Children) == 0 {
 		return m.ofFields(wanted, root, mapping)
@@ -100,6 +100,7 @@ func (m *matcher) ofFields(wanted *field, stored *format.Column, mapping []mappe
 	}
 	for i, f := range wanted.children {
 		switch {
+		case f.typeName == nullType:
 		case m.hasIdentityOn(f.id): // wins over a stored column, as in Iceberg's Java library, since files are pruned by it
 			columns[i] = partitionColumn(stored, f)
 		case columns[i] == nil:
@@ -112,6 +113,8 @@ func (m *matcher) ofFields(wanted *field, stored *format.Column, mapping []mappe
 func (m *matcher) ofColumn(wanted *field, stored *format.Column, mapping []mappedName) *format.Column {
 	from, to := stored.Type, wanted.sqlType
 	switch {
+	case wanted.typeName == nullType:
+		return nil
 	case to.Kind == types.Unknown:
 		return projection.Unreadable(stored, wanted.sqlType, unknownType(wanted))
 	case from.Kind == types.Unknown: // all NULL, or unreadable already
@@ -139,6 +142,8 @@ func isPromotion(from, to *types.Type) bool {
 		return from.Kind <= to.Kind
 	case from.Kind == types.Decimal && to.Kind == types.Decimal:
 		return from.Scale == to.Scale && from.Precision <= to.Precision
+	case from.Kind == types.Date && to.Kind == types.Timestamp:
+		return !to.Instant
 	default:
 		return from.Kind == to.Kind || from.IsText() && to.Kind == types.Varchar
 	}

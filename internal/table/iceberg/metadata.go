@@ -9,23 +9,25 @@ import (
 	"strings"
 
 	"github.com/minisql/minisql/internal/base/fault"
+	"github.com/minisql/minisql/internal/data/types"
 )
 
 const mostMetadataBytes = 256 << 20
 
 // metadata is a metadata file. Version 1 may have Schema and Spec in place of the lists.
 type metadata struct {
-	Version    int               `json:"format-version"`
-	UUID       string            `json:"table-uuid"`
-	Location   string            `json:"location"`
-	SchemaID   int               `json:"current-schema-id"`
-	Schemas    []*typeJSON       `json:"schemas"`
-	Schema     *typeJSON         `json:"schema"`
-	SpecID     int               `json:"default-spec-id"`
-	Specs      []partitionSpec   `json:"partition-specs"`
-	Spec       []partitionField  `json:"partition-spec"`
-	Properties map[string]string `json:"properties"`
-	Log        []logEntry        `json:"metadata-log"`
+	Version        int               `json:"format-version"`
+	UUID           string            `json:"table-uuid"`
+	Location       string            `json:"location"`
+	SchemaID       int               `json:"current-schema-id"`
+	Schemas        []*typeJSON       `json:"schemas"`
+	Schema         *typeJSON         `json:"schema"`
+	SpecID         int               `json:"default-spec-id"`
+	Specs          []partitionSpec   `json:"partition-specs"`
+	Spec           []partitionField  `json:"partition-spec"`
+	Properties     map[string]string `json:"properties"`
+	Log            []logEntry        `json:"metadata-log"`
+	EncryptionKeys []json.RawMessage `json:"encryption-keys"`
 	snapshots
 
 	roots   map[int]*field // by the ID of a schema
@@ -79,6 +81,8 @@ func decodeMetadata(data []byte, isGzipped bool) (m *metadata, footprint int, er
 
 var errLargeMetadata = fault.New(fault.ErrLimit, "the Iceberg metadata is over the limit of %d MiB", mostMetadataBytes>>20)
 
+var errEncrypted = unsupported("encrypted Iceberg tables are not supported")
+
 func gunzip(data []byte) ([]byte, error) {
 	reader, err := gzip.NewReader(bytes.NewReader(data))
 	if err == nil {
@@ -97,8 +101,10 @@ func parseMetadata(data []byte) (*metadata, error) {
 	m := new(metadata)
 	err := json.Unmarshal(data, m)
 	switch {
-	case m.Version > 2:
-		return nil, unsupported("Iceberg format version %d is not supported, only 1 and 2", m.Version)
+	case m.Version > 3:
+		return nil, unsupported("Iceberg format version %d is not supported, only 1 to 3", m.Version)
+	case len(m.EncryptionKeys) > 0:
+		return nil, errEncrypted
 	case err != nil:
 		return nil, corrupt("the metadata cannot be parsed: %v", err)
 	case m.Version < 1 || m.Location == "":
@@ -128,7 +134,11 @@ func (m *metadata) buildSchemas() error {
 			return err
 		}
 		m.roots[schema.SchemaID] = root
-		root.each(func(f *field) { m.fields[f.id] = f })
+		root.each(func(f *field) {
+			before := m.fields[f.id]
+			f.wasDate = before != nil && f.sqlType.Kind == types.Timestamp && (before.wasDate || before.sqlType.Kind == types.Date)
+			m.fields[f.id] = f
+		})
 	}
 	return nil
 }

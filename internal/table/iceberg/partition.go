@@ -1,7 +1,9 @@
 package iceberg
 
 import (
+	"encoding/json"
 	"fmt"
+	"math"
 	"math/big"
 	"slices"
 	"strconv"
@@ -22,6 +24,25 @@ type partitionField struct {
 	SourceID  int    `json:"source-id"`
 }
 
+// UnmarshalJSON gives a transform of several arguments no source, so that it says nothing of any field.
+func (f *partitionField) UnmarshalJSON(data []byte) error {
+	const noSource = math.MinInt
+	type plain partitionField
+	recorded := struct {
+		plain
+		SourceIDs []int `json:"source-ids"`
+	}{plain: plain{SourceID: noSource}}
+	err := json.Unmarshal(data, &recorded)
+	*f = partitionField(recorded.plain)
+	switch {
+	case len(recorded.SourceIDs) == 1:
+		f.SourceID = recorded.SourceIDs[0]
+	case len(recorded.SourceIDs) > 1:
+		f.SourceID = noSource
+	}
+	return err
+}
+
 const identity = "identity"
 
 // partition is a value for each field of a spec.
@@ -31,6 +52,11 @@ type partition struct {
 	values []types.Value
 	// key is the same for equal partitions of one spec, whatever manifests they come from.
 	key string
+}
+
+// isWholeTable reports whether the spec is unpartitioned. Version 1 drops a field by making it void.
+func (p *partition) isWholeTable() bool {
+	return !slices.ContainsFunc(p.fields, func(f partitionField) bool { return f.Transform != "void" })
 }
 
 // identityValue returns the value that a field has throughout the partition, if the spec says so.
@@ -109,6 +135,9 @@ func (r *partitionReader) read(record map[string]any) (*partition, error) {
 		if !fits {
 			return nil, corrupt("a value of the partition field %q is not of its type", f.Name)
 		}
+		if f.Transform == identity {
+			value = asDateAndTimestamp(value, r.metadata.resultType(f))
+		}
 		p.values = append(p.values, value)
 	}
 	p.key = fmt.Sprintf("%d %#v", r.spec.ID, p.values)
@@ -118,12 +147,27 @@ func (r *partitionReader) read(record map[string]any) (*partition, error) {
 	return r.known[p.key], nil
 }
 
+// asDateAndTimestamp fills in both forms of a time, since snapshots from before and after a promotion share the entry.
+func asDateAndTimestamp(v types.Value, t *types.Type) types.Value {
+	switch t.Kind {
+	case types.Date:
+		v.Wide = midnight(v.Int)
+	case types.Timestamp:
+		v.Int = types.FloorDiv(v.Wide.Hi, types.SecondsPerDay)
+	default:
+	}
+	return v
+}
+
 // partitionValue converts what Avro has decoded. Writers differ in whether they mark logical types.
 func partitionValue(decoded any, t *types.Type, source *field) (_ types.Value, fits bool) {
 	switch v := decoded.(type) {
 	case nil:
 		return types.Value{Null: true}, true
 	case int32:
+		if t.Kind == types.Timestamp { // from when the column was a date
+			return types.Value{Wide: midnight(int64(v))}, !t.Instant
+		}
 		return partitionValue(int64(v), t, source)
 	case time.Duration:
 		return partitionValue(v.Microseconds(), t, source)
@@ -140,7 +184,7 @@ func partitionValue(decoded any, t *types.Type, source *field) (_ types.Value, f
 		return types.Value{Int: types.Bool(v)}, t.Kind == types.Boolean
 	case int64:
 		if t.Kind == types.Timestamp {
-			return types.Value{Wide: types.FromMicros(v)}, true
+			return types.Value{Wide: source.timestamp(v)}, true
 		}
 		return types.Value{Int: v}, t.Layout() == types.Ints
 	case float64:

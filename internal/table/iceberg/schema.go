@@ -43,16 +43,20 @@ type field struct {
 	sqlType  *types.Type // the unknown one if we have none for it
 	children []*field
 	initial  json.RawMessage // its value in a file that lacks it
+	wasDate  bool            // in an earlier schema, and is now a timestamp
 }
 
 const (
 	uuidType  = "uuid"
 	uuidBytes = 16
+	// nullType is that of a field which is always NULL, and which no file stores.
+	nullType = "unknown"
 )
 
 var primitiveKinds = map[string]types.Kind{
 	"boolean": types.Boolean, "int": types.Integer, "long": types.BigInt, "float": types.Real, "double": types.Double,
 	"date": types.Date, "timestamp": types.Timestamp, "string": types.Varchar, uuidType: types.Varchar, "binary": types.Binary,
+	"timestamp_ns": types.Timestamp,
 }
 
 func primitiveType(name string) *types.Type {
@@ -61,7 +65,7 @@ func primitiveType(name string) *types.Type {
 	switch {
 	case err == nil && 0 <= scale && scale <= precision && precision <= types.MaxPrecision:
 		return types.DecimalOf(precision, scale)
-	case name == "timestamptz":
+	case name == "timestamptz" || name == "timestamptz_ns":
 		return &types.Type{Kind: types.Timestamp, Instant: true}
 	case strings.HasPrefix(name, "fixed["):
 		return types.Of(types.Binary)
@@ -105,6 +109,22 @@ func newField(id int, name string, t *typeJSON) (f *field, err error) {
 		f.sqlType = primitiveType(t.Name)
 	}
 	return f, err
+}
+
+func (f *field) isUnsupported() bool {
+	return f.sqlType.Kind == types.Unknown && f.typeName != nullType
+}
+
+func (f *field) countsNanos() bool {
+	return f.typeName == "timestamp_ns" || f.typeName == "timestamptz_ns"
+}
+
+// timestamp returns the time that is some of the field's units after the start of 1970.
+func (f *field) timestamp(units int64) types.Int128 {
+	if f.countsNanos() {
+		return types.Time(0, units)
+	}
+	return types.FromMicros(units)
 }
 
 func (f *field) each(visit func(*field)) {

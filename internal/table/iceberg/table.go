@@ -1,4 +1,4 @@
-// Package iceberg reads tables of Apache Iceberg, versions 1 and 2.
+// Package iceberg reads tables of Apache Iceberg, versions 1 to 3.
 //
 // A catalog (registered.go) or the table's folder (current.go) says which metadata file is current.
 // That file (metadata.go) names a snapshot, whose manifests (manifest.go) list the data files and
@@ -48,7 +48,7 @@ type dataFile struct {
 	// Path is relative to the table, or else absolute.
 	Path string
 	// Deletes is nil if no delete file can touch this one.
-	Deletes *positionDeletes
+	Deletes allDeletes
 	*entry
 	matcher *matcher
 }
@@ -114,23 +114,22 @@ func (t *loadedTable) readFiles(ctx context.Context, s *snapshot) error {
 	if err := s.checkFiles(int64(len(all))); err != nil {
 		return err
 	}
-	deleteFiles, err := t.addFiles(all)
+	deletes, err := t.addFiles(all)
 	if err != nil {
 		return err
 	}
-	deletes := newDeleteIndex(deleteFiles, t.Files, t.metadata.Location)
 	slices.SortFunc(t.Files, func(a, b *dataFile) int { return strings.Compare(a.Path, b.Path) })
 	for i, f := range t.Files {
 		if i > 0 && f.Path == t.Files[i-1].Path {
 			return corrupt("snapshot %d lists the file %s twice", s.ID, f.Path)
 		}
-		f.Deletes = deletes.of(f.entry)
 	}
-	return nil
+	return t.assignDeletes(deletes)
 }
 
 // addFiles gives the table the data files among some entries, and returns the delete files.
-func (t *loadedTable) addFiles(entries []*entry) (deletes []*deleteFile, err error) {
+func (t *loadedTable) addFiles(entries []*entry) (*deleteFiles, error) {
+	deletes := &deleteFiles{vectors: map[string][]vectorBlob{}}
 	bySpec := map[int]*matcher{}
 	for _, e := range entries {
 		path, err := t.locate(e.recordedPath)
@@ -139,8 +138,8 @@ func (t *loadedTable) addFiles(entries []*entry) (deletes []*deleteFile, err err
 			return nil, err
 		case e.refusal != nil:
 			return nil, fault.InFile(e.refusal, path)
-		case e.isDeletes:
-			deletes = append(deletes, newDeleteFile(e, path, t.reader.store))
+		case e.content != contentData:
+			deletes.add(e, path, t.reader.store)
 		default:
 			spec := e.partition.specID
 			if bySpec[spec] == nil {

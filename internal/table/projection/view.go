@@ -48,7 +48,11 @@ func (r *viewReader) reshapeChildren(out, in *vector.Vector, view *format.Column
 	out.Offsets = append(out.Offsets[:0], in.Offsets...)
 	for i, child := range view.Children {
 		if child == nil {
-			out.Children[i].Fill(view.Type.Fields[i].Type, types.Value{Null: true}, in.Len)
+			n := in.Len
+			if view.Type.Kind != types.Struct {
+				n = in.Children[i].Len
+			}
+			out.Children[i].Fill(view.Type.Fields[i].Type, types.Value{Null: true}, n)
 			continue
 		}
 		source := in

@@ -48,7 +48,7 @@ func idsInFile(ctx context.Context, f *table.File, file storage.File, tail *form
 	if err != nil {
 		return nil, err
 	}
-	rows := table.StripeRows{To: f.Rows(), Hold: func(int) error { return nil }}
+	rows := table.StripeRows{To: f.Rows(), Schema: f.Schema, Hold: func(int) error { return nil }}
 	rows.Read = func(c *format.Column) (*vector.Vector, error) {
 		reader, err := stripe.Reader(c, nil)
 		if err != nil {

@@ -13,8 +13,8 @@ import (
 
 const positionBytes = 8
 
-// deleteFile is a file of position deletes, which a statement reads at most once.
-type deleteFile struct {
+// positionFile is a file of position deletes, which a statement reads at most once.
+type positionFile struct {
 	*entry
 	path  string
 	store storage.Store
@@ -25,8 +25,8 @@ type deleteFile struct {
 	byPath map[string][]int64
 }
 
-func newDeleteFile(e *entry, path string, store storage.Store) *deleteFile {
-	d := &deleteFile{entry: e, path: path, store: store}
+func newPositionFile(e *entry, path string, store storage.Store) *positionFile {
+	d := &positionFile{entry: e, path: path, store: store}
 	lower, _ := e.lower.of(pathFieldID)
 	upper, _ := e.upper.of(pathFieldID)
 	switch {
@@ -38,7 +38,7 @@ func newDeleteFile(e *entry, path string, store storage.Store) *deleteFile {
 	return d
 }
 
-func (d *deleteFile) positions(ctx context.Context, hold func(int) error) (map[string][]int64, error) {
+func (d *positionFile) positions(ctx context.Context, hold func(int) error) (map[string][]int64, error) {
 	d.mutex.Lock()
 	defer d.mutex.Unlock()
 	if d.byPath != nil {
