@@ -133,6 +133,18 @@ func TestDeltaTypesMayWiden(t *testing.T) {
 	}
 }
 
+func TestDeltaNumberThatOutgrowsItsTypeIsAnError(t *testing.T) {
+	type row struct {
+		Int     int64 `parquet:"i"`
+		Decimal int64 `parquet:"d,decimal(2:18)"`
+	}
+	d := newDelta(t)
+	d.Columns(dt.Field("i", "integer"), dt.Field("d", "decimal(4,2)"))
+	d.Commit(dt.Add(d.File("a", dt.Parquet(row{1 << 31, 10000}))))
+	d.wantError("SELECT i FROM t", ErrValue, "t/a", "2147483648", "as integer")
+	d.wantError("SELECT d FROM t", ErrValue, "t/a", "100.00", "as decimal(4,2)")
+}
+
 func TestDeltaColumnThatCannotBeReadFailsOnlyItsQueries(t *testing.T) {
 	type row struct {
 		ID, Variant, Void, Day int64

@@ -24,7 +24,7 @@ func TestDeltaDeletedRowNeverComesBack(t *testing.T) {
 	d.want("SELECT id FROM t WHERE id = 3")
 	d.want("SELECT v FROM (VALUES 3, 4) l(v) JOIN t ON id = v", "4")
 	d.want("FIND 3", "hive.default.t|id|i|0|0|SELECT * FROM default.t WHERE id = 3")
-	d.wantError("SHOW SPLITS FROM t", ErrUnsupported, "Delta")
+	d.wantError("SHOW SPLITS FOR SELECT * FROM t", ErrUnsupported, "Delta")
 	if r := newLake(t, d.config).want("SELECT id FROM t WHERE id = 4", "4"); r.FilesOpened != 1 {
 		t.Errorf("after a delete, a lookup opens %d files", r.FilesOpened)
 	}
@@ -60,14 +60,17 @@ func TestDeltaVectorThatIsNotWholeIsAnError(t *testing.T) {
 	d.wantDamage(ErrCorrupt, path, "checksum")
 	d.lose(path)
 	d.wantDamage(fs.ErrNotExist, path)
+	d.Put(path, whole)
 	for words, descriptor := range map[string]dt.Object{
 		"cannot be decoded":  dt.With(dt.Inline(0), "pathOrInlineDv", "~~~~~"),
 		"1 row, but 2":       dt.With(dt.Inline(0), "cardinality", 2),
 		"the position 3":     dt.Inline(3),
 		"does not name":      dt.With(vector, "pathOrInlineDv", "short"),
+		"on are recorded":    dt.With(dt.With(vector, "sizeInBytes", 1<<62), "cardinality", 1<<62),
+		"cut short":          dt.With(dt.With(vector, "sizeInBytes", 1<<25), "cardinality", 1<<25),
 		"are recorded for 1": dt.With(vector, "sizeInBytes", 1<<30),
 	} {
-		d.Commit(d.Delete("a", descriptor)...)
+		d.Commit(dt.Add(dt.With(d.Live["a"], "deletionVector", descriptor)))
 		d.wantDamage(ErrCorrupt, words)
 	}
 }

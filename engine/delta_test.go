@@ -182,11 +182,15 @@ func TestDeltaLogThatIsNotWholeIsAnError(t *testing.T) {
 		"a cut commit":         {cut(last, func(data string) int { return len(data) - 9 }), last + ": damaged Delta table: this file of its log is cut short in action 2"},
 		"an empty commit":      {cut(last, func(string) int { return 0 }), last},
 		"a line less":          {cut(last, func(data string) int { return strings.Index(data, "\n") + 1 }), "fails the checksum 00000000000000000003.crc"},
+		"only the checksum":    {func(d deltaTable) { d.lose(last) }, "lacks the commit 00000000000000000003.json"},
+		"a lost vector":        {func(d deltaTable) { d.Put(dt.LogPath(3, "crc"), []byte(`{"numFiles":3,"numDeletedRecordsOpt":2}`)) }, "0 deleted rows, but 2"},
 		"no JSON":              {func(d deltaTable) { d.Put(last, []byte("{}\n<html>")) }, "action 2"},
 		"a file twice":         {func(d deltaTable) { d.Put(checkpoint, dt.CheckpointFile(append(d.State(), d.State()[2])...)) }, "twice"},
 		"only files":           {func(d deltaTable) { d.Put(checkpoint, dt.CheckpointFile(d.State()[2:]...)) }, "lacks the table's protocol"},
 		"data as a checkpoint": {func(d deltaTable) { d.Put(checkpoint, d.content("b")) }, "no column of actions"},
-		"nothing but the hint": {func(d deltaTable) { d.lose(checkpoint, dt.LogPath(1, "json"), dt.LogPath(2, "json"), last) }, filepath.Base(checkpoint)},
+		"nothing but the hint": {func(d deltaTable) {
+			d.lose(checkpoint, dt.LogPath(1, "json"), dt.LogPath(2, "json"), last, dt.LogPath(3, "crc"))
+		}, filepath.Base(checkpoint)},
 	} {
 		t.Run(name, func(t *testing.T) {
 			d := newDelta(t)
@@ -225,7 +229,8 @@ func TestDeltaDoesNotDependOnItsHints(t *testing.T) {
 	d.Put("_delta_log/_last_checkpoint", []byte(`{"version":9`))
 	d.Put(dt.LogPath(1, "crc"), []byte(`{"numFiles":`))
 	d.Put(dt.LogPath(2, "json.tmp"), dt.Lines(d.Remove("a")))
-	d.Put(dt.LogPath(1, "checkpoint.0000000002.0000000002.parquet"), nil)
+	d.Put(dt.LogPath(1, "checkpoint.0000000002.0000000002.parquet"), []byte("PAR1"))
+	d.Put(dt.LogPath(0, "checkpoint.parquet"), nil)
 	d.wantIDs("1 2")
 }
 
@@ -243,6 +248,12 @@ func TestDeltaFeaturesAreRefusedByName(t *testing.T) {
 		d.Commit(dt.Object{"protocol": protocol})
 		d.wantDamage(ErrUnsupported, words)
 	}
+}
+
+func TestDeltaTableWithFoldersIsNoSchema(t *testing.T) {
+	d := newDelta(t)
+	d.append("r4/a", 1)
+	d.want("SELECT table_schema, table_name FROM information_schema.columns WHERE table_schema <> 'information_schema'", "default|t")
 }
 
 func TestDeltaTableThatIsMadeAgainIsAnother(t *testing.T) {

@@ -41,11 +41,15 @@ func (c *resolver) locate(schema, dir, name string) location {
 func (c *resolver) folders(ctx context.Context, dir string) (names []string, err error) {
 	entries, err := c.tables.Store.List(ctx, dir, storage.ListOptions{Skip: table.IsHidden, FoldersOnly: true, Threads: c.tables.Threads})
 	for _, entry := range entries {
-		if entry.Dir && !table.IsPartName(entry.Name) {
+		if mayBeTable(entry) {
 			names = append(names, entry.Name)
 		}
 	}
 	return names, err
+}
+
+func mayBeTable(entry storage.Entry) bool {
+	return entry.Dir && !table.IsHidden(entry.Name) && !table.IsPartName(entry.Name)
 }
 
 // named returns the name that equals wanted or, failing that, differs only in letter case.
@@ -84,14 +88,10 @@ func (c *resolver) Schemas(ctx context.Context, isWanted func(name string) bool)
 	return slices.Compact(schemas), nil
 }
 
-// holdsTables is true if dir has folders, other than those in which a table keeps its metadata.
+// holdsTables is true if dir has folders, unless those are a part of a table with a log or metadata.
 func (c *resolver) holdsTables(ctx context.Context, dir string) (bool, error) {
-	names, err := c.folders(ctx, dir)
-	if err != nil || !slices.ContainsFunc(names, table.IsMarkerFolder) {
-		return len(names) > 0, err
-	}
-	entries, err := c.tables.Store.List(ctx, dir, storage.ListOptions{Skip: table.IsHidden, FoldersOnly: true})
-	if err != nil {
+	entries, err := c.tables.Store.List(ctx, dir, table.UnlessLogged(storage.ListOptions{Skip: table.IsIgnored, FoldersOnly: true, Threads: c.tables.Threads}))
+	if err != nil || !slices.ContainsFunc(entries, mayBeTable) {
 		return false, err
 	}
 	match, err := c.tables.Folder(dir, entries).Detect(ctx)

@@ -99,6 +99,12 @@ func Register(kind Kind) {
 	}
 }
 
+// UnlessLogged makes a listing leave out the data of a table that has a LogFolder.
+func UnlessLogged(options storage.ListOptions) storage.ListOptions {
+	options.Only, options.OnlyIf = logged.Only, logged.OnlyIf
+	return options
+}
+
 // Kinds returns the registered kinds. The caller must not change the slice.
 func Kinds() []Kind { return kinds }
 

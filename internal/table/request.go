@@ -125,7 +125,7 @@ func (q *Request) Root(ctx context.Context) (*Folder, error) {
 	q.openView(ctx)
 	var entries []storage.Entry
 	list := func() (err error) {
-		options := storage.ListOptions{Deep: q.Filter == nil, Threads: q.Reader.Threads, Only: logged.Only, OnlyIf: logged.OnlyIf}
+		options := UnlessLogged(storage.ListOptions{Deep: q.Filter == nil, Threads: q.Reader.Threads})
 		entries, err = q.List(ctx, q.Path, storage.Entry{}, options)
 		return err
 	}

@@ -6,6 +6,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"hash/crc32"
+	"math"
 	"sync"
 
 	"github.com/minisql/minisql/internal/base/fault"
@@ -75,7 +76,7 @@ func (v *Vector) load(ctx context.Context, hold func(int) error) (_ bitmap, err 
 
 func (v *Vector) read(ctx context.Context, hold func(int) error) ([]byte, error) {
 	const mostFixedBytes, mostBytesPerRow = 1024, 32
-	if r := v.Range; r.Offset < 0 || r.Length < FrameSize || (r.Length-mostFixedBytes)/mostBytesPerRow > v.Cardinality {
+	if r := v.Range; r.Offset < 0 || r.Length < FrameSize || r.Length > math.MaxInt32 || (r.Length-mostFixedBytes)/mostBytesPerRow > v.Cardinality {
 		return nil, damaged("%d bytes from byte %d on are recorded for %s", r.Length, r.Offset, fault.Counted(v.Cardinality, "row"))
 	}
 	// The bytes, and the bitmap that is made of them.
@@ -87,8 +88,7 @@ func (v *Vector) read(ctx context.Context, hold func(int) error) ([]byte, error)
 		return nil, err
 	}
 	defer file.Close()
-	framed := make([]byte, v.Range.Length)
-	err = file.ReadAt(framed, v.Range.Offset)
+	framed, err := readRange(file, v.Range)
 	stats.From(ctx).BytesRead.Add(file.BytesRead())
 	if errors.Is(err, fault.ErrChanged) { // a file that never changes has ended too soon
 		return nil, damaged("the file is cut short before byte %d", v.Range.End())
@@ -97,6 +97,18 @@ func (v *Vector) read(ctx context.Context, hold func(int) error) ([]byte, error)
 		return nil, err
 	}
 	return unframe(framed)
+}
+
+// readRange makes sure that the end of a long range is there before it takes the memory.
+func readRange(file storage.File, r storage.Range) ([]byte, error) {
+	const long = 16 << 20
+	if r.Length > long {
+		if err := file.ReadAt(make([]byte, 1), r.End()-1); err != nil {
+			return nil, err
+		}
+	}
+	data := make([]byte, r.Length)
+	return data, file.ReadAt(data, r.Offset)
 }
 
 func unframe(framed []byte) ([]byte, error) {

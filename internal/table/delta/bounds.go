@@ -77,11 +77,17 @@ func rangeOf(t *types.Type, low, high string) prune.Bounds {
 }
 
 // cutMarks end a text that was cut: what is left of half a character, or one that was added to raise the bound, and may not do so.
-const cutMarks = "?\x7f\ufffd\U0010ffff"
+const cutMarks = "?\x7f\U0010ffff"
 
 // textRange takes either bound for the start of a longer text.
 func textRange(low, high string) (least, greatest types.Value) {
-	return types.Value{Text: strings.TrimRight(low, cutMarks)}, types.Value{Text: strings.TrimRight(high, cutMarks) + "\xff"}
+	return types.Value{Text: sureStart(low)}, types.Value{Text: sureStart(high) + "\xff"}
+}
+
+// sureStart leaves out all from the first bytes on that were not UTF-8, since a bound does not keep those.
+func sureStart(bound string) string {
+	bound, _, _ = strings.Cut(bound, "\ufffd")
+	return strings.TrimRight(bound, cutMarks)
 }
 
 // decimalRange allows for writers that put a decimal through a double.

@@ -1,6 +1,8 @@
 package delta
 
 import (
+	"fmt"
+	"strings"
 	"testing"
 
 	"github.com/minisql/minisql/internal/data/types"
@@ -12,6 +14,7 @@ func TestRecordedBoundsHoldWhatTheirWritersLeftOut(t *testing.T) {
 		{"string", "ab", "ab", "abzzz", "ac"},
 		{"string", "a", "ab\ufffd", "ab😀", "ac"},
 		{"string", "a", "ab\x7f", "abé", "ac"},
+		{"string", "a\ufffdb", "a\ufffdb", "a\x80b", "b"},
 		{"string", "ab?", "b", "ab!", "aa"},
 		{"decimal(18,2)", "0.1", "9007199254740992", "9007199254740992.99", "0.09"},
 		{"decimal(9,7)", "1e-7", "2.97", "2.97", "2.9700001"},
@@ -44,6 +47,17 @@ func TestBoundsThatMayBeWrongAreNotUsed(t *testing.T) {
 		if bounds := rangeOf(primitiveType(test[0]), test[1], test[2]); bounds.Type != nil {
 			t.Errorf("%v gives %v", test, bounds)
 		}
+	}
+}
+
+func TestNamesOfStatisticsTakeBoundedMemory(t *testing.T) {
+	text := `{"` + strings.Repeat("k", 1<<20) + `":{`
+	for leaf := range 40 {
+		text += fmt.Sprintf(`"%d":1,`, leaf)
+	}
+	names := new(statNames)
+	if rows, _ := names.compact(text + `"last":1},"numRecords":7}`); rows != 7 || names.footprint() > mostNameBytes+2<<20 {
+		t.Errorf("got %d rows, and names of %d bytes", rows, names.footprint())
 	}
 }
 

@@ -36,7 +36,7 @@ type logFile struct {
 // listing has the files of a log from some version on, each sort in the order of their names.
 type listing struct {
 	commits, checkpoints, checksums []logFile
-	// latest is the highest version that a commit or a checkpoint has.
+	// latest is the highest version of any of them. A commit is written before the others of its version.
 	latest int64
 	hint   checkpointHint
 }
@@ -67,12 +67,11 @@ func (x *listing) add(entry storage.Entry) {
 	switch rest := entry.Name[versionDigits:]; rest {
 	case ".crc":
 		x.checksums = append(x.checksums, f)
-		return
 	case ".json":
 		x.commits = append(x.commits, f)
 	default:
 		f.part, f.parts = partOfCheckpoint(rest)
-		if f.parts == 0 {
+		if f.parts == 0 || f.Size == 0 { // a writer that fails may leave an empty one
 			return
 		}
 		x.checkpoints = append(x.checkpoints, f)

@@ -2,7 +2,6 @@ package delta
 
 import (
 	"context"
-	"errors"
 	"strings"
 
 	"github.com/minisql/minisql/internal/base/fault"
@@ -20,7 +19,8 @@ type state struct {
 	schema   *schema
 	names    *statNames
 	// files are in the order of their paths.
-	files []*dataFile
+	files  []*dataFile
+	totals totals
 	// partitionOf has, for each of files, its position among partitions.
 	partitions  []*table.Partition
 	partitionOf []int32
@@ -38,7 +38,10 @@ func (r *replay) finish(ctx context.Context, read segment) (s *state, err error)
 		return nil, fault.InFile(unsupported("Delta files in the format %q are not supported, only Parquet", fault.Shorten(provider)), r.log.home)
 	}
 	s = &state{home: r.log.home, tag: r.metadata.ID + "/", segment: read, protocol: r.protocol, metadata: r.metadata, names: r.names, files: r.liveFiles()}
-	if err := s.checkTotals(ctx, r.log); err != nil {
+	for _, f := range s.files {
+		s.totals.add(f, 1)
+	}
+	if err := r.log.checkTotals(ctx, read, s.totals); err != nil {
 		return nil, err
 	}
 	s.schema, err = newSchema(s.metadata, s.protocol)
@@ -48,39 +51,9 @@ func (r *replay) finish(ctx context.Context, read segment) (s *state, err error)
 	return s, s.findPartitions()
 }
 
-// versionChecksum is what writers may note of a version beside its commit.
-type versionChecksum struct {
-	Files *int64 `json:"numFiles"`
-	Bytes *int64 `json:"tableSizeBytes"`
-}
-
-// checkTotals notices a commit that was cut between two lines. It passes over a checksum that cannot be read, since the table does not depend on one.
-func (s *state) checkTotals(ctx context.Context, l *log) error {
-	if len(s.segment.checksum) == 0 {
-		return nil
-	}
-	var recorded versionChecksum
-	err := eachLine(ctx, l, s.segment.checksum[0], func(read *versionChecksum) (bool, error) {
-		recorded = *read
-		return false, nil
-	})
-	if err != nil && !errors.Is(err, fault.ErrCorrupt) && !errors.Is(err, fault.ErrChanged) {
-		return err
-	}
-	bytes := int64(0)
-	for _, f := range s.files {
-		bytes += f.Size
-	}
-	if recorded.Files == nil || recorded.Bytes == nil || *recorded.Files == int64(len(s.files)) && *recorded.Bytes == bytes {
-		return nil
-	}
-	return fault.InFile(corrupt("its log, up to this file, fails the checksum %s: it has %s of %d bytes, but %d of %d are recorded",
-		s.segment.checksum[0].Name, fault.Counted(len(s.files), "file"), bytes, *recorded.Files, *recorded.Bytes), l.pathOf(s.segment.last()))
-}
-
 func (s *state) footprint() int {
 	const perFile, perVector, perPartition, perLogFile = 112, 128, 256, 192
-	bytes := 4*len(s.metadata.Schema) + perPartition*len(s.partitions) + perLogFile*len(s.segment.commits)
+	bytes := s.names.footprint() + 4*len(s.metadata.Schema) + perPartition*len(s.partitions) + perLogFile*len(s.segment.commits)
 	for _, f := range s.files {
 		bytes += perFile + len(f.path) + len(f.stats)
 		if f.vector != nil {

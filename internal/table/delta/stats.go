@@ -27,6 +27,16 @@ const (
 type statNames struct {
 	mutex   sync.RWMutex
 	numbers map[string]int
+	bytes   int
+}
+
+// mostNameBytes is far above what real tables need. Past it, new statistics are left out.
+const mostNameBytes = 16 << 20
+
+func (n *statNames) footprint() int {
+	n.mutex.RLock()
+	defer n.mutex.RUnlock()
+	return n.bytes
 }
 
 // absent is the number of a name that no file has.
@@ -50,10 +60,18 @@ func (n *statNames) add(name []byte) int {
 	if n.numbers == nil {
 		n.numbers = map[string]int{}
 	}
-	if _, found := n.numbers[string(name)]; !found {
-		n.numbers[string(name)] = len(n.numbers)
+	const bytesPerName = 48
+	number, found := n.numbers[string(name)]
+	switch {
+	case found:
+		return number
+	case n.bytes > mostNameBytes:
+		return absent
 	}
-	return n.numbers[string(name)]
+	number = len(n.numbers)
+	n.numbers[string(name)] = number
+	n.bytes += bytesPerName + len(name)
+	return number
 }
 
 // statsParser turns statistics from JSON into fileStats.
@@ -95,11 +113,13 @@ func (p *statsParser) readValue() error {
 	if err := p.readText(); err != nil || kind != '"' && kind != '0' {
 		return err
 	}
-	if !bytes.Equal(p.name, rowsName) {
-		p.encoded = binary.AppendUvarint(p.encoded, uint64(p.names.add(p.name)))
+	if bytes.Equal(p.name, rowsName) {
+		if rows, err := strconv.ParseInt(string(p.text), 10, 64); err == nil && rows >= 0 {
+			p.rows = rows
+		}
+	} else if number := p.names.add(p.name); number != absent {
+		p.encoded = binary.AppendUvarint(p.encoded, uint64(number))
 		p.encoded = appendText(p.encoded, p.text)
-	} else if rows, err := strconv.ParseInt(string(p.text), 10, 64); err == nil && rows >= 0 {
-		p.rows = rows
 	}
 	return nil
 }

@@ -38,6 +38,18 @@ func (r *viewReader) reshape(out, in *vector.Vector, view *format.Column) error 
 		return r.reshapeChildren(out, in, view)
 	default:
 		out.AppendRange(in, 0, in.Len)
+		return checkDigits(in, view.Type)
+	}
+	return nil
+}
+
+// checkDigits fails if a file has a number that is too large for the type that its table has.
+func checkDigits(in *vector.Vector, to *types.Type) error {
+	for i := 0; i < in.Len && to.IsExact() && in.Type.Layout() == to.Layout() && !in.Type.Equal(to); i++ {
+		fits := in.IsNull(i) || to.IsInteger() && to.Holds(in.Ints[i]) || to.Kind == types.Decimal && in.Wides[i].HasDigits(to.Precision)
+		if !fits {
+			return fault.New(fault.ErrValue, "the file has the number %s in a column that the table has as %s", in.AppendText(nil, i), to)
+		}
 	}
 	return nil
 }
