@@ -57,6 +57,28 @@ func TestTimesOfDeltaFilesAreMadeToAscend(t *testing.T) {
 	d.wantVersionAt("04 09:00:00.002", "2")
 }
 
+func TestDeltaTimesOnceTheyAreInTheCommits(t *testing.T) {
+	d := newDelta(t)
+	for _, day := range []int{2, 20, 20, 20, 20} {
+		d.appendAt(march(day), nil)
+	}
+	for _, day := range []int{6, 8} {
+		d.appendAt(march(20), dt.Object{"inCommitTimestamp": march(day).UnixMilli()})
+	}
+	d.wantVersionAt("02 09:00:00", "0")
+	d.wantVersionAt("07 00:00:00", "5")
+	d.wantVersionAt("09 00:00:00", "6")
+}
+
+func TestDeltaVersionsInOneStatement(t *testing.T) {
+	d := newDelta(t)
+	d.append("a", 1, 2, 3)
+	d.Commit(d.Delete("a", dt.Inline(0))...)
+	d.Commit(d.Delete("a", dt.Inline(0, 1))...)
+	d.want(`SELECT a.id, b.id, c.id FROM t FOR VERSION AS OF 0 a LEFT JOIN t c ON a.id = c.id
+		LEFT JOIN t FOR VERSION AS OF 1 b ON a.id = b.id ORDER BY 1`, "1|NULL|NULL", "2|2|NULL", "3|3|3")
+}
+
 func TestDeltaTimesInACleanedLog(t *testing.T) {
 	d := newDelta(t)
 	for version := range 6 {

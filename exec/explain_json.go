@@ -79,7 +79,7 @@ func explainJSON(r *queryRunner, s *parse.Select) (*sheet, error) {
 	if extra == "" && !isScan {
 		extra = "a correlated subquery"
 		if q.Scans() == nil {
-			extra = "a key list or information_schema"
+			extra = "a key list, a list of versions or information_schema"
 		}
 	}
 	if extra != "" {

@@ -23,6 +23,9 @@ func (p *Provider) History(name *parse.Table) (history *table.History, err error
 	defer timed(&p.listingTime)()
 	options := table.Options{Filter: table.NoPartitions, ColumnsOnly: true, TrustFolders: p.options.TrustFolders}
 	err = p.withRef(name, last, func(ref table.Ref) error {
+		if ref.Registered != nil {
+			return nil // its catalog has it, whatever its folder holds
+		}
 		_, err := p.lake.Tables.Open(p.ctx, ref, options)
 		return err
 	})

@@ -64,12 +64,13 @@ func (b *bridge) endAsOf() bool {
 
 // misplacedAsOf fails at an AS OF that follows an alias, a subquery or another AS OF.
 func (b *bridge) misplacedAsOf() bool {
-	if b.top().clause != inFrom || !b.hasOperand() || !b.startsAsOf() {
+	followsRelation := b.top().clause == inFrom && b.hasOperand() || b.top().clause == afterTerm
+	if !followsRelation || !b.startsAsOf() {
 		return false
 	}
 	first := b.peek()
 	asOf := b.asOfKeywords()
-	b.fail(b.since(first), fault.ErrSyntax, "%s can stand only right after a table's name, before its alias", asOf)
+	b.fail(b.since(first), fault.ErrSyntax, "%s can stand only right after a table's name in FROM, before its alias", asOf)
 	return true
 }
 

@@ -28,6 +28,7 @@ func TestErrorsOfAsOf(t *testing.T) {
 			"SELECT * FROM t FOR VERSION AS OF »WHERE a":           `at "WHERE"`,
 			"SELECT * FROM (SELECT * FROM t VERSION AS OF »)":      `at ")"`,
 			"SELECT * FROM t FOR VERSION AS OF », u":               `at ","`,
+			"TABLE t »FOR VERSION AS OF 1":                         "in FROM",
 			"SELECT * FROM t x »FOR VERSION AS OF 1":               "before its alias",
 			"SELECT * FROM (TABLE t) »TIMESTAMP AS OF now()":       "right after a table's name",
 			"SELECT * FROM t VERSION AS OF 1 »FOR VERSION AS OF 2": "right after a table's name",
@@ -38,6 +39,8 @@ func TestErrorsOfAsOf(t *testing.T) {
 			"SELECT * FROM t FOR VERSION AS OF (»SELECT 1)": "not a subquery",
 		},
 		fault.ErrUnsupported: {
+			"SELECT * FROM s.t»$snapshots":                              "double quotes",
+			"»DESCRIBE HISTORY s.t":                                     `"table$history"`,
 			"WITH w AS (SELECT 1) SELECT * FROM »w FOR VERSION AS OF 1": "Iceberg and Delta tables, not for a WITH query",
 		},
 	})

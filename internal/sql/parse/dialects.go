@@ -73,6 +73,8 @@ var foreignForms = []foreignForm{
 	{"$operand &|<<|>>", "a bitwise operator", "use /, * and % with powers of two"},
 	{"$operand | $operand", "a bitwise operator", "use /, * and % with powers of two, or write || to join text"},
 	{"{", "a struct or a map in braces", "select its parts as columns"},
+	{"$name »$ HISTORY|SNAPSHOTS|REFS", "$ in a bare name", `put the name in double quotes, as in "table$snapshots"`},
+	{"DESCRIBE|DESC HISTORY $name", "DESCRIBE HISTORY", `write SELECT * FROM "table$history"`},
 	{"$|@ $name", "a named parameter", useMarks},
 	{"$ $number", "a numbered parameter", useMarks},
 	{"=|(|,|SELECT »: $name", "a named parameter", useMarks},

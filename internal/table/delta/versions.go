@@ -86,12 +86,8 @@ func (v *versions) numberOf(ctx context.Context, asOf *table.AsOf) (int64, error
 }
 
 // at returns the last version that was committed by a time.
-func (v *versions) at(ctx context.Context, wanted time.Time) (_ int64, err error) {
-	after := sort.Search(len(v.commits), func(i int) bool {
-		info, failure := v.infoOf(ctx, i)
-		err = cmp.Or(err, failure)
-		return failure != nil || info.committed.After(wanted)
-	})
+func (v *versions) at(ctx context.Context, wanted time.Time) (int64, error) {
+	after, err := v.firstAfter(ctx, wanted)
 	if err != nil {
 		return 0, err
 	}
@@ -109,10 +105,30 @@ func (v *versions) at(ctx context.Context, wanted time.Time) (_ int64, err error
 	return version, nil
 }
 
+// firstAfter returns the position that follows the last commit by a time. The commits from before a table had
+// in-commit timestamps are searched apart, since a copy can make their files younger than all of those.
+func (v *versions) firstAfter(ctx context.Context, wanted time.Time) (_ int, err error) {
+	search := func(from, to int, test func(commitInfo) bool) int {
+		return from + sort.Search(to-from, func(i int) bool {
+			info, failure := v.infoOf(ctx, from+i)
+			err = cmp.Or(err, failure)
+			return err != nil || test(info)
+		})
+	}
+	isAfter := func(info commitInfo) bool { return info.committed.After(wanted) }
+	firstExact := search(0, len(v.commits), func(info commitInfo) bool { return info.isExact })
+	after := search(firstExact, len(v.commits), isAfter)
+	if after == firstExact {
+		after = search(0, firstExact, isAfter)
+	}
+	return after, err
+}
+
 // commitInfo is what a commit says of itself. Writers may put anything there, so each part is taken only if it has the usual form.
 type commitInfo struct {
 	parts     map[string]jsontext.Value
 	committed time.Time
+	isExact   bool // committed is an in-commit timestamp
 }
 
 func partOf[T any](info commitInfo, name string) (value T) {
@@ -137,7 +153,7 @@ func (v *versions) infoOf(ctx context.Context, i int) (info commitInfo, err erro
 		info.committed = time.UnixMilli(*noted)
 	}
 	if exact := partOf[*int64](info, "inCommitTimestamp"); exact != nil {
-		info.committed = time.UnixMilli(*exact)
+		info.committed, info.isExact = time.UnixMilli(*exact), true
 	}
 	return info, err
 }
