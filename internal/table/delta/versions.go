@@ -146,7 +146,8 @@ func (v *versions) infoOf(ctx context.Context, i int) (info commitInfo, err erro
 		Info jsontext.Value `json:"commitInfo"`
 	}
 	err = eachLine(ctx, v.log, v.commits[i], func(read *line) (bool, error) {
-		return json.Unmarshal(read.Info, &info.parts, lenient) != nil || info.parts == nil, nil
+		isFound := json.Unmarshal(read.Info, &info.parts, lenient) == nil && info.parts != nil
+		return !isFound, nil
 	})
 	info.committed = v.written[i]
 	if noted := partOf[*int64](info, "timestamp"); noted != nil && info.committed.Sub(time.UnixMilli(*noted)) > copyDelay {
