@@ -16,6 +16,7 @@ from pathlib import Path
 from typing import TypeVar
 
 import catalog_acid
+import catalog_delta
 import catalog_hive
 import catalog_iceberg
 import catalog_servers
@@ -69,6 +70,7 @@ def join_of_two_catalogs_and_a_path(minisql: Minisql, writers: tuple[SparkTables
 def check_metastore(runner: Runner) -> None:
     with catalog_servers.metastore(catalog_spark.JARS) as server, catalog_spark.session(server) as spark:
         runner.run("metastore, Iceberg", server, IcebergTables(server), catalog_iceberg.CHECKS)
+        runner.run("metastore, Delta", server, catalog_delta.Metastore(server), catalog_delta.CHECKS)
         tables = SparkTables(spark, server)
         runner.run("metastore, Hive", server, tables, catalog_hive.CHECKS)
         runner.run("metastore, Spark", server, tables, catalog_spark_tables.CHECKS)
@@ -80,6 +82,7 @@ def check_metastore(runner: Runner) -> None:
 def check_glue(runner: Runner) -> None:
     with catalog_servers.glue() as server:
         runner.run("Glue, Iceberg", server, IcebergTables(server), catalog_iceberg.CHECKS)
+        runner.run("Glue, Delta", server, catalog_delta.Glue(server), catalog_delta.CHECKS)
         runner.run("Glue, Hive", server, GlueTables(server), catalog_hive.CHECKS)
 
 

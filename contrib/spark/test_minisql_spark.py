@@ -1,4 +1,4 @@
-"""Tests on a Spark cluster of two executors on loopback. They need pyspark, pyarrow, Java and the program:
+"""Tests on a Spark cluster of two executors on loopback. They need pyspark, pyarrow, pyiceberg, Java and the program:
 
 MINISQL_BINARY=$PWD/minisql python -m unittest discover -s contrib/spark
 """
@@ -9,12 +9,15 @@ import json
 import os
 import shlex
 import shutil
+import struct
 import subprocess
 import sys
 import tempfile
 import time
 import unittest
+import uuid
 import warnings
+import zlib
 from datetime import date, datetime, timezone
 from decimal import Decimal
 from functools import reduce
@@ -25,6 +28,14 @@ import pyarrow as pa
 import pyspark
 from minisql_spark import Minisql, MinisqlError, Unsupported
 from pyarrow import orc, parquet
+from pyiceberg.catalog.noop import NoopCatalog
+from pyiceberg.io.pyarrow import PyArrowFileIO
+from pyiceberg.partitioning import PartitionSpec
+from pyiceberg.schema import Schema
+from pyiceberg.table import Table
+from pyiceberg.table.metadata import new_table_metadata
+from pyiceberg.table.sorting import SortOrder
+from pyiceberg.types import LongType, NestedField
 from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql import functions as F
 
@@ -140,6 +151,76 @@ class BuildTest(LakeTest):
         self.execute(Minisql(spark, self.lake, binary=BINARY, trust_folders=True), statement)
         self.assertEqual([row["files_covered"] for row in self.query("SHOW INDEX i")[0]], [1])
 
+    def assert_indexed_but_not_read(self, table: str, kind: str, ids: dict[int, int]) -> None:
+        """`ids` says how many rows each has."""
+        for key, count in ids.items():
+            rows, stats = self.query(f"SELECT id FROM {table} WHERE id = {key}")
+            self.assertEqual((rows, stats["files_unindexed"]), ([{"id": key}] * count, 0))
+            self.assertLessEqual(stats["files_opened"], 1)
+        for where in (None, *(f"id = {key}" for key in ids)):
+            with (
+                self.subTest(where),
+                self.assertRaisesRegex(MinisqlError, f"Spark's read.*{kind}|{kind}.*Spark's read"),
+            ):
+                self.minisql.read(table, where)
+
+    def test_delta_table_is_indexed_but_not_read(self) -> None:
+        folder = self.lake / "changed"
+        (folder / "_delta_log").mkdir(parents=True)
+
+        def add(part: int, **more: Any) -> dict[str, Any]:
+            path = folder / f"{part}.parquet"
+            if not path.exists():
+                parquet.write_table(pa.table({"id": range(part, 2000, 20)}), path)
+            file = {"path": path.name, "size": path.stat().st_size, "modificationTime": 0, "partitionValues": {}}
+            return {"add": {**file, "dataChange": True, "stats": '{"numRecords":100}', **more}}
+
+        def remove(part: int) -> dict[str, Any]:
+            return {"remove": {"path": f"{part}.parquet", "dataChange": True}}
+
+        def commit(version: int, *actions: dict[str, Any]) -> None:
+            (folder / f"_delta_log/{version:020}.json").write_text("".join(f"{json.dumps(a)}\n" for a in actions))
+
+        features = {"readerFeatures": ["deletionVectors"], "writerFeatures": ["deletionVectors"]}
+        schema = '{"type":"struct","fields":[{"name":"id","type":"long","nullable":true,"metadata":{}}]}'
+        metadata = {"id": "t", "format": {"provider": "parquet"}, "schemaString": schema, "partitionColumns": []}
+        protocol = {"minReaderVersion": 3, "minWriterVersion": 7, **features}
+        commit(0, {"protocol": protocol}, {"metaData": metadata}, *map(add, range(4)))
+        self.execute(self.minisql, "CREATE INDEX i USING bloom ON changed (id)")
+        self.assert_indexed_but_not_read("changed", "Delta", {501: 1, 502: 1})
+
+        # Delta's magic number, and a Roaring bitmap with one array that holds row 25. That row has the id 501.
+        bitmap = struct.pack("<IQI IIHHI H", 1681511377, 1, 0, 12346, 1, 0, 0, 16, 25)
+        stored = struct.pack(f">BI{len(bitmap)}sI", 1, len(bitmap), bitmap, zlib.crc32(bitmap))
+        (folder / f"deletion_vector_{uuid.UUID(int=0)}.bin").write_bytes(stored)
+        vector = {"storageType": "u", "pathOrInlineDv": "0" * 20, "offset": 1, "sizeInBytes": len(bitmap)}
+        commit(1, remove(1), add(1, deletionVector={**vector, "cardinality": 1}), remove(2), add(4), add(5))
+        self.execute(self.minisql, "UPDATE INDEX i")
+        self.assert_indexed_but_not_read("changed", "Delta", {501: 0, 521: 1, 502: 0, 504: 1})
+        self.query("DROP INDEX i")
+        self.execute(self.minisql, "CREATE INDEX i USING bloom ON changed (id)")
+        self.assert_indexed_but_not_read("changed", "Delta", {501: 0, 521: 1})
+
+    def test_iceberg_table_is_indexed_but_not_read(self) -> None:
+        folder = self.lake / "changed"
+        schema = Schema(NestedField(1, "id", LongType()))
+        metadata = new_table_metadata(schema, PartitionSpec(), SortOrder(), str(folder), {})
+        changes = Table(("changed",), metadata, "", PyArrowFileIO(), NoopCatalog("none")).transaction()
+
+        def commit(version: int) -> None:
+            (folder / f"metadata/v{version}.metadata.json").write_text(changes.table_metadata.model_dump_json())
+            (folder / "metadata/version-hint.text").write_text(str(version))
+
+        for part in range(4):
+            changes.append(pa.table({"id": range(part, 2000, 20)}))
+        commit(1)
+        self.execute(self.minisql, "CREATE INDEX i USING bloom ON changed (id)")
+        self.assert_indexed_but_not_read("changed", "Iceberg", {501: 1, 502: 1})
+        changes.delete("id = 501")
+        commit(2)
+        self.execute(self.minisql, "UPDATE INDEX i")
+        self.assert_indexed_but_not_read("changed", "Iceberg", {501: 0, 521: 1, 502: 1})
+
     def test_killed_tasks_are_retried(self) -> None:
         minisql = self.with_faults("""
             if mkdir first 2>/dev/null; then echo $$ >child; kill -KILL $PPID; exec sleep 60; fi
@@ -239,8 +320,8 @@ class ReadTest(LakeTest):
         self.assert_same_rows("t", ["i = 77", "i IN (77, 78)", "i IS NOT DISTINCT FROM 77", "CAST(i AS bigint) = 77"])
         self.assertEqual(self.minisql.read("t").where("i = 77").count(), 1)
         # In a file of ORC Java, a field has no NULL where its struct is one.
-        struct = "if(id = 1, NULL, named_struct('x', 1, 'deep', if(id = 2, NULL, named_struct('y', 1))))"
-        spark.range(0, 3, 1, 1).selectExpr("id AS n", f"{struct} AS s").write.orc(str(self.lake / "java"))
+        nested = "if(id = 1, NULL, named_struct('x', 1, 'deep', if(id = 2, NULL, named_struct('y', 1))))"
+        spark.range(0, 3, 1, 1).selectExpr("id AS n", f"{nested} AS s").write.orc(str(self.lake / "java"))
         predicates = "s.x IS NULL; s.deep.y IS NULL; s.x IS DISTINCT FROM 1; s.x IS NULL OR s.x > 1; s.deep IS NULL"
         self.assert_same_rows("java", cases(predicates))
         self.assertEqual(self.minisql.read("java").where("s.x IS NULL").count(), 1)
