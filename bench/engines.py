@@ -1,6 +1,7 @@
-"""Start Spark or Trino on loopback for one run. Both come from conda-forge (pyspark, trino-server)."""
+"""Start ClickHouse, or Spark or Trino on loopback, for one run. The last two come from conda-forge."""
 
 import contextlib
+import decimal
 import json
 import os
 import pathlib
@@ -23,6 +24,25 @@ SPARK_SETTINGS = {
     "spark.driver.memory": "4g",
     "spark.sql.shuffle.partitions": str(os.cpu_count()),
 }
+
+
+@contextlib.contextmanager
+def clickhouse() -> Iterator[RunSQL]:
+    """Yield a function that returns a statement's rows. NODE_PATH must lead to npm's chdb."""
+
+    def run(sql: str) -> list[list[object]]:
+        assert node.stdin and node.stdout
+        print(sql, file=node.stdin, flush=True)
+        rows: list[list[object]] = []
+        for line in node.stdout:
+            if line == "\n":
+                return rows
+            rows.append(json.loads(line, parse_float=decimal.Decimal))
+        raise RuntimeError(f"ClickHouse failed in {sql}")
+
+    command = ["node", str(pathlib.Path(__file__).with_name("clickhouse.js"))]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as node:
+        yield run
 
 
 @contextlib.contextmanager
@@ -88,10 +108,18 @@ def iceberg_catalog(metastore: str | pathlib.Path) -> dict[str, str]:
     }
 
 
+def delta_catalog(metastore: str | pathlib.Path) -> dict[str, str]:
+    """The `catalogs` with which Trino registers and reads Delta tables on the local disk."""
+    return {
+        "delta": "connector.name=delta_lake\nhive.metastore=file\n"
+        f"hive.metastore.catalog.dir=file://{metastore}\ndelta.register-table-procedure.enabled=true\n"
+    }
+
+
 def _configure(home: pathlib.Path, install: pathlib.Path, port: int, catalogs: Mapping[str, str]) -> None:
     (home / "etc/catalog").mkdir(parents=True)
     (home / "plugin").mkdir()
-    for plugin in ("hive", "iceberg", "tpch"):
+    for plugin in ("hive", "iceberg", "tpch", *(["delta-lake"] if "delta" in catalogs else [])):
         (home / "plugin" / plugin).symlink_to(install / "plugin" / plugin)
     for name, properties in catalogs.items():
         (home / f"etc/catalog/{name}.properties").write_text(properties)

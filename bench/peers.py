@@ -4,13 +4,11 @@ import argparse
 import concurrent.futures
 import contextlib
 import dataclasses
-import decimal
 import json
 import math
 import os
 import pathlib
 import statistics
-import subprocess
 import time
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
@@ -91,24 +89,13 @@ def duckdb(tables: list[pathlib.Path], scale: float) -> Iterator[Peer]:
 
 @contextlib.contextmanager
 def clickhouse(tables: list[pathlib.Path], scale: float) -> Iterator[Peer]:
-    """ClickHouse on the ORC files where they lie. NODE_PATH must lead to npm's chdb."""
+    """ClickHouse on the ORC files where they lie."""
     relations = {}
     for table in tables:
         files = f"{table}/*/*".replace("'", "''")
         relations[table.name] = f"file('{files}', ORC, '{CLICKHOUSE_COLUMNS[lake.original(table.name)]}')"
 
-    def run(sql: str) -> list[list[object]]:
-        assert node.stdin and node.stdout
-        print(sql, file=node.stdin, flush=True)
-        rows: list[list[object]] = []
-        for line in node.stdout:
-            if line == "\n":
-                return rows
-            rows.append(json.loads(line, parse_float=decimal.Decimal))
-        raise RuntimeError(f"ClickHouse failed in {sql}")
-
-    command = ["node", str(pathlib.Path(__file__).with_name("clickhouse.js"))]
-    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as node:
+    with engines.clickhouse() as run:
         yield sql_peer("clickhouse", scale, run, relations.__getitem__)
 
 

@@ -15,6 +15,7 @@ from workload import WORK
 BENCH = pathlib.Path(__file__).resolve().parent
 PACKAGES = {
     "peers": ["pyarrow", "pyorc", "python-duckdb", "numpy", "matplotlib-base"],
+    "delta": ["python=3.12", "deltalake=1.5", "pyarrow", "polars", "python-duckdb", "numpy"],
     "trino": ["trino-server"],
     "spark": ["pyspark"],
 }
