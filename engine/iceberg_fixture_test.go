@@ -34,6 +34,11 @@ const (
 			{"name": "lower_bounds", "type": ["null", {"type": "array", "logicalType": "map", "items":
 				{"type": "record", "name": "bound", "fields": [{"name": "key", "type": "int"}, {"name": "value", "type": "bytes"}]}}]},
 			{"name": "upper_bounds", "type": ["null", {"type": "array", "logicalType": "map", "items": "bound"}]},
+			{"name": "null_value_counts", "default": null, "type": ["null", {"type": "array", "items":
+				{"type": "record", "name": "count", "fields": [{"name": "key", "type": "int"}, {"name": "value", "type": "long"}]}}]},
+			{"name": "equality_ids", "default": null, "type": ["null", {"type": "array", "items": "int"}]},
+			{"name": "content_offset", "default": null, "type": ["null", "long"]},
+			{"name": "content_size_in_bytes", "default": null, "type": ["null", "long"]},
 			{"name": "referenced_data_file", "type": ["null", "string"]}]}}]}`
 )
 
@@ -47,6 +52,7 @@ type icebergTable struct {
 	manifests []object
 	snapshots []object
 	files     int
+	spec      int // of the next commit
 }
 
 func newIcebergTable(l *lake) *icebergTable {
@@ -119,7 +125,7 @@ func (t *icebergTable) commit(files ...object) {
 	data := t.avroFile(manifestSchema, entries)
 	t.put(manifest, data)
 	t.manifests = append(t.manifests, object{
-		"manifest_path": t.home + "/" + manifest, "manifest_length": len(data), "partition_spec_id": 0,
+		"manifest_path": t.home + "/" + manifest, "manifest_length": len(data), "partition_spec_id": t.spec,
 		"sequence_number": n, "added_snapshot_id": n, "added_files_count": live, "existing_files_count": 0,
 	})
 	t.put(list, t.avroFile(manifestListSchema, t.manifests))

@@ -111,7 +111,6 @@ func (s *keySet) add(columns []*vector.Vector, of rank, hold func(int) error) er
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
 	var buffer [chunkRows]uint64
-	var firsts [chunkRows]keySlot
 	var key []byte
 	for first, n := 0, columns[0].Len; first < n; first += chunkRows {
 		hashes := buffer[:min(chunkRows, n-first)]
@@ -119,7 +118,7 @@ func (s *keySet) add(columns []*vector.Vector, of rank, hold func(int) error) er
 			return err
 		}
 		hashKeys(hashes, columns, first)
-		s.fetch(firsts[:], hashes)
+		s.warm(hashes)
 		for i, hash := range hashes {
 			switch {
 			case !s.isInteger:
@@ -140,13 +139,29 @@ func (s *keySet) add(columns []*vector.Vector, of rank, hold func(int) error) er
 	return nil
 }
 
-// fetch copies the first slot for each hash. Its loop has no branch, so it brings them into the cache side by side.
+// warm brings what find will read for some hashes into the cache. The loops that miss it have no branch, so their
+// reads overlap. The result means nothing, but keeps the compiler from dropping them.
 //
 //go:noinline
-func (s *keySet) fetch(firsts []keySlot, hashes []uint64) {
-	for i, hash := range hashes {
-		firsts[i] = s.slots[scaled(hash, len(s.slots))]
+func (s *keySet) warm(hashes []uint64) (sum uint32) {
+	for _, hash := range hashes {
+		sum += s.slots[scaled(hash, len(s.slots))].offset
 	}
+	if len(s.encoded) == 0 {
+		return sum
+	}
+	var offsets [chunkRows]uint32
+	for i, hash := range hashes {
+		at := scaled(hash, len(s.slots))
+		for s.slots[at].rank != 0 && s.slots[at].hash != hash {
+			at = s.after(at)
+		}
+		offsets[i] = s.slots[at].offset
+	}
+	for _, offset := range offsets[:len(hashes)] {
+		sum += uint32(s.encoded[offset])
+	}
+	return sum
 }
 
 func (s *keySet) fill(slot *keySlot, hash uint64, key []byte, hold func(int) error) error {
@@ -173,13 +188,12 @@ func (s *keySet) deletedAbove(spared rank, columns []*vector.Vector, base int64)
 	defer s.mutex.RUnlock()
 	var hashes [chunkRows]uint64
 	var rows [chunkRows]int32
-	var firsts [chunkRows]keySlot
 	var key []byte
 	for first, n := 0, columns[0].Len; first < n; first += chunkRows {
 		size := min(chunkRows, n-first)
 		hashKeys(hashes[:size], columns, first)
 		passed := s.sift(&hashes, &rows, size)
-		s.fetch(firsts[:], hashes[:passed])
+		s.warm(hashes[:passed])
 		for i, hash := range hashes[:passed] {
 			row := first + int(rows[i])
 			switch {
@@ -201,10 +215,14 @@ func (s *keySet) deletedAbove(spared rank, columns []*vector.Vector, base int64)
 
 // sift moves those of n hashes that pass the filter to the front, and puts their former places in rows.
 func (s *keySet) sift(hashes *[chunkRows]uint64, rows *[chunkRows]int32, n int) (passed int) {
+	var words [chunkRows]uint64
 	filter := s.filter
 	for i, hash := range hashes[:n] {
+		words[i] = filter[scaled(hash, len(filter))]
+	}
+	for i, hash := range hashes[:n] {
 		hashes[uint(passed)%chunkRows], rows[uint(passed)%chunkRows] = hash, int32(i)
-		missing := filterBits(hash) &^ filter[scaled(hash, len(filter))]
+		missing := filterBits(hash) &^ words[i]
 		passed += int(^(missing | -missing) >> 63) // 1 if none is missing; a branch would often be mispredicted
 	}
 	return passed
