@@ -12,6 +12,7 @@ import (
 
 	"github.com/parquet-go/parquet-go"
 
+	"github.com/minisql/minisql/internal/base/tuning"
 	"github.com/minisql/minisql/internal/data/types"
 	"github.com/minisql/minisql/internal/format/orc/orctest"
 )
@@ -229,4 +230,20 @@ func TestIcebergManyEqualityDeletes(t *testing.T) {
 	small.MemoryLimit = 1 << 20
 	newLake(t, small).want("SELECT count(*) FROM t FOR VERSION AS OF 1 WHERE name > ''", "80000")
 	newLake(t, small).wantError("SELECT count(*) FROM t", ErrLimit, "memory")
+}
+
+func TestIcebergKeysTooWideForOneBatch(t *testing.T) {
+	const width = 64 << 10
+	type row struct {
+		Key string `parquet:"k,plain,zstd,id(1)"`
+	}
+	rows := make([]row, 3*(tuning.From(t.Context()).BatchBytes/width/2))
+	for i := range rows {
+		rows[i].Key = fmt.Sprint(i%3, strings.Repeat("x", width))
+	}
+	l := newIceberg(t)
+	l.setColumns(icebergField(1, "k", "string"), icebergField(2, "p", "int"))
+	l.commit(parquetFile(l, "a", rows...))
+	l.commit(comparing(parquetFile(l, "d", rows[:2]...), 1))
+	l.want("SELECT substr(k, 1, 1), count(*) FROM t GROUP BY 1", fmt.Sprint("2|", len(rows)/3))
 }
