@@ -33,7 +33,9 @@ SCANS = {
 }
 DATA, EQUALITY_DELETES = 0, 2
 LAYOUTS = {"no deletes": None} | {
-    f"by {key}, in {files} file{'s' * (files > 1)}": (key, files) for key in ("id", "email") for files in (1, MANY_FILES)
+    f"by {key}, in {files} file{'s' * (files > 1)}": (key, files)
+    for key in ("id", "email")
+    for files in (1, MANY_FILES)
 }
 
 
