@@ -65,7 +65,8 @@ def time_peer(workspace: Workspace, peer: str, table: pathlib.Path) -> float:
         env["NODE_PATH"] = str(workspace.node_modules())
     output = workspace.scratch / f"{peer}.json"
     note(f"timing {peer}")
-    subprocess.run([python, BENCH / "delta_peers.py", peer, table, output], cwd=workspace.scratch, env=env, check=True)
+    # ClickHouse reads only the Delta tables below its current folder.
+    subprocess.run([python, BENCH / "delta_peers.py", peer, table, output], cwd=table.parent, env=env, check=True)
     timing = Timing(**json.loads(output.read_text()))
     check(peer, timing.answers)
     return timing.ms

@@ -70,7 +70,8 @@ def duckdb(table: pathlib.Path) -> Iterator[Lookup]:
 def clickhouse(table: pathlib.Path) -> Iterator[Lookup]:
     path = str(table).replace("'", "''")
     with engines.clickhouse() as run:
-        yield lambda key: run(f"SELECT * FROM deltaLakeLocal('{path}') WHERE id = {key}")
+        run(f"CREATE TABLE keys ENGINE = DeltaLakeLocal('{path}')")
+        yield lambda key: run(f"SELECT * FROM keys WHERE id = {key}")
 
 
 @contextlib.contextmanager
