@@ -160,6 +160,16 @@ func TestDeltaColumnThatCannotBeReadFailsOnlyItsQueries(t *testing.T) {
 	d.wantError("SELECT id FROM t WHERE p IS NOT NULL", ErrUnsupported, "type time")
 }
 
+func TestDeltaBoundsPruneJustOutsideTheRangeThatAllFilesShare(t *testing.T) {
+	d := newDelta(t)
+	d.Commit(dt.Add(d.IDs("a", 1, 5)), dt.Add(d.IDs("b", 3, 7)))
+	for condition, files := range map[string]int64{"id = 2": 1, "id = 3": 2, "id = 5": 2, "id = 6": 1, `id = 3 AND "$path" = 'x'`: 0} {
+		if r := newLake(t, d.config).run("SELECT * FROM t WHERE " + condition); r.FilesOpened != files {
+			t.Errorf("%s opened %d files", condition, r.FilesOpened)
+		}
+	}
+}
+
 func TestDeltaNullCountsPrune(t *testing.T) {
 	type row struct {
 		ID *int64 `parquet:"id"`

@@ -24,11 +24,18 @@ func (p *Provider) pruneByMetadata(node *plan.Scan) error {
 }
 
 func mayMatchByMetadata(node *plan.Scan, f *table.File, recorded table.Bounds) bool {
-	return node.Prune.MayMatch(func(column int) prune.Bounds {
+	lacksFile := false
+	may := node.Prune.MayMatch(func(column int) prune.Bounds {
 		c := &node.Columns[column]
-		if c.Kind != plan.Stored {
+		switch {
+		case c.Kind == plan.Stored:
+			return recorded(f, c.Position, c.Fields)
+		case f == nil:
+			lacksFile = true
+			return prune.Bounds{}
+		default:
 			return prune.Exactly(c.Type, c.Constant(node.Table, f))
 		}
-		return recorded(f, c.Position, c.Fields)
 	})
+	return may && !lacksFile
 }

@@ -78,7 +78,10 @@ func RefuseUnreadable(t *table.Table, schema *table.Schema, columns []plan.Colum
 		}
 		return files
 	})
-	for _, f := range suspects {
+	for i, f := range suspects {
+		if i > 0 && f.Partition == suspects[i-1].Partition && schema.SharesColumns(f, suspects[i-1]) {
+			continue
+		}
 		for _, c := range columns {
 			if err := c.StoredIn(schema, f).Refusal(c.Name); err != nil {
 				return fault.InFile(err, t.PathOf(f))

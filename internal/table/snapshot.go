@@ -15,6 +15,7 @@ type Snapshot interface {
 	// Schema is asked through Table.Schema.
 	Schema(t *Table) *Schema
 	// Prune returns t without the files that are ruled out by what the metadata records. It opens none.
+	// mayMatch also takes a nil file, with bounds that lie within those of every file. If it is true of that, it is of each.
 	Prune(t *Table, mayMatch func(f *File, recorded Bounds) bool) *Table
 	// PartitionRows returns the partition columns and their values, as SHOW PARTITIONS lists them.
 	PartitionRows(t *Table) (columns []types.Field, rows [][]types.Value)

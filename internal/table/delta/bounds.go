@@ -56,6 +56,38 @@ func (c *columnStats) boundsIn(f *dataFile) (bounds prune.Bounds) {
 	return bounds
 }
 
+// sharedBounds returns bounds that lie within those of every file, if there are any.
+func (s *state) sharedBounds(c *columnStats) (_ prune.Bounds, isShared bool) {
+	if c == nil {
+		return prune.Bounds{}, true
+	}
+	known, found := s.shared.Load(*c)
+	if !found {
+		var shared prune.Bounds
+		for _, f := range s.files {
+			shared = narrower(shared, c.boundsIn(f))
+		}
+		known, _ = s.shared.LoadOrStore(*c, shared)
+	}
+	shared := known.(prune.Bounds)
+	return shared, !shared.OnlyNulls && (shared.Type == nil || types.Compare(shared.Type, shared.Min, shared.Max) <= 0)
+}
+
+func narrower(a, b prune.Bounds) prune.Bounds {
+	a.NoNulls, a.OnlyNulls = a.NoNulls || b.NoNulls, a.OnlyNulls || b.OnlyNulls
+	if b.Type == nil {
+		return a
+	}
+	if a.Type == nil || types.Compare(b.Type, b.Min, a.Min) > 0 {
+		a.Min = b.Min
+	}
+	if a.Type == nil || types.Compare(b.Type, b.Max, a.Max) < 0 {
+		a.Max = b.Max
+	}
+	a.Type = b.Type
+	return a
+}
+
 // rangeOf returns a range that is sure to hold the values, given the bounds as they were written.
 // Floats have none, since most writers leave NaN out of them.
 func rangeOf(t *types.Type, low, high string) prune.Bounds {

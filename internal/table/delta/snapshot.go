@@ -51,7 +51,7 @@ func (s *state) asTable(ref table.Ref, store storage.Store, filter table.Filter)
 		}
 		at := len(t.Files)
 		f := &files[at]
-		f.Path, f.Partition, f.Entry, f.Identity = data.path, s.partitions[s.partitionOf[i]], data, s.identityOf(data)
+		f.Path, f.Partition, f.Entry, f.Identity = data.path, s.partitions[s.partitionOf[i]], data, storage.Identity{Size: data.Size, ModTime: data.modified * int64(time.Millisecond), ETag: s.tags[i]}
 		// Until the file is described, this gives the planner its rows.
 		stripes[at] = format.StripeInfo{Range: storage.Range{Length: data.Size}, Rows: data.likelyRows()}
 		f.Stripes = stripes[at : at+1 : at+1]
@@ -63,15 +63,18 @@ func (s *state) asTable(ref table.Ref, store storage.Store, filter table.Filter)
 	return t, nil
 }
 
-// identityOf relies on the rule that a data file is never written over, so the file need not be asked which version it is.
+// tagFiles gives each file the ETag that tells it from others of its path, in this table or in one that had its folder.
+// It relies on the rule that a data file is never written over, so the file need not be asked which version it is.
 // In case a writer does use a name again, one without a UUID goes by its recorded time too. The others cannot,
 // since some writers record another time when they delete rows from a file.
-func (s *state) identityOf(f *dataFile) storage.Identity {
-	identity := storage.Identity{Size: f.Size, ModTime: f.modified * int64(time.Millisecond), ETag: s.tag}
-	if !f.hasUUID {
-		identity.ETag = s.tag + strconv.FormatInt(f.modified, 36)
+func (s *state) tagFiles() {
+	tag := s.metadata.ID + "/"
+	s.tags = slices.Repeat([]string{tag}, len(s.files))
+	for i, f := range s.files {
+		if !f.hasUUID {
+			s.tags[i] += strconv.FormatInt(f.modified, 36)
+		}
 	}
-	return identity
 }
 
 // hasUUID goes by the places of the dashes in one.
@@ -113,13 +116,26 @@ func (s snapshot) Prune(all *table.Table, mayMatch func(*table.File, table.Bound
 		stats  *columnStats
 	}
 	var known []asked
-	recorded := func(f *table.File, column int, fields []string) prune.Bounds {
+	statsOf := func(column int, fields []string) *columnStats {
 		at := slices.IndexFunc(known, func(a asked) bool { return a.column == column && slices.Equal(a.fields, fields) })
 		if at < 0 {
 			at = len(known)
 			known = append(known, asked{column, fields, s.statsOf(column, fields)})
 		}
-		return known[at].stats.boundsIn(dataFileOf(f))
+		return known[at].stats
+	}
+	// The keys that need an index are mostly in the range of every file.
+	areShared := true
+	shared := func(_ *table.File, column int, fields []string) prune.Bounds {
+		bounds, isShared := s.sharedBounds(statsOf(column, fields))
+		areShared = areShared && isShared
+		return bounds
+	}
+	if len(all.Files) == len(s.files) && mayMatch(nil, shared) && areShared {
+		return all
+	}
+	recorded := func(f *table.File, column int, fields []string) prune.Bounds {
+		return statsOf(column, fields).boundsIn(dataFileOf(f))
 	}
 	return all.Keeping("its log rules", func(f *table.File) bool { return mayMatch(f, recorded) })
 }

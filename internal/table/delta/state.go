@@ -3,6 +3,7 @@ package delta
 import (
 	"context"
 	"strings"
+	"sync"
 
 	"github.com/minisql/minisql/internal/base/fault"
 	"github.com/minisql/minisql/internal/table"
@@ -10,9 +11,7 @@ import (
 
 // state is one version of a table. Statements share it, so it is never changed.
 type state struct {
-	home string
-	// tag tells the files of this table from those of another that had its folder.
-	tag      string
+	home     string
 	segment  segment
 	protocol *protocol
 	metadata *metadataAction
@@ -24,6 +23,8 @@ type state struct {
 	// partitionOf has, for each of files, its position among partitions.
 	partitions  []*table.Partition
 	partitionOf []int32
+	tags        []string  // for each of files
+	shared      *sync.Map // what sharedBounds has found, by columnStats
 }
 
 func (r *replay) finish(ctx context.Context, read segment) (s *state, err error) {
@@ -37,7 +38,7 @@ func (r *replay) finish(ctx context.Context, read segment) (s *state, err error)
 	if provider := r.metadata.Format.Provider; provider != "" && !strings.EqualFold(provider, "parquet") {
 		return nil, fault.InFile(unsupported("Delta files in the format %q are not supported, only Parquet", fault.Shorten(provider)), r.log.home)
 	}
-	s = &state{home: r.log.home, tag: r.metadata.ID + "/", segment: read, protocol: r.protocol, metadata: r.metadata, names: r.names, files: r.liveFiles()}
+	s = &state{home: r.log.home, shared: new(sync.Map), segment: read, protocol: r.protocol, metadata: r.metadata, names: r.names, files: r.liveFiles()}
 	for _, f := range s.files {
 		s.totals.add(f, 1)
 	}
@@ -48,11 +49,12 @@ func (r *replay) finish(ctx context.Context, read segment) (s *state, err error)
 	if err != nil {
 		return nil, err
 	}
+	s.tagFiles()
 	return s, s.findPartitions()
 }
 
 func (s *state) footprint() int {
-	const perFile, perVector, perPartition, perLogFile = 112, 128, 256, 192
+	const perFile, perVector, perPartition, perLogFile = 128, 128, 256, 192
 	bytes := s.names.footprint() + 4*len(s.metadata.Schema) + perPartition*len(s.partitions) + perLogFile*len(s.segment.commits)
 	for _, f := range s.files {
 		bytes += perFile + len(f.path) + len(f.stats)
