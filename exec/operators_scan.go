@@ -92,10 +92,8 @@ func (s *scanOperator) Open(context.Context) (op.Tasks, error) {
 			keys = append(keys, scan.Keys{Operand: route.Operand, List: list, NullsMatch: nullsMatch, NullAware: route.Join.NullAware})
 		}
 	}
-	if keys != nil {
-		if err := s.Narrow(keys); err != nil {
-			return op.Tasks{}, err
-		}
+	if err := s.Narrow(keys); err != nil {
+		return op.Tasks{}, err
 	}
 	return op.Tasks{Count: s.Splits(), Threads: s.Threads()}, nil
 }

@@ -71,6 +71,20 @@ func (r *blockReader) read(offset, n int) ([]byte, error) {
 	return r.joined[offset%blockPayload:], nil
 }
 
+// prefetch announces reads of stored bytes to a store for which each is a request.
+func (r *blockReader) prefetch(ranges []storage.Range) error {
+	if prefetcher, isRemote := r.file.(storage.Prefetcher); isRemote {
+		return prefetcher.Prefetch(ranges)
+	}
+	return nil
+}
+
+func (r *blockReader) release() {
+	if prefetcher, isRemote := r.file.(storage.Prefetcher); isRemote {
+		prefetcher.Release()
+	}
+}
+
 // unsealBlocks verifies blocks and copies their payload to dst, which may be stored itself.
 // It checks the copy, since a mapping can change between two reads.
 func (s *segment) unsealBlocks(dst, stored []byte, block int) error {
@@ -82,7 +96,7 @@ func (s *segment) unsealBlocks(dst, stored []byte, block int) error {
 		want := binary.LittleEndian.Uint32(stored[n:])
 		copy(dst, stored[:n])
 		if checksum(s.salt+uint32(block), dst[:n]) != want {
-			return damaged(s.path, "the checksum of a block is wrong")
+			return s.wrongChecksum()
 		}
 		dst, stored = dst[n:], stored[n+checksumSize:]
 	}

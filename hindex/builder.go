@@ -10,7 +10,7 @@ import (
 // rowGroupFPP can be loose, because it is probed only for the stripes that passed.
 const rowGroupFPP = 0.02
 
-// Filters are the filters of one stripe, in memory.
+// Filters are the filters or the postings of one stripe, in memory.
 type Filters struct {
 	keys   int64
 	stripe bitmap
@@ -19,13 +19,19 @@ type Filters struct {
 
 	byGroup []Filters // in place of the rest, if they hold pieces
 
+	// postings and spilled stand in place of the rest in an index of runs.
+	postings []uint64
+	spilled  []*run
+	// matchesAll is set by Uniform.
+	matchesAll bool
+
 	sample    Key // one of the keys
 	hasSample bool
 }
 
 // Size returns the bytes that the filters take.
 func (f Filters) Size() int {
-	size := f.stripe.bits()/8 + f.groups.size()
+	size := f.stripe.bits()/8 + f.groups.size() + wordSize*len(f.postings)
 	for _, group := range f.byGroup {
 		size += group.Size()
 	}
@@ -38,7 +44,7 @@ func Uniform(mayMatch bool) Filters {
 	for i := 0; mayMatch && i < filter.size(); i++ {
 		filter.data[i] = math.MaxUint8
 	}
-	return Filters{stripe: filter}
+	return Filters{stripe: filter, matchesAll: mayMatch}
 }
 
 // Builder makes the filters of whole values for one stripe after another. It is for one goroutine.

@@ -20,7 +20,7 @@ func (w *Writer) Commit(ctx context.Context) error {
 		}
 		return nil
 	}
-	segments, err := w.compact(ctx)
+	segments, err := w.structure.compact(ctx)
 	if err != nil {
 		return err
 	}
@@ -32,7 +32,7 @@ func (w *Writer) Commit(ctx context.Context) error {
 		return err
 	}
 	w.entry.manifest = newFileName(w.entry.generation, suffix)
-	manifest := encodeManifest(w.entry, segments, w.foldersBeside(segments))
+	manifest := encodeManifest(w.entry, segments, w.foldersBeside(segments), w.bookmark)
 	if err := w.store.files.WriteFile(private, w.store.path(w.entry.id, w.entry.manifest), manifest); err != nil {
 		return err
 	}
@@ -45,7 +45,7 @@ func (w *Writer) manifestSuffix(ctx context.Context, segments []*segment) (strin
 	if !w.trusted {
 		return manifestSuffix, nil
 	}
-	for _, s := range segments {
+	for _, s := range storedFiles(segments) {
 		if _, seen := w.listed[s.name]; seen {
 			continue
 		}
@@ -59,7 +59,7 @@ func (w *Writer) manifestSuffix(ctx context.Context, segments []*segment) (strin
 }
 
 func (w *Writer) isUnchanged() bool {
-	if !w.untouched || len(w.pending) > 0 || len(w.kept) != len(w.records()) {
+	if !w.untouched || w.structure.hasPending() || len(w.kept) != len(w.records()) || len(w.renoted) > 0 || !w.bookmark.equals(w.old.Bookmark) {
 		return false
 	}
 	if !slices.EqualFunc(w.old.folders, w.foldersBeside(w.segments), folder.equals) {

@@ -39,8 +39,7 @@ func (m bitmap) has(key hashedKey) bool {
 	return !slices.ContainsFunc(key.locations[:m.hashes], isClear)
 }
 
-// KeysAreCommon reports whether the keys of the added files seem to be in nearly all their stripes. It takes five stripes to tell.
-func (w *Writer) KeysAreCommon() bool {
+func (w *filterWriter) keysAreCommon() bool {
 	const leastTested = 10
 	return w.common.tested >= leastTested && 5*w.common.passed >= 4*w.common.tested
 }

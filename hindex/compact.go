@@ -10,12 +10,11 @@ import (
 	"github.com/minisql/minisql/internal/storage"
 )
 
-// compact returns segments that hold the kept and the pending files, and no others.
-// The pending ones join the last merge where they fit, which spares writing them and reading them back.
-func (w *Writer) compact(ctx context.Context) ([]*segment, error) {
+// compact lets the pending files join the last merge where they fit, which spares writing them and reading them back.
+func (w *filterWriter) compact(ctx context.Context) ([]*segment, error) {
 	limits := tuning.From(ctx)
 	if w.pendingSize >= limits.MaxSegmentBytes/2 {
-		if err := w.Flush(ctx); err != nil {
+		if err := w.flush(ctx); err != nil {
 			return nil, err
 		}
 	}
@@ -44,7 +43,7 @@ func (w *Writer) compact(ctx context.Context) ([]*segment, error) {
 // chooseMoving picks the segments to rewrite: those with a filter that must leave the disk, and small
 // fresh ones. An old one joins them only if they make it grow by half. So a filter is rewritten
 // few times in its life, and a lookup has few segments to probe.
-func (w *Writer) chooseMoving(limits *tuning.Thresholds) (staying, moving []*segment) {
+func (w *filterWriter) chooseMoving(limits *tuning.Thresholds) (staying, moving []*segment) {
 	var small []*segment
 	size := w.pendingSize
 	for _, s := range w.segments {
@@ -70,12 +69,8 @@ func (w *Writer) chooseMoving(limits *tuning.Thresholds) (staying, moving []*seg
 	return append(staying, small...), moving
 }
 
-func (w *Writer) keptIn(s *segment) []*File {
-	return slices.DeleteFunc(s.appendFiles(nil), func(f *File) bool { return !w.kept[f] })
-}
-
 // merge returns one segment with the kept files of batch, and those that join them.
-func (w *Writer) merge(ctx context.Context, batch []*segment, joining []loadedFile) (*segment, error) {
+func (w *filterWriter) merge(ctx context.Context, batch []*segment, joining []loadedFile) (*segment, error) {
 	if len(joining) == 0 && len(batch) == 1 && len(w.keptIn(batch[0])) == len(batch[0].files) {
 		return batch[0], nil
 	}
@@ -92,5 +87,5 @@ func (w *Writer) merge(ctx context.Context, batch []*segment, joining []loadedFi
 	if err != nil {
 		return nil, err
 	}
-	return w.write(ctx, slices.Concat(append(loaded, joining)...))
+	return w.writeSegment(ctx, slices.Concat(append(loaded, joining)...))
 }

@@ -23,9 +23,12 @@ type File struct {
 	Stripes []format.StripeInfo
 	// Binding is what else the keys rest on, if they are more than the stored values of Column.
 	Binding string
+	// Note is what the table's kind needs to read the file without its own list. Only runs keep it.
+	Note string
 
-	segment *segment
-	filters []stripeFilter // one for each of Stripes or, if they hold pieces, for each row group
+	segment    *segment
+	firstGroup int            // in its run
+	filters    []stripeFilter // one for each of Stripes or, if they hold pieces, for each row group
 
 	firstStripe, stripesAfter int     // of a part
 	parts                     []*File // of a whole that is stored in parts
@@ -128,12 +131,33 @@ func (t *textTable) numberOf(text string) int64 {
 	return t.numbers[text]
 }
 
-func (f *File) encode(out *encoder, texts *textTable) {
+// encodeIdentity writes what begins a record in either structure.
+func (f *File) encodeIdentity(out *encoder, texts *textTable) {
 	out.text(f.Path)
 	out.numbers(f.Size, f.ModTime, f.ChangeTime, int64(f.Inode))
 	out.text(f.ETag)
-	out.numbers(texts.numberOf(f.Schema), int64(f.Column+1), f.Stride)
-	out.numbers(texts.numberOf(f.Binding), int64(f.firstStripe), int64(f.stripesAfter), int64(len(f.Stripes)))
+	out.numbers(texts.numberOf(f.Schema), int64(f.Column+1), f.Stride, texts.numberOf(f.Binding))
+}
+
+func (f *File) decodeIdentity(in *decoder, texts []string, version int) {
+	text := func() string {
+		number := in.below(len(texts))
+		if !in.broken {
+			return texts[number]
+		}
+		return ""
+	}
+	f.Path = in.text()
+	f.Identity = storage.Identity{Size: in.number(), ModTime: in.number(), ChangeTime: in.number(), Inode: uint64(in.number()), ETag: in.text()}
+	f.Schema, f.Column, f.Stride = text(), in.below(math.MaxInt32)-1, int64(in.below(math.MaxInt64))
+	if version > 1 {
+		f.Binding = text()
+	}
+}
+
+func (f *File) encode(out *encoder, texts *textTable) {
+	f.encodeIdentity(out, texts)
+	out.numbers(int64(f.firstStripe), int64(f.stripesAfter), int64(len(f.Stripes)))
 	for _, filter := range f.filters {
 		if filter.group <= 0 {
 			stripe := f.Stripes[filter.stripe]
@@ -150,6 +174,9 @@ func (f *File) encode(out *encoder, texts *textTable) {
 
 // decode fills in the segment's contents. It allocates a few large slices, so that 100,000 files open quickly.
 func (s *segment) decode() error {
+	if s.run != nil {
+		return s.decodeRun()
+	}
 	in, size := &decoder{rest: s.encoded}, payloadSize(s.size)
 	s.recipe = in.text()
 	s.classes = make([]class, in.count())
@@ -161,13 +188,6 @@ func (s *segment) decode() error {
 		}
 	}
 	texts := in.texts()
-	text := func() string {
-		number := in.below(len(texts))
-		if !in.broken {
-			return texts[number]
-		}
-		return ""
-	}
 	stripes := make([]format.StripeInfo, in.count())
 	filterCount := len(stripes)
 	if s.version > 1 {
@@ -177,11 +197,10 @@ func (s *segment) decode() error {
 	s.files = make([]File, in.count())
 	for i := 0; i < len(s.files) && !in.broken; i++ {
 		f := &s.files[i]
-		f.Path, f.segment = in.text(), s
-		f.Identity = storage.Identity{Size: in.number(), ModTime: in.number(), ChangeTime: in.number(), Inode: uint64(in.number()), ETag: in.text()}
-		f.Schema, f.Column, f.Stride = text(), in.below(math.MaxInt32)-1, int64(in.below(math.MaxInt64))
+		f.segment = s
+		f.decodeIdentity(in, texts, s.version)
 		if s.version > 1 {
-			f.Binding, f.firstStripe, f.stripesAfter = text(), in.below(math.MaxInt32), in.below(math.MaxInt32)
+			f.firstStripe, f.stripesAfter = in.below(math.MaxInt32), in.below(math.MaxInt32)
 		}
 		n := in.below(len(stripes) + 1)
 		f.Stripes, stripes = stripes[:n:n], stripes[n:]

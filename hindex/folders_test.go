@@ -53,7 +53,7 @@ func TestFoldersOfVersion2AreNotTrusted(t *testing.T) {
 	definition.TrustsFolders = true
 	entry := &Entry{Definition: definition, id: "i-1", generation: 1, manifest: newFileName(1, manifestSuffix)}
 	for version, isTrusted := range map[uint32]bool{2: false, 3: true} {
-		manifest := encodeManifest(entry, nil, []folder{{path: "p=1"}})
+		manifest := encodeManifest(entry, nil, []folder{{path: "p=1"}}, Bookmark{})
 		binary.LittleEndian.PutUint32(manifest[len(manifestMagic):], version)
 		resealed := (&encoder{manifest[:len(manifest)-checksumSize]}).sealed()
 		check(t, f.files.WriteFile(f.ctx, f.store.path(entry.id, entry.manifest), resealed))

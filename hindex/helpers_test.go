@@ -168,3 +168,5 @@ func resolveTestKind(name string, stored Parameters) Kind {
 	}
 	return testKind(stored)
 }
+
+func (testKind) Structure() Structure { return BloomFilters }

@@ -5,23 +5,31 @@ import (
 	"math"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/minisql/minisql/internal/base/fault"
+	"github.com/minisql/minisql/internal/base/work"
+	"github.com/minisql/minisql/internal/storage"
 )
 
 // Index is one generation of an index, as its manifest describes it. It is safe for concurrent use.
 type Index struct {
 	*Entry
-	// Files are the files that it covers, in path order.
-	Files []*File
+	// Files are the files that it covers, in path order. OpenManifest leaves them out of an index of runs.
+	Files    []*File
+	Bookmark Bookmark
 
 	store    *Store
 	segments []*segment
 	folders  []folder // in path order
 	size     int64
+	subset   *subset // nil unless Find has made it
+
+	loading  sync.Mutex
+	hasFiles bool
 }
 
-func encodeManifest(entry *Entry, segments []*segment, folders []folder) []byte {
+func encodeManifest(entry *Entry, segments []*segment, folders []folder, bookmark Bookmark) []byte {
 	out := newEncoder(manifestMagic)
 	entry.encode(out)
 	out.count(len(segments))
@@ -33,6 +41,9 @@ func encodeManifest(entry *Entry, segments []*segment, folders []folder) []byte 
 	}
 	if entry.TrustsFolders {
 		encodeFolders(out, folders)
+	}
+	if entry.Kind.Structure() == SortedRuns {
+		bookmark.encode(out)
 	}
 	return out.sealed()
 }
@@ -57,7 +68,7 @@ func (s *Store) readManifest(ctx context.Context, id, name string) (*Index, erro
 	ix := &Index{Entry: entry, store: s, size: int64(len(data))}
 	in.require(ix.id == id && ix.manifest == name)
 	for range in.count() {
-		segment := s.newSegment(id, in.text(), in.below(math.MaxInt64))
+		segment := s.newSegment(entry, in.text(), in.below(math.MaxInt64))
 		_, isOurs := generationOf(segment.name)
 		segment.version = 1
 		if in.version > 1 {
@@ -67,12 +78,13 @@ func (s *Store) readManifest(ctx context.Context, id, name string) (*Index, erro
 		if !isOurs || segment.decode() != nil {
 			return nil, damaged(path, "it cannot be parsed")
 		}
-		ix.segments, ix.size = append(ix.segments, segment), ix.size+int64(segment.size)
-		ix.Files = segment.appendFiles(ix.Files)
+		ix.segments, ix.size = append(ix.segments, segment), ix.size+int64(segment.wholeSize())
 	}
-	ix.Files = wholeFiles(ix.Files)
 	if entry.TrustsFolders {
 		ix.folders = decodeFolders(in)
+	}
+	if entry.Kind.Structure() == SortedRuns {
+		ix.Bookmark = decodeBookmark(in)
 	}
 	if in.version < 3 {
 		ix.folders = nil // they lack some of the hidden names that decide which files count
@@ -80,7 +92,39 @@ func (s *Store) readManifest(ctx context.Context, id, name string) (*Index, erro
 	return ix, in.finish(path)
 }
 
+// loadFiles fills in Files.
+func (ix *Index) loadFiles(ctx context.Context) error {
+	ix.loading.Lock()
+	defer ix.loading.Unlock()
+	if ix.hasFiles {
+		return nil
+	}
+	err := work.Each(ctx, len(ix.segments), storage.Workers(ix.store.dir, 1), func(i int) error {
+		return ix.segments[i].loadRecords(ctx, ix.store.files)
+	})
+	if err != nil {
+		ix.flagDamage(ctx, err)
+		return err
+	}
+	for _, s := range ix.segments {
+		ix.Files = s.appendFiles(ix.Files)
+	}
+	ix.Files, ix.hasFiles = wholeFiles(ix.Files), true
+	return nil
+}
+
+// Totals counts what an index of runs covers, without its Files.
+func (ix *Index) Totals() (totals Totals) {
+	for _, s := range ix.segments {
+		totals.add(s.run.Totals)
+	}
+	return totals
+}
+
 func (s *segment) appendFiles(files []*File) []*File {
+	if s.run != nil {
+		return append(files, s.run.records...)
+	}
 	files = slices.Grow(files, len(s.files))
 	for i := range s.files {
 		files = append(files, &s.files[i])
@@ -90,9 +134,12 @@ func (s *segment) appendFiles(files []*File) []*File {
 
 func byPath(a, b *File) int { return strings.Compare(a.Path, b.Path) }
 
-// Size returns the bytes that the index takes in its store, and the sum of its filters' distinct keys.
+// Size returns the bytes that the index takes in its store, and the sum of its filters' distinct keys, or its postings.
 func (ix *Index) Size() (bytes, keys int64) {
 	for _, s := range ix.segments {
+		if s.run != nil {
+			keys += s.run.postings
+		}
 		for i := range s.files {
 			for _, filter := range s.files[i].filters {
 				keys += filter.keys
@@ -108,8 +155,11 @@ func (s *Store) Verify(ctx context.Context, entry *Entry) (*Index, error) {
 	if err != nil {
 		return nil, err
 	}
+	if err := ix.loadFiles(ctx); err != nil {
+		return nil, err
+	}
 	for _, segment := range ix.segments {
-		if _, err := segment.payload(ctx, s.files); err != nil {
+		if err := segment.verify(ctx, s.files); err != nil {
 			ix.flagDamage(ctx, err)
 			return ix, err
 		}
@@ -118,7 +168,7 @@ func (s *Store) Verify(ctx context.Context, entry *Entry) (*Index, error) {
 }
 
 func (ix *Index) close() {
-	for _, s := range ix.segments {
+	for _, s := range storedFiles(ix.segments) {
 		s.mapping.close()
 	}
 }

@@ -4,6 +4,7 @@ package hindex
 type Kind interface {
 	// Name is the word after USING, in lower case.
 	Name() string
+	Structure() Structure
 	// Parameters returns the stored form of the properties.
 	Parameters() Parameters
 	// Recipe ends the text that marks a segment. A build takes up any finished segment with the same text,
@@ -11,6 +12,17 @@ type Kind interface {
 	// It must also hold expression, which is quoted, or empty if the key is a column.
 	Recipe(expression string) string
 }
+
+// Structure is how an index stores its keys.
+type Structure uint8
+
+// The structures.
+const (
+	// BloomFilters are made by a Builder or a PieceBuilder. A probe tests those of every stripe.
+	BloomFilters Structure = iota
+	// SortedRuns are made by a PostingBuilder. A probe reads a page of each run, and there are few.
+	SortedRuns
+)
 
 // KindResolver returns the kind with a stored name and parameters, or nil if this release has none such.
 type KindResolver func(name string, stored Parameters) Kind

@@ -14,6 +14,7 @@ const (
 	folderSuffix   = ".index"
 	manifestSuffix = ".manifest"
 	segmentSuffix  = ".segment"
+	pagesSuffix    = ".pages"
 	flagSuffix     = ".damaged" // after the name of a manifest
 	randomLength   = 16
 )
@@ -85,9 +86,14 @@ func generationOf(file string) (int, bool) {
 	parts := strings.Split(base, "-")
 	generation, err := strconv.Atoi(parts[0])
 	switch "." + suffix {
-	case segmentSuffix, manifestSuffix, manifestSuffix + flagSuffix:
+	case segmentSuffix, pagesSuffix, manifestSuffix, manifestSuffix + flagSuffix:
 		return generation, err == nil && len(parts) > 1 && isRandomName(parts[1]) && !strings.Contains(file, "/")
 	default:
 		return 0, false
 	}
+}
+
+func isPagesName(file string) bool {
+	_, isOurs := generationOf(file)
+	return isOurs && strings.HasSuffix(file, pagesSuffix)
 }

@@ -104,15 +104,17 @@ func (p *Probe) AddValues(ctx context.Context, keys []Key, budget int64, workers
 	for i, key := range keys {
 		hashed[i] = key.hashed(hashes)
 	}
-	return p.run(ctx, len(keys), budget, workers, func(s *segmentProbe) error { return s.probeKeys(ctx, hashed) })
+	return p.run(ctx, len(keys), budget, func() error {
+		return p.probeSegments(ctx, workers, func(s *segmentProbe) error { return s.probeKeys(ctx, hashed) })
+	})
 }
 
-// run has each segment answer for some keys.
-func (p *Probe) run(ctx context.Context, keys int, budget int64, workers int, answer func(*segmentProbe) error) (finished bool, err error) {
+// run has the segments answer for some keys.
+func (p *Probe) run(ctx context.Context, keys int, budget int64, answer func() error) (finished bool, err error) {
 	p.budget = budget
 	err = p.charge(int64(keys) * costOfKey)
 	if err == nil {
-		err = p.probeSegments(ctx, workers, answer)
+		err = answer()
 	}
 	p.RowsKept = 0
 	for _, s := range p.segments {

@@ -13,7 +13,9 @@ func (p *Probe) AddTexts(ctx context.Context, texts [][]Key, budget int64, worke
 			hashed[i] = append(hashed[i], key.locatePiece(new([pieceHashes]uint64)))
 		}
 	}
-	return p.run(ctx, len(texts), budget, workers, func(s *segmentProbe) error { return s.probeTexts(ctx, hashed) })
+	return p.run(ctx, len(texts), budget, func() error {
+		return p.probeSegments(ctx, workers, func(s *segmentProbe) error { return s.probeTexts(ctx, hashed) })
+	})
 }
 
 func (s *segmentProbe) probeTexts(ctx context.Context, texts [][]hashedKey) error {

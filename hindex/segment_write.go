@@ -115,25 +115,25 @@ func interleave(classes []class, offset int) (end int) {
 
 // fill copies the filters of files to their places in payload.
 func fill(ctx context.Context, payload []byte, c contents, files []loadedFile, workers int) error {
-	runs := make([][]run, len(c.classes))
+	stretches := make([][]stretch, len(c.classes))
 	for i, f := range files {
 		for stripe, filters := range f.loaded {
 			place := c.files[i].filters[stripe]
 			if place.groups != nil {
 				copy(payload[place.groups.offset:], filters.groups.data[filters.groups.offset:][:filters.groups.size()])
 			}
-			if earlier := runs[place.class]; len(earlier) > 0 {
+			if earlier := stretches[place.class]; len(earlier) > 0 {
 				last := &earlier[len(earlier)-1]
 				if &last.source.data[0] == &filters.stripe.data[0] && last.from+last.n == filters.column {
 					last.n++
 					continue
 				}
 			}
-			runs[place.class] = append(runs[place.class], run{filters.stripe, filters.column, place.column, 1})
+			stretches[place.class] = append(stretches[place.class], stretch{filters.stripe, filters.column, place.column, 1})
 		}
 	}
 	for i, class := range c.classes {
-		strips := stripsOf(runs[i])
+		strips := stripsOf(stretches[i])
 		err := work.Each(ctx, class.pages, workers, func(page int) error {
 			for _, strip := range strips {
 				strip.paste(bitmap{class.matrix, payload}, page)
@@ -147,18 +147,18 @@ func fill(ctx context.Context, payload []byte, c contents, files []loadedFile, w
 	return nil
 }
 
-// writeSegment stores files as a new segment of the generation that entry is to have.
-func (s *Store) writeSegment(ctx context.Context, entry *Entry, files []loadedFile, workers int) (*segment, error) {
+// writeSegment stores files as a new segment.
+func (w *filterWriter) writeSegment(ctx context.Context, files []loadedFile) (*segment, error) {
 	c, size := layOut(files)
-	c.recipe = entry.recipe()
+	c.recipe = w.entry.recipe()
 	encoded := c.encode()
 	total := size + len(encoded) + lengthSize
-	written := s.newSegment(entry.id, newFileName(entry.generation, segmentSuffix), storedSize(total))
+	written := w.store.newSegment(w.entry, newFileName(w.entry.generation, segmentSuffix), storedSize(total))
 	written.encoded = encoded
 
 	payload := make([]byte, total, written.size)
 	copy(payload, newEncoder(segmentMagic).data)
-	if err := fill(ctx, payload, c, files, workers); err != nil {
+	if err := fill(ctx, payload, c, files, w.Workers); err != nil {
 		return nil, err
 	}
 	copy(payload[size:], encoded)
@@ -166,5 +166,5 @@ func (s *Store) writeSegment(ctx context.Context, entry *Entry, files []loadedFi
 	if err := written.decode(); err != nil {
 		return nil, err
 	}
-	return written, s.files.WriteFile(ctx, written.path, sealBlocks(payload, written.salt))
+	return written, w.writeFile(ctx, written, sealBlocks(payload, written.salt))
 }

@@ -5,7 +5,6 @@ import (
 	"math"
 
 	"github.com/minisql/minisql/internal/base/fault"
-	"github.com/minisql/minisql/internal/storage"
 )
 
 // Target returns text that names the generation being made, for writers in other processes.
@@ -24,5 +23,5 @@ func (s *Store) Join(target string) (*Writer, Definition, error) {
 	if err != nil || entry == nil {
 		return nil, Definition{}, fault.New(fault.ErrValue, "this is not a shard that SHOW SHARDS made")
 	}
-	return &Writer{store: s, entry: entry, kept: map[*File]bool{}, flushAt: math.MaxInt, allowed: storage.Everyone}, entry.Definition, nil
+	return s.newWriter(entry, math.MaxInt), entry.Definition, nil
 }

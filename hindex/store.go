@@ -25,6 +25,18 @@ func NewStore(files storage.Store, dir string, resolveKind KindResolver) *Store 
 
 // Open returns an index, ready for probes.
 func (s *Store) Open(ctx context.Context, entry *Entry) (*Index, error) {
+	ix, err := s.OpenManifest(ctx, entry)
+	if err == nil {
+		err = ix.loadFiles(ctx)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return ix, nil
+}
+
+// OpenManifest returns an index that is ready for Find. Its Files must not be used.
+func (s *Store) OpenManifest(ctx context.Context, entry *Entry) (*Index, error) {
 	s.mutex.Lock()
 	ix := s.open[entry.manifest]
 	s.mutex.Unlock()

@@ -58,7 +58,7 @@ func (s *Store) SweepIndex(ctx context.Context, name string) error {
 	if entry == nil {
 		return nil
 	}
-	ix, err := s.Open(ctx, entry)
+	ix, err := s.OpenManifest(ctx, entry)
 	if IsDamage(err) {
 		return nil // without the manifest, any of its segments may be needed
 	}
@@ -66,7 +66,7 @@ func (s *Store) SweepIndex(ctx context.Context, name string) error {
 		return err
 	}
 	needed := map[string]bool{entry.manifest: true, entry.manifest + flagSuffix: true}
-	for _, segment := range ix.segments {
+	for _, segment := range storedFiles(ix.segments) {
 		needed[segment.name] = true
 	}
 	return s.sweepUnneeded(ctx, entry.id, entry.generation, needed)

@@ -2,29 +2,29 @@ package hindex
 
 import "encoding/binary"
 
-// run is neighbouring filters of one source, which are copied together.
-type run struct {
+// stretch is neighbouring filters of one source, which are copied together.
+type stretch struct {
 	source      bitmap
 	from, to, n int
 }
 
 // strip is up to bitsPerLoad neighbouring filters of a matrix, so that a word holds one of their rows.
 type strip struct {
-	to, n   int
-	singles int   // how many of runs are still separate filters
-	runs    []run // whose to counts from that of the strip
+	to, n     int
+	singles   int       // how many of stretches are still separate filters
+	stretches []stretch // whose to counts from that of the strip
 }
 
-// stripsOf takes the runs that fill a matrix, from its first filter on.
-func stripsOf(runs []run) (strips []strip) {
-	for _, r := range runs {
+// stripsOf takes the stretches that fill a matrix, from its first filter on.
+func stripsOf(stretches []stretch) (strips []strip) {
+	for _, r := range stretches {
 		for r.n > 0 {
 			if r.to%bitsPerLoad == 0 {
 				strips = append(strips, strip{to: r.to})
 			}
 			last := &strips[len(strips)-1]
 			n := min(r.n, bitsPerLoad-last.n)
-			last.runs = append(last.runs, run{r.source, r.from, last.n, n})
+			last.stretches = append(last.stretches, stretch{r.source, r.from, last.n, n})
 			last.n += n
 			if r.source.width == 1 {
 				last.singles++
@@ -38,7 +38,7 @@ func stripsOf(runs []run) (strips []strip) {
 // paste copies one page of the strip's filters to their empty places in dst, 64 rows at a time. It touches no other page.
 func (s *strip) paste(dst bitmap, page int) {
 	target := dst.data[dst.pageAt(page):][:dst.pageSize()]
-	if only := s.runs[0].source; dst.width == 1 && only.width == 1 {
+	if only := s.stretches[0].source; dst.width == 1 && only.width == 1 {
 		copy(target, only.data[only.pageAt(page):])
 		return
 	}
@@ -67,21 +67,21 @@ func (s *strip) gather(block *[64]uint64, page, first int) {
 	transposes := s.singles >= leastTransposed
 	clear(block[:])
 	if transposes {
-		for i := range s.runs {
-			if r := &s.runs[i]; r.source.width == 1 {
+		for i := range s.stretches {
+			if r := &s.stretches[i]; r.source.width == 1 {
 				block[r.to] = binary.LittleEndian.Uint64(r.source.data[r.source.pageAt(page)+first/8:])
 			}
 		}
 		transpose(block)
 	}
-	for i := range s.runs {
-		if r := &s.runs[i]; r.source.width > 1 || !transposes {
+	for i := range s.stretches {
+		if r := &s.stretches[i]; r.source.width > 1 || !transposes {
 			r.addRows(block, page, first)
 		}
 	}
 }
 
-func (r *run) addRows(block *[64]uint64, page, first int) {
+func (r *stretch) addRows(block *[64]uint64, page, first int) {
 	source, width := r.source.data[r.source.pageAt(page):], r.source.width
 	mask, to := uint64(1)<<r.n-1, r.to&63
 	at := first*width + r.from

@@ -28,7 +28,7 @@ type folderListing map[string]storage.Identity
 // stampedSuffix returns how the name of a manifest with these segments ends.
 func (l folderListing) stampedSuffix(segments []*segment) string {
 	digest := xxhash.New()
-	for _, s := range segments {
+	for _, s := range storedFiles(segments) {
 		id := l[s.name]
 		if id.ETag != "" {
 			id.ModTime, id.ChangeTime = 0, 0
@@ -48,7 +48,7 @@ func (l folderListing) showsNoDamage(ix *Index) bool {
 func (ix *Index) isTiny(ctx context.Context) bool {
 	size := 0
 	for _, s := range ix.segments {
-		size += s.size
+		size += s.wholeSize()
 	}
 	return size <= tuning.From(ctx).NegligibleBytes
 }
@@ -78,7 +78,7 @@ func (w *Writer) DiscardDamaged(ctx context.Context) error {
 	for _, s := range w.segments {
 		var err error
 		if !w.isFresh(s) {
-			_, err = s.payload(ctx, w.store.files)
+			err = s.verify(ctx, w.store.files)
 		}
 		switch {
 		case err == nil:

@@ -2,9 +2,9 @@ package hindex
 
 import (
 	"context"
-	"maps"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/minisql/minisql/internal/base/tuning"
 	"github.com/minisql/minisql/internal/storage"
@@ -32,19 +32,90 @@ type Writer struct {
 	allowed                storage.Readers // the most that the index's folder may have
 	hasFolder, wasNarrowed bool
 
-	pending     []loadedFile
-	pendingSize int
-	flushAt     int
-	written     []*segment
-	common      commonness
+	structure segmentWriter
+	bookmark  Bookmark
+	// renoted has the heads with a record whose Note has changed, and inherited those that are kept without being read.
+	renoted, inherited map[*segment]bool
+
+	writing sync.Mutex // guards written and the making of the folder, since builders store what they cannot hold
+	written []*segment
+}
+
+// segmentWriter is the part of a Writer that depends on the index's Structure.
+type segmentWriter interface {
+	add(ctx context.Context, f File, first int, filters []Filters) error
+	forget(path string)
+	hasPending() bool
+	flush(ctx context.Context) error
+	// compact returns segments that hold the kept and the pending files, and no others.
+	compact(ctx context.Context) ([]*segment, error)
+	keysAreCommon() bool
+}
+
+// newWriter takes the size of the first segment of filters.
+func (s *Store) newWriter(entry *Entry, flushAt int) *Writer {
+	w := &Writer{store: s, entry: entry, listed: folderListing{}, kept: map[*File]bool{}, renoted: map[*segment]bool{}, allowed: storage.Everyone}
+	w.structure = &filterWriter{Writer: w, flushAt: flushAt}
+	if entry.Kind.Structure() == SortedRuns {
+		w.structure = &runWriter{Writer: w}
+	}
+	return w
 }
 
 // Begin starts on the index base or, if that is nil, on a new one. It takes up the segments
 // that an interrupted build or the tasks of a distributed one have finished.
 func (s *Store) Begin(ctx context.Context, registry *Registry, base *Entry, definition Definition) (*Writer, error) {
-	w := &Writer{store: s, base: base, listed: folderListing{}, kept: map[*File]bool{}, trusted: true, allowed: storage.Everyone}
-	w.flushAt = tuning.From(ctx).FirstSegmentBytes
-	w.entry = &Entry{Definition: definition, id: registry.freeID(definition.Name), generation: 1}
+	w, err := s.begin(ctx, registry, base, definition)
+	if err != nil {
+		return nil, err
+	}
+	return w, w.loadRecords(ctx)
+}
+
+// BeginAppending is Begin for a generation that keeps all the files of a base of runs, whose records it leaves unread and
+// out of Stored. It returns nil if the base is not sound.
+func (s *Store) BeginAppending(ctx context.Context, registry *Registry, base *Entry, definition Definition) (*Writer, error) {
+	w, err := s.begin(ctx, registry, base, definition)
+	if err == nil {
+		err = w.DiscardDamaged(ctx)
+	}
+	if err != nil || w.old == nil {
+		return nil, err
+	}
+	w.inherited = map[*segment]bool{}
+	for _, old := range w.old.segments {
+		if !slices.Contains(w.segments, old) {
+			return nil, nil
+		}
+		w.inherited[old] = true
+	}
+	return w, w.loadRecords(ctx)
+}
+
+// loadRecords leaves out the runs whose heads are damaged.
+func (w *Writer) loadRecords(ctx context.Context) error {
+	var sound []*segment
+	for _, s := range w.segments {
+		var err error
+		if !w.inherited[s] {
+			err = s.loadRecords(ctx, w.store.files)
+		}
+		switch {
+		case err == nil:
+			sound = append(sound, s)
+		case IsDamage(err):
+			w.untouched = false
+		default:
+			return err
+		}
+	}
+	w.segments = sound
+	return nil
+}
+
+func (s *Store) begin(ctx context.Context, registry *Registry, base *Entry, definition Definition) (*Writer, error) {
+	w := s.newWriter(&Entry{Definition: definition, id: registry.freeID(definition.Name), generation: 1}, tuning.From(ctx).FirstSegmentBytes)
+	w.base, w.trusted = base, true
 	if base != nil {
 		w.entry.id, w.entry.generation = base.id, base.generation+1
 		old, err := s.readManifest(ctx, base.id, base.manifest)
@@ -80,7 +151,7 @@ func (s *Store) Begin(ctx context.Context, registry *Registry, base *Entry, defi
 		if !strings.HasSuffix(file.Name, segmentSuffix) {
 			continue
 		}
-		unlisted := s.newSegment(w.entry.id, file.Name, int(file.Size))
+		unlisted := s.newSegment(w.entry, file.Name, int(file.Size))
 		if err := unlisted.discover(ctx, s.files); err == nil {
 			w.takeUp(unlisted)
 		} else if !IsDamage(err) {
@@ -95,7 +166,8 @@ func (s *Store) Begin(ctx context.Context, registry *Registry, base *Entry, defi
 }
 
 func (w *Writer) takeUp(s *segment) {
-	if s.recipe == w.entry.recipe() && w.listed[s.name].Size == int64(s.size) {
+	isAmiss := func(file *segment) bool { return w.listed[file.name].Size != int64(file.size) }
+	if s.recipe == w.entry.recipe() && !slices.ContainsFunc(storedFiles([]*segment{s}), isAmiss) {
 		w.segments = append(w.segments, s)
 	} else {
 		w.untouched = false
@@ -110,7 +182,9 @@ func (w *Writer) Stored() []*File { return wholeFiles(w.records()) }
 
 func (w *Writer) records() (records []*File) {
 	for _, s := range w.segments {
-		records = s.appendFiles(records)
+		if !w.inherited[s] {
+			records = s.appendFiles(records)
+		}
 	}
 	return records
 }
@@ -122,59 +196,44 @@ func (w *Writer) Keep(f *File) {
 	}
 }
 
+func (w *Writer) keptIn(s *segment) []*File {
+	return slices.DeleteFunc(s.appendFiles(nil), func(f *File) bool { return !w.kept[f] && !w.inherited[s] })
+}
+
+func (w *Writer) keepsAll(s *segment) bool {
+	return w.inherited[s] || !slices.ContainsFunc(s.appendFiles(nil), func(f *File) bool { return !w.kept[f] })
+}
+
 // Add takes in the filters of some of a file's stripes, from the given one on. The file counts once all have come.
 func (w *Writer) Add(ctx context.Context, f File, first int, filters []Filters) error {
-	end := first + len(filters)
-	f.firstStripe, f.stripesAfter, f.Stripes = first, len(f.Stripes)-end, f.Stripes[first:end]
-	added := newLoadedFile(f, filters)
-	w.pending = append(w.pending, added)
-	w.pendingSize += added.size()
-	for _, stripe := range filters {
-		w.common.add(stripe)
-	}
-	largest := tuning.From(ctx).MaxSegmentBytes
-	if w.pendingSize < min(w.flushAt, largest) {
-		return nil
-	}
-	w.flushAt = 2 * min(w.flushAt, largest)
-	return w.Flush(ctx)
+	return w.structure.add(ctx, f, first, filters)
 }
 
 // Forget takes back the parts of a file that cannot be finished.
-func (w *Writer) Forget(path string) {
-	w.pending = slices.DeleteFunc(w.pending, func(f loadedFile) bool { return f.Path == path })
-	w.pendingSize = 0
-	for i := range w.pending {
-		w.pendingSize += w.pending[i].size()
-	}
-	maps.DeleteFunc(w.kept, func(f *File, _ bool) bool { return f.Path == path })
-}
+func (w *Writer) Forget(path string) { w.structure.forget(path) }
 
 // Flush stores the files added so far, where a later Begin finds them.
-func (w *Writer) Flush(ctx context.Context) error {
-	if len(w.pending) == 0 {
-		return nil
+func (w *Writer) Flush(ctx context.Context) error { return w.structure.flush(ctx) }
+
+// KeysAreCommon reports whether the keys of the added files seem to be in nearly all their stripes. It takes five stripes to tell.
+func (w *Writer) KeysAreCommon() bool { return w.structure.keysAreCommon() }
+
+// takeFresh keeps all of a segment that has just been written.
+func (w *Writer) takeFresh(s *segment) {
+	w.segments, w.untouched = append(w.segments, s), false
+	for _, f := range s.appendFiles(nil) {
+		w.Keep(f)
 	}
-	s, err := w.write(ctx, w.pending)
+}
+
+// writeFile stores a segment. Several goroutines may call it at once.
+func (w *Writer) writeFile(ctx context.Context, s *segment, stored []byte) error {
+	w.writing.Lock()
+	ctx, err := w.privately(ctx)
+	w.written = append(w.written, s)
+	w.writing.Unlock()
 	if err != nil {
 		return err
 	}
-	w.pending, w.pendingSize, w.untouched = nil, 0, false
-	w.segments = append(w.segments, s)
-	for i := range s.files {
-		w.Keep(&s.files[i])
-	}
-	return nil
-}
-
-func (w *Writer) write(ctx context.Context, files []loadedFile) (*segment, error) {
-	ctx, err := w.privately(ctx)
-	if err != nil {
-		return nil, err
-	}
-	s, err := w.store.writeSegment(ctx, w.entry, files, w.Workers)
-	if s != nil {
-		w.written = append(w.written, s)
-	}
-	return s, err
+	return w.store.files.WriteFile(ctx, s.path, stored)
 }

@@ -93,7 +93,7 @@ func TestAForgottenFileMovesNoSegment(t *testing.T) {
 	const rows = 4 * testFileRows
 	builder := NewBuilder(DefaultFilterOptions())
 	feed(builder, rows, testGroupRows, func(row int) Key { return ownKey(6, row) })
-	w.flushAt = testSegmentBytes
+	w.structure.(*filterWriter).flushAt = testSegmentBytes
 	check(t, w.Add(f.ctx, File{Path: "gone", Stride: testGroupRows, Stripes: []orc.StripeInfo{{Rows: rows}}}, 0, []Filters{builder.EndStripe()}))
 	w.Forget("gone")
 	f.files.written.Store(0)

@@ -14,6 +14,7 @@ import (
 	"github.com/minisql/minisql/internal/format/parquet"
 	"github.com/minisql/minisql/internal/index"
 	"github.com/minisql/minisql/internal/index/bloom"
+	"github.com/minisql/minisql/internal/index/hash"
 	"github.com/minisql/minisql/internal/index/ngram"
 	"github.com/minisql/minisql/internal/storage"
 	"github.com/minisql/minisql/internal/storage/local"
@@ -47,6 +48,7 @@ func init() {
 	catalog.Register(rest.Driver)
 	catalog.Register(metastore.Driver)
 
+	index.Register(hash.Kind{})
 	index.Register(bloom.Default)
 	index.Register(ngram.Default)
 }

@@ -32,8 +32,8 @@ type Kind interface {
 	// HoldsWholeValues says that the index finds any value by equality, and so serves joins. A key that is
 	// a column is then indexed in the type in which each file stores it.
 	HoldsWholeValues() bool
-	// NewBuilder returns a builder. ofElements says that a row may have any number of values.
-	NewBuilder(ofElements bool) Builder
+	// NewBuilder returns a builder for a writer. ofElements says that a row may have any number of values.
+	NewBuilder(w *hindex.Writer, ofElements bool) Builder
 
 	// Predicate returns what an index on key can test of a condition, or nil. Its leaves are new, and each is an In.
 	// It must be true of every row that meets the condition.
@@ -67,14 +67,17 @@ type ProbeKeys interface {
 
 var kinds []Kind
 
-// Register adds a kind, whose properties are the defaults. It must not run beside any other call.
+// Register adds a kind, whose properties are the defaults. The first is that of an index without USING. It must not run beside any other call.
 func Register(kind Kind) { kinds = append(kinds, kind) }
 
 // Kinds returns the registered kinds. The caller must not change the slice.
 func Kinds() []Kind { return kinds }
 
-// Named returns the kind that a word after USING names, with its default properties.
+// Named returns the kind that a word after USING names, with its default properties. The word is empty without USING.
 func Named(word string) (Kind, error) {
+	if word == "" {
+		return kinds[0], nil
+	}
 	var names []string
 	for _, kind := range kinds {
 		if strings.EqualFold(word, kind.Name()) {

@@ -12,6 +12,9 @@ import (
 
 // Describe returns what EXPLAIN says of the scan, a line each. analyzed is whether it has run.
 func (s *Scan) Describe(analyzed bool) ([]string, error) {
+	if err := s.stopWaiting(nil); err != nil {
+		return nil, err
+	}
 	d := &description{analyzed: analyzed, all: s.listed}
 	t := s.node.Table
 	if !t.IsPlain() {
@@ -27,6 +30,11 @@ func (s *Scan) Describe(analyzed bool) ([]string, error) {
 	}
 	d.addf("listed: %s, %s, %s, %s", fault.Counted(d.all.files, "file"), fault.Counted(d.all.splits, "split"),
 		fault.Counted(d.all.stripes, "stripe"), fault.Counted(d.all.groups, "row group"))
+	if t.Subset != nil {
+		others := s.unlisted()
+		d.addf("not listed, since an index rules them out: %s, %s, %s",
+			fault.Counted(others.files, "file"), fault.Counted(others.stripes, "stripe"), fault.Counted(others.groups, "row group"))
+	}
 	d.addFilterIndexes(s)
 	if s.byKeys != nil {
 		d.addKeys(s.byKeys, len(t.Partitions))

@@ -12,6 +12,13 @@ import (
 // its schema without them, they have not been opened yet, and those that are left are described now.
 func (p *Provider) pruneByMetadata(node *plan.Scan) error {
 	defer timed(&p.listingTime)()
+	if node.Table.Deferred != nil {
+		listed, err := node.Table.Deferred.List()
+		if err != nil {
+			return err
+		}
+		node.Table = listed
+	}
 	node.Table = node.Table.Snapshot.Prune(node.Table, func(f *table.File, recorded table.Bounds) bool {
 		return mayMatchByMetadata(node, f, recorded)
 	})

@@ -30,14 +30,14 @@ type nullEscape struct {
 	isNull *prune.Predicate
 }
 
-// Narrow drops what cannot hold any of the keys, as a literal list in the filter would. It comes at
-// most once, before Splits and Run. It is a hint: the scan may still give rows without such a key.
+// Narrow drops what cannot hold any of the keys, as a literal list in the filter would. It comes
+// once, even without keys, before Splits and Run. It is a hint: the scan may still give rows without such a key.
 //
 // The steps are those of Prepare, on the splits that it left: partitions, each file's constants, and the
 // indexes. Statistics follow when a split runs. Splits only lose stripes, so their ends stay where they were.
 func (s *Scan) Narrow(keys []Keys) error {
-	if len(keys) == 0 {
-		return nil
+	if err := s.stopWaiting(keys); err != nil || len(keys) == 0 {
+		return err
 	}
 	n := &narrowing{keys: keys}
 	s.byKeys = n

@@ -1,6 +1,7 @@
 package scan
 
 import (
+	"cmp"
 	"slices"
 	"sync/atomic"
 	"time"
@@ -8,7 +9,9 @@ import (
 	"github.com/minisql/minisql/internal/base/fault"
 	"github.com/minisql/minisql/internal/base/stats"
 	"github.com/minisql/minisql/internal/base/tuning"
+	"github.com/minisql/minisql/internal/data/types"
 	"github.com/minisql/minisql/internal/index/lookup"
+	"github.com/minisql/minisql/internal/sql/expr"
 	"github.com/minisql/minisql/internal/sql/plan"
 	"github.com/minisql/minisql/internal/storage"
 	"github.com/minisql/minisql/internal/table"
@@ -24,6 +27,10 @@ type Scan struct {
 	wantsNoRows bool
 	// keepsDeleted is set for an index build.
 	keepsDeleted bool
+
+	// waitsForKeys says that the table is Deferred until Narrow, whose keys may spare the list of its files.
+	waitsForKeys bool
+	endsEarly    bool
 
 	listed   tally
 	byFilter indexStep
@@ -41,18 +48,57 @@ type indexStep struct {
 // Prepare looks up a node's filter in the indexes, and plans the splits that are left. outputs are
 // positions in the node's columns. endsEarly is whether a LIMIT stops the scan.
 func (p *Provider) Prepare(node *plan.Scan, outputs []int, endsEarly bool) (*Scan, error) {
-	if err := p.pruneByMetadata(node); err != nil {
-		return nil, err
+	s := &Scan{provider: p, node: node, order: newReadOrder(node, termsOf(node.Filter), outputs), endsEarly: endsEarly}
+	s.findFiles(node.Filter)
+	isServed := func(route plan.KeyRoute) bool { return route.Key != plan.AllSearches && p.Serves(node, route.Operand) }
+	s.waitsForKeys = node.Table.Deferred != nil && !endsEarly && slices.ContainsFunc(node.Routes, isServed)
+	if s.waitsForKeys {
+		return s, nil
 	}
-	s := &Scan{provider: p, node: node, order: newReadOrder(node, termsOf(node.Filter), outputs)}
+	return s, s.planSplits()
+}
+
+// findFiles gives a table that is Deferred only the files in which some conditions may hold, if an index can name those.
+func (s *Scan) findFiles(conditions ...*expr.Expr) {
+	if s.node.Table.Deferred == nil {
+		return
+	}
 	defer timed(&s.byFilter.took)()
-	found, err := p.indexes.Lookup(node, endsEarly, p.sampleStatistics)
+	s.node.Table = cmp.Or(s.provider.indexes.FindFiles(s.node, conditions...), s.node.Table)
+}
+
+// stopWaiting plans the splits of a scan that waitsForKeys.
+func (s *Scan) stopWaiting(keys []Keys) error {
+	if !s.waitsForKeys {
+		return nil
+	}
+	s.waitsForKeys = false
+	var conditions []*expr.Expr
+	for _, k := range keys {
+		switch {
+		case k.ruleOutAll():
+			conditions = append(conditions, expr.Constant(types.Of(types.Boolean), types.Value{}, k.Operand.Span))
+		case k.whyUseless() == "" && !k.nullsMatter():
+			conditions = append(conditions, k.List.testOf(k.Operand))
+		}
+	}
+	s.findFiles(conditions...)
+	return s.planSplits()
+}
+
+func (s *Scan) planSplits() error {
+	p, node := s.provider, s.node
+	if err := p.pruneByMetadata(node); err != nil {
+		return err
+	}
+	defer timed(&s.byFilter.took)()
+	found, err := p.indexes.Lookup(node, s.endsEarly, p.sampleStatistics)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	s.byFilter.lookup = found
 	if err := RefuseUnreadable(node.Table, node.Schema, node.Columns); err != nil {
-		return nil, err
+		return err
 	}
 	splitBytes := tuning.From(p.ctx).SplitBytes
 	s.listed = table.Derived(node.Table, tallyKey{splitBytes}, func() tally { return tallyOfTable(node.Table, splitBytes) })
@@ -61,9 +107,17 @@ func (p *Provider) Prepare(node *plan.Scan, outputs []int, endsEarly bool) (*Sca
 	}
 	s.byFilter.left = tallyOf(s.splits)
 	counters := stats.From(p.ctx)
-	counters.Files.Add(int64(s.listed.files))
-	counters.Stripes.Add(int64(s.listed.stripes))
-	return s, nil
+	counters.Files.Add(int64(s.listed.files + s.unlisted().files))
+	counters.Stripes.Add(int64(s.listed.stripes + s.unlisted().stripes))
+	return nil
+}
+
+// unlisted counts what an index covers of a table beyond the Subset that it has found.
+func (s *Scan) unlisted() (t tally) {
+	if subset := s.node.Table.Subset; subset != nil {
+		t = tally{files: subset.Files, stripes: subset.Stripes, groups: subset.Groups}
+	}
+	return t
 }
 
 type suspectsKey struct{}
@@ -138,7 +192,7 @@ func (s *Scan) spareThreads() int {
 // CountRows returns the number of rows that the splits would give, if footers and manifests tell it.
 // The rows then count as matched.
 func (s *Scan) CountRows() (rows int64, known bool) {
-	if !s.givesAllRows() || s.hasDeletes() {
+	if !s.givesAllRows() || s.hasDeletes() || s.waitsForKeys {
 		return 0, false
 	}
 	for i := range s.splits {

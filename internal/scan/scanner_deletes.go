@@ -78,8 +78,8 @@ func (s *Scan) hasDeletes() bool {
 
 // RefuseDeletes fails if the table has deleted rows, which the named statement would hand to another reader.
 func (s *Scan) RefuseDeletes(statement string) error {
-	if !s.hasDeletes() {
-		return nil
+	if err := s.stopWaiting(nil); err != nil || !s.hasDeletes() {
+		return err
 	}
 	return RefuseSnapshot(s.node.Table, statement, "has deleted rows that are still in its files")
 }

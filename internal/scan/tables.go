@@ -81,11 +81,19 @@ func (p *Provider) Describe(name *parse.Table) (*table.Table, error) {
 func (p *Provider) described(name *parse.Table, options table.Options, named map[string]bool) (*table.Table, error) {
 	defer timed(&p.listingTime)()
 	if !p.options.NoIndex {
+		// An export must know of all the folders that the table has files in.
+		if !p.options.Last && !guard.IsWatching(p.ctx) {
+			options.Bookmark = func(path string) string { return p.indexes.Bookmark(path, named) }
+		}
 		options.StoredListings = func(path string) *table.StoredListings { return p.indexes.StoredListings(path, named) }
 	}
 	t, err := p.List(name, options)
 	if err != nil {
 		return nil, err
+	}
+	// A filter that all partitions pass is dropped from the plan, which takes their list.
+	if t.Deferred != nil && len(t.Keys) > 0 && options.Filter != nil && !p.indexes.MayFindFiles(t, named) {
+		return t.Deferred.List()
 	}
 	if !t.SchemaNeedsFiles() {
 		return t, nil // see pruneByMetadata

@@ -55,6 +55,8 @@ type Options struct {
 	TrustFolders bool
 	// StoredListings, if set, returns what an index has stored of the folders of the table at a path, or nil.
 	StoredListings func(tablePath string) *StoredListings
+	// Bookmark, if set, returns one that an index has stored of the table at a path, or "". The table may then be Deferred.
+	Bookmark func(tablePath string) string
 	// ColumnsOnly leaves a table without files if the catalog has given its columns.
 	// They would add nothing, and a folder that does not fit would fail the listing.
 	ColumnsOnly bool

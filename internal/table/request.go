@@ -117,6 +117,14 @@ func (q *Request) kindOfFolder(ctx context.Context) (Kind, error) {
 	return match.kind, nil
 }
 
+// StoredBookmark returns the one from which the table at a path may be opened as Deferred, or "".
+func (q *Request) StoredBookmark(tablePath string) string {
+	if q.Bookmark == nil || q.AsOf != nil {
+		return ""
+	}
+	return q.Bookmark(tablePath)
+}
+
 // Root returns the table's folder. Each kind sees the same listing of it, which is made once.
 func (q *Request) Root(ctx context.Context) (*Folder, error) {
 	if q.root != nil || q.rootErr != nil {

@@ -27,6 +27,10 @@ type Snapshot interface {
 	CheckFile(f *File) error
 	// FieldIDs returns nil if the columns are known by their names alone.
 	FieldIDs() FieldIDs
+	// Bookmark returns a text for Options.Bookmark that stands for this version. It is empty if the kind has none.
+	Bookmark(ctx context.Context) (string, error)
+	// NoteOf returns what Changes need to know of a file besides its path.
+	NoteOf(f *File) string
 }
 
 // Bounds returns what is recorded of a column, or of a field within one, in a file.
@@ -68,3 +72,9 @@ func (BaseSnapshot) CheckFile(*File) error { return nil }
 
 // FieldIDs implements Snapshot.
 func (BaseSnapshot) FieldIDs() FieldIDs { return nil }
+
+// Bookmark implements Snapshot.
+func (BaseSnapshot) Bookmark(context.Context) (string, error) { return "", nil }
+
+// NoteOf implements Snapshot.
+func (BaseSnapshot) NoteOf(*File) string { return "" }

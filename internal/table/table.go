@@ -19,6 +19,9 @@ type Table struct {
 	// Partitions and Files are those that the filter kept, in path order. Each file is in a partition.
 	Partitions []*Partition
 	Files      []*File
+	// Deferred, if set, stands in place of Partitions and Files. Subset is set if they came from its Changes.
+	Deferred Deferred
+	Subset   *Subset
 	// Excluded is the number of partitions that the filter ruled out.
 	Excluded int
 	// IsPrunedByCatalog says that the catalog may have ruled out others, of which nothing is known.
@@ -46,7 +49,9 @@ type Table struct {
 func (t *Table) Schema() *Schema { return t.Snapshot.Schema(t) }
 
 // IsPruned reports whether the filter may have left any partition out.
-func (t *Table) IsPruned() bool { return t.Excluded > 0 || t.IsPrunedByCatalog }
+func (t *Table) IsPruned() bool {
+	return t.Excluded > 0 || t.IsPrunedByCatalog || t.Deferred != nil && len(t.Keys) > 0
+}
 
 // IsPlain reports whether any reader of the table's files gets its rows, with no snapshot or deletes to go by.
 func (t *Table) IsPlain() bool { return t.Kind == "" }
@@ -66,6 +71,26 @@ func (t *Table) MayRefuse(f *File) bool {
 
 // PathOf returns the full path of one of the table's files.
 func (t *Table) PathOf(f *File) string { return storage.PathIn(t.Path, f.Path) }
+
+// Rows returns those of the files, deleted ones too. Until they are described, their metadata gives them.
+// It is the same for a table that is Deferred, so that no index changes a plan. If that cannot be listed, its scan will say why.
+func (t *Table) Rows() (rows int64) {
+	if t.Deferred != nil {
+		rows, isKnown := t.Deferred.Rows()
+		if isKnown {
+			return rows
+		}
+		listed, err := t.Deferred.List()
+		if err != nil {
+			return 0
+		}
+		t = listed
+	}
+	for _, f := range t.Files {
+		rows += f.Rows()
+	}
+	return rows
+}
 
 // Partition is some files with a value for each partition column.
 type Partition struct {

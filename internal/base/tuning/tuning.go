@@ -25,7 +25,15 @@ type Thresholds struct {
 	FirstSegmentBytes, MaxSegmentBytes int
 	// NegligibleBytes of an index cost less to verify or to rewrite than to be clever about.
 	NegligibleBytes int
-	// StripeKeys is how many keys of a stripe a build holds. It reads a stripe with more twice.
+	// ChunkBytes of the records of a hash index's files are read together.
+	ChunkBytes int
+	// MergedRuns is how many runs of a hash index are merged in one pass.
+	MergedRuns int
+	// FoundGroups is the most row groups for which a lookup takes the files from a hash index, and not from the table's list.
+	FoundGroups int
+	// RecentCommits is the most commits of a Delta table that a lookup reads after its index's version, in place of a checkpoint.
+	RecentCommits int
+	// StripeKeys is how many keys of a stripe a build holds. It reads a stripe with more twice, or stores them in parts.
 	StripeKeys int
 	// StripeFilterBytes bounds the filters of a stripe's elements or pieces of text, of which a row can have any number.
 	StripeFilterBytes int
@@ -49,6 +57,10 @@ var defaults = Thresholds{
 	FirstSegmentBytes: 1 << 20,
 	MaxSegmentBytes:   64 << 20,
 	NegligibleBytes:   64 << 10,
+	ChunkBytes:        128 << 10,
+	MergedRuns:        256,
+	FoundGroups:       1 << 16,
+	RecentCommits:     200,
 	StripeKeys:        2 << 20,
 	StripeFilterBytes: 32 << 20,
 	ListedKeys:        1 << 17,

@@ -8,27 +8,32 @@ import (
 	"strings"
 
 	"github.com/minisql/minisql/hindex"
-	"github.com/minisql/minisql/internal/data/types"
 	"github.com/minisql/minisql/internal/index"
 )
 
 const name = "bloom"
 
 // Kind is the index.Kind of USING bloom.
-type Kind struct{ options hindex.FilterOptions }
+type Kind struct {
+	index.WholeValues
+	options hindex.FilterOptions
+}
 
 // Default has the properties of an index without WITH.
-var Default = Kind{hindex.DefaultFilterOptions()}
+var Default = Kind{options: hindex.DefaultFilterOptions()}
 
 // Name returns the word after USING.
 func (Kind) Name() string { return name }
+
+// Structure is that of filters.
+func (Kind) Structure() hindex.Structure { return hindex.BloomFilters }
 
 // Parameters returns the stored form of the properties.
 func (k Kind) Parameters() hindex.Parameters { return hindex.Parameters{FilterOptions: k.options} }
 
 // Restore is the inverse of Parameters.
 func (Kind) Restore(stored hindex.Parameters) (index.Kind, bool) {
-	return Kind{stored.FilterOptions}, stored.Number == 0
+	return Kind{options: stored.FilterOptions}, stored.Number == 0
 }
 
 // Recipe is part of the index format.
@@ -82,12 +87,3 @@ func parseFlag(value string) (flag, isValid bool) {
 	flag = strings.EqualFold(value, "true")
 	return flag, flag || strings.EqualFold(value, "false")
 }
-
-// CanIndex is true of the types that have a hindex.Key.
-func (Kind) CanIndex(t *types.Type) bool { return hindex.CanIndex(t) }
-
-// KeyTypes names those.
-func (Kind) KeyTypes() string { return "booleans, numbers, dates, timestamps, text and varbinary" }
-
-// HoldsWholeValues is true.
-func (Kind) HoldsWholeValues() bool { return true }

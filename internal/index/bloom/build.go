@@ -9,7 +9,7 @@ import (
 )
 
 // NewBuilder returns a builder of filters that hold each value.
-func (k Kind) NewBuilder(ofElements bool) index.Builder {
+func (k Kind) NewBuilder(_ *hindex.Writer, ofElements bool) index.Builder {
 	return &builder{hindex.NewBuilder(k.options), ofElements}
 }
 

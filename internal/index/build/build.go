@@ -26,6 +26,10 @@ type build struct {
 	key        *keys.Key // nil if no file has its columns
 	pending    []pendingFile
 
+	// samples are for the bookmark, which there is none of if hasLeftOut says that a file could not be added.
+	samples    []sample
+	hasLeftOut bool
+
 	failedStripes atomic.Int64 // in which the key's expression fails
 }
 
@@ -44,7 +48,9 @@ func (b *build) commit() error {
 	}
 	err := b.addPending()
 	if err == nil {
-		b.writer.Workers = b.lake.WorkersFor(b.table.Path) // Until now they had stripes to read.
+		err = b.setBookmark()
+	}
+	if err == nil {
 		err = b.writer.Commit(b.ctx)
 	}
 	if err == nil {
@@ -98,6 +104,7 @@ func (b *build) addPending() error {
 	if err := b.waitUntilSettled(); err != nil {
 		return err
 	}
+	b.writer.Workers = b.lake.WorkersFor(b.table.Path)
 	var tasks []stripeTask
 	for i := range b.pending {
 		f := &b.pending[i]
@@ -105,7 +112,7 @@ func (b *build) addPending() error {
 			tasks = append(tasks, stripeTask{f, stripe})
 		}
 	}
-	builders := sync.Pool{New: func() any { return b.key.NewBuilder() }}
+	builders := sync.Pool{New: func() any { return b.key.NewBuilder(b.writer) }}
 	runTask := func(ctx context.Context, i int, emit work.Emit[builtStripe]) error {
 		filters, err := b.filtersOf(ctx, tasks[i], &builders)
 		if err != nil && !errors.Is(err, fault.ErrChanged) {
@@ -172,15 +179,12 @@ func (a *fileAssembler) add(built builtStripe) error {
 	filters := a.filters
 	a.filters, a.size = nil, 0
 	if a.changed && isLast {
+		a.hasLeftOut = true
 		a.writer.Forget(f.Path)
 		a.provider.Warnf("%s changed during the build, so it is scanned until the next UPDATE INDEX", a.table.PathOf(f.File))
 	}
 	if a.changed {
 		return nil
 	}
-	record := hindex.File{
-		Path: f.Path, Identity: f.Identity, Schema: f.Schema.Encoded, Stride: f.Stride, Stripes: f.Stripes,
-		Column: f.inputs.ColumnID(), Binding: f.inputs.Binding,
-	}
-	return a.writer.Add(a.ctx, record, min(built.stripe+1, len(f.Stripes))-len(filters), filters)
+	return a.writer.Add(a.ctx, a.recordOf(f.File, f.inputs), min(built.stripe+1, len(f.Stripes))-len(filters), filters)
 }

@@ -41,7 +41,7 @@ func (x *Indexer) planUpdate(s *parse.UpdateIndex, registry *hindex.Registry) (*
 	if entry == nil {
 		return nil, err
 	}
-	b, target, err := x.listAgain(entry)
+	b, target, err := x.listAgain(entry, x.storedBookmark(entry))
 	if err != nil {
 		return nil, err
 	}
@@ -49,17 +49,27 @@ func (x *Indexer) planUpdate(s *parse.UpdateIndex, registry *hindex.Registry) (*
 		x.provider.Warnf("%s; DROP INDEX %s removes the index", target.whyDropped, index.QuoteName(entry.Name))
 		return nil, nil
 	}
+	if deferred := b.table.Deferred; deferred != nil {
+		isDone, err := b.findAppended(registry, entry, target)
+		if isDone || err != nil {
+			return b, fault.Unplaced(err)
+		}
+		b.table, err = deferred.List()
+		if err != nil {
+			return nil, err
+		}
+	}
 	if len(b.table.Files) == 0 {
 		x.provider.Warnf("%s has no data files for the index %s, which is now empty", entry.Table, entry.Name)
 	}
 	return b, fault.Unplaced(b.findPending(registry, entry, target))
 }
 
-// listAgain returns a build, without a writer yet, of an index that exists.
-func (x *Indexer) listAgain(entry *hindex.Entry) (_ *build, target buildTarget, err error) {
+// listAgain returns a build, without a writer yet, of an index that exists. bookmark is for table.Options.
+func (x *Indexer) listAgain(entry *hindex.Entry, bookmark func(string) string) (_ *build, target buildTarget, err error) {
 	definition := entry.Definition
 	target = buildTarget{partitions: lookup.ScopeFilter(definition.Scope, nil), mayBeAbsent: true}
-	t, err := x.listIndexed(entry, target.partitions)
+	t, err := x.listIndexed(entry, table.Options{Filter: target.partitions, Bookmark: bookmark})
 	if err != nil {
 		return nil, target, err
 	}
@@ -188,11 +198,11 @@ func (b *build) findPending(registry *hindex.Registry, base *hindex.Entry, targe
 		return err
 	}
 	b.writer.RecordFolders(b.table.Listings)
-	return b.compare(target, b.writer.Stored(), b.writer.Keep)
+	return b.compare(target, b.writer.Stored(), b.keep)
 }
 
 // compare gives the records that are still right to keep, and makes the other files pending.
-func (b *build) compare(target buildTarget, known []*hindex.File, keep func(*hindex.File)) error {
+func (b *build) compare(target buildTarget, known []*hindex.File, keep func(*hindex.File, *table.File)) error {
 	if err := b.describeFiles(b.table, known); err != nil {
 		return err
 	}
@@ -210,7 +220,7 @@ func (b *build) compare(target buildTarget, known []*hindex.File, keep func(*hin
 			return lookup.IsCurrent(&b.definition, record, f) && inputs.Made(record)
 		})
 		if at >= 0 {
-			keep(records[at])
+			keep(records[at], f)
 		} else {
 			b.pending = append(b.pending, pendingFile{f, inputs})
 		}

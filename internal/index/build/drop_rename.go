@@ -53,6 +53,7 @@ func (x *Indexer) planRename(s *parse.RenameIndex, registry *hindex.Registry) (*
 		return nil, err
 	}
 	w.KeepFolders()
+	w.KeepBookmark()
 	return x.carryOver(w, definition, func(*hindex.File) bool { return true }), nil
 }
 
@@ -63,7 +64,7 @@ func (x *Indexer) planPartialDrop(s *parse.DropIndex, registry *hindex.Registry)
 	}
 	definition := entry.Definition
 	definition.Scope = withRule(entry.Scope, true, s.Where)
-	t, err := x.listIndexed(entry, lookup.ScopeFilter(definition.Scope, s.Where))
+	t, err := x.listIndexed(entry, table.Options{Filter: lookup.ScopeFilter(definition.Scope, s.Where)})
 	if err != nil {
 		return nil, err
 	}

@@ -14,6 +14,7 @@ import (
 	"github.com/minisql/minisql/internal/index"
 	"github.com/minisql/minisql/internal/index/lookup"
 	"github.com/minisql/minisql/internal/sql/parse"
+	"github.com/minisql/minisql/internal/table"
 )
 
 var indexColumns = []types.Field{
@@ -128,7 +129,7 @@ type freshness struct {
 var unknownFreshness = freshness{null, null, null, statusOutOfSync, ""}
 
 func (x *Indexer) freshnessOf(entry *hindex.Entry, ix *hindex.Index) (freshness, error) {
-	b, target, err := x.listAgain(entry)
+	b, target, err := x.listAgain(entry, nil)
 	switch {
 	case errors.Is(err, fault.ErrNotFound):
 		return freshness{number(0), number(len(ix.Files)), number(0), statusTableDeleted, ""}, nil
@@ -157,7 +158,7 @@ func (x *Indexer) freshnessOf(entry *hindex.Entry, ix *hindex.Index) (freshness,
 	// The keys of unchanged files may have been read or computed in a way that no longer holds.
 	if added == 0 && covered+repeated == len(t.Files) && (t.Declared != nil || covered > 0) {
 		covered = 0
-		if err := b.compare(target, ix.Files, func(*hindex.File) { covered++ }); err != nil && x.ctx.Err() == nil {
+		if err := b.compare(target, ix.Files, func(*hindex.File, *table.File) { covered++ }); err != nil && x.ctx.Err() == nil {
 			x.provider.Warnf("the key of the index %s no longer fits its table: %v", ix.Name, err)
 		}
 	}

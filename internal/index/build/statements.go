@@ -196,11 +196,12 @@ func (x *Indexer) CheckApart(tablePath string) error {
 }
 
 // listIndexed lists a table for the upkeep of its index. Without a catalog, a file of a write that was not committed does no harm there.
-func (x *Indexer) listIndexed(entry *hindex.Entry, filter table.Filter) (*table.Table, error) {
+func (x *Indexer) listIndexed(entry *hindex.Entry, options table.Options) (*table.Table, error) {
+	options.TrustFolders, options.KeepListings = true, entry.TrustsFolders
 	ref, err := x.tableOf(entry)
 	var t *table.Table
 	if err == nil {
-		t, err = x.lake.Tables.Open(x.ctx, ref, table.Options{Filter: filter, TrustFolders: true, KeepListings: entry.TrustsFolders})
+		t, err = x.lake.Tables.Open(x.ctx, ref, options)
 	}
 	if errors.Is(err, fault.ErrNotFound) {
 		return nil, fault.New(fault.ErrNotFound, "the table %s no longer exists; DROP INDEX %s removes its index", entry.Table, index.QuoteName(entry.Name))

@@ -113,8 +113,8 @@ func (noProbeKeys) Probe(context.Context, *hindex.Probe, int, int, int64, int) (
 }
 
 // NewBuilder returns a builder that takes the values of Expr.
-func (k *Key) NewBuilder() index.Builder {
-	builder := k.kind.NewBuilder(k.isOfElements())
+func (k *Key) NewBuilder(w *hindex.Writer) index.Builder {
+	builder := k.kind.NewBuilder(w, k.isOfElements())
 	if k.isOfElements() {
 		return elementBuilder{builder}
 	}

@@ -12,13 +12,16 @@ import (
 // unopened. A new file is in none of them, and each manifest lists the whole table.
 const mostRedundantIndexes = 3
 
+// recordsPerOpen is how many files a manifest has in the time that it takes to open one.
+const recordsPerOpen = 128
+
 // FindLayouts takes the layouts of files from the table's indexes, and opens only the other files.
 // It starts with the indexes on the named columns, which a lookup will open anyway.
 func (x *Indexes) FindLayouts(t *table.Table, named map[string]bool) error {
-	// A manifest has this many files in the time that it takes to open one.
-	const recordsPerOpen = 128
 	var entries []*hindex.Entry
-	if !x.options.NoIndex {
+	if subset, isSubset := subsetIndexOf(t); isSubset {
+		x.env.TakeLayouts(t, &subset.entry.Definition, subset.found.Files)
+	} else if !x.options.NoIndex {
 		entries = namedFirst(x.entriesOn(t), named)
 	}
 	left := countUndescribed(t)

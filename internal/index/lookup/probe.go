@@ -56,9 +56,13 @@ func (l *Lookup) markUnreadable(use *indexUse, failure error) error {
 
 // probeIndex opens an index and probes it for some tests. If it cannot serve the first, the rest are not tried.
 func (l *Lookup) probeIndex(use *indexUse, tests []*prune.Predicate) (err error) {
-	use.index, err = l.indexes.env.Indexes.Open(l.indexes.ctx, use.Entry)
+	use.index, err = l.indexes.open(use.Entry, l.node.Table)
 	if err != nil {
 		return err
+	}
+	if use.index == nil {
+		use.notUsed = "another index has left few files"
+		return nil
 	}
 	key := coverageKey{use.Name, l.indexes.hasOtherColumns(use.Entry, l.node.Table)}
 	use.coverage = table.Derived(l.node.Table, key, func() coverage {

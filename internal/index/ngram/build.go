@@ -11,7 +11,7 @@ import (
 )
 
 // NewBuilder returns a builder of filters that hold the sample of each text.
-func (k Kind) NewBuilder(bool) index.Builder { return &builder{minLength: k.minLength} }
+func (k Kind) NewBuilder(*hindex.Writer, bool) index.Builder { return &builder{minLength: k.minLength} }
 
 type builder struct {
 	minLength int

@@ -32,6 +32,9 @@ func (k Kind) isValid() bool { return k.minLength >= leastMinLength && k.minLeng
 // Name returns the word after USING.
 func (Kind) Name() string { return "ngram" }
 
+// Structure is that of filters.
+func (Kind) Structure() hindex.Structure { return hindex.BloomFilters }
+
 // Parameters returns the stored form of the properties.
 func (k Kind) Parameters() hindex.Parameters {
 	return hindex.Parameters{FilterOptions: hindex.DefaultFilterOptions(), Number: k.minLength}

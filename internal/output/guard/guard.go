@@ -195,6 +195,9 @@ func NotePath(ctx context.Context, path string) {
 	}
 }
 
+// IsWatching reports whether NoteTable has anything to do.
+func IsWatching(ctx context.Context) bool { return ctx.Value(watchKey{}) != nil }
+
 // NoteTable is NotePath for a table and the folders of its files, which links or metadata can put anywhere.
 func NoteTable(ctx context.Context, read *table.Table) error {
 	t, isWatched := ctx.Value(watchKey{}).(*Target)

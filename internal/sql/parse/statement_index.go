@@ -31,12 +31,14 @@ func (c *cursor) indexStatement() Statement {
 func (c *cursor) createIndex() *CreateIndex {
 	s := &CreateIndex{IfNotExists: c.accept("IF", "NOT", "EXISTS")}
 	s.Name = c.name("an index's name")
-	if !c.accept("USING") {
-		c.expected("USING bloom")
+	if c.accept("USING") {
+		s.Kind = c.name("an index type")
 	}
-	s.Kind = c.name("an index type")
 	c.expect("ON")
 	s.Table = *c.table()
+	if s.Kind.Text == "" && c.accept("USING") { // where PostgreSQL has it
+		s.Kind = c.name("an index type")
+	}
 	c.expect("(")
 	s.Key = c.key()
 	if c.is(c.peek(), ",") {

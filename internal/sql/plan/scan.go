@@ -65,7 +65,7 @@ func (n *Scan) setFilter() {
 	var open, placed []*expr.Expr
 	for _, term := range n.terms {
 		own := positions.byPosition(term)
-		if !own.Any(needsFiles) {
+		if n.Table.Deferred == nil && !own.Any(needsFiles) {
 			keep, err := testPartitions(own, n.Columns, n.Table.Partitions)
 			if err == nil && !slices.Contains(keep, false) {
 				continue
@@ -83,10 +83,7 @@ func (n *Scan) setFilter() {
 
 func (n *Scan) tableRows() float64 {
 	if n.rows == nil {
-		n.rows = new(0.0)
-		for _, f := range n.Table.Files {
-			*n.rows += float64(f.Rows())
-		}
+		n.rows = new(float64(n.Table.Rows()))
 	}
 	return *n.rows
 }

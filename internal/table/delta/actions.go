@@ -35,6 +35,7 @@ type fileAction struct {
 	Modified        int64             `json:"modificationTime"`
 	Stats           string            `json:"stats"`
 	Vector          *vectorDescriptor `json:"deletionVector"`
+	ChangesData     bool              `json:"dataChange"`
 }
 
 type metadataAction struct {
@@ -71,7 +72,7 @@ func byPath(a, b *dataFile) int { return strings.Compare(a.path, b.path) }
 // change adds a file, or removes the one with its path and its deletion vector.
 type change struct {
 	*dataFile
-	isRemoval bool
+	isRemoval, changesData bool
 }
 
 // changes are the actions of one file of the log, in a form that takes little memory.
@@ -87,11 +88,13 @@ func (r *replay) take(c *changes, a *action) error {
 	switch {
 	case a.Add != nil:
 		f, err := r.dataFileOf(a.Add)
-		c.files = append(c.files, change{dataFile: f})
+		c.files = append(c.files, change{dataFile: f, changesData: a.Add.ChangesData})
 		return err
 	case a.Remove != nil:
 		path, err := r.log.nameOf(a.Remove.Path)
-		c.files = append(c.files, change{&dataFile{path: path, vector: a.Remove.Vector}, true})
+		removed := &dataFile{path: path, vector: a.Remove.Vector}
+		removed.Size = a.Remove.Size
+		c.files = append(c.files, change{dataFile: removed, isRemoval: true})
 		return err
 	case a.Metadata != nil:
 		c.metadata = a.Metadata

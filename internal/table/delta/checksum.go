@@ -8,12 +8,19 @@ import (
 )
 
 // totals count the files of a version.
-type totals struct{ Files, Bytes, Vectors, DeletedRows int64 }
+type totals struct {
+	Files       int64 `json:"files"`
+	Bytes       int64 `json:"bytes"`
+	Rows        int64 `json:"rows"`
+	Vectors     int64 `json:"vectors"`
+	DeletedRows int64 `json:"deletedRows"`
+}
 
 // add takes a file in, or out if sign is -1.
 func (t *totals) add(f *dataFile, sign int64) {
 	t.Files += sign
 	t.Bytes += sign * f.Size
+	t.Rows += sign * f.likelyRows()
 	if f.vector != nil {
 		t.Vectors += sign
 		t.DeletedRows += sign * f.vector.Cardinality

@@ -34,18 +34,16 @@ func (k Kind) Detect(_ context.Context, folder *table.Folder) (*table.Match, err
 }
 
 // Open implements table.Kind.
-func (k Kind) Open(ctx context.Context, request *table.Request) (*table.Table, error) {
+func (Kind) Open(ctx context.Context, request *table.Request) (*table.Table, error) {
 	l := logOf(request)
+	if t := openDeferred(ctx, l, request); t != nil {
+		return t, nil
+	}
 	s, err := l.stateAt(ctx, request.AsOf)
 	if err != nil {
 		return nil, fault.InFile(err, l.dir)
 	}
-	t, err := s.asTable(request.Ref, l.store, request.Filter)
-	if err != nil {
-		return nil, err
-	}
-	t.Kind, t.MetadataFile = k.Name(), l.pathOf(s.segment.last())
-	return t, nil
+	return s.asTable(request.Ref, l, request.Filter)
 }
 
 func corrupt(format string, args ...any) error {

@@ -57,6 +57,16 @@ func (p partitionTexts) of(physical string) (found string) {
 	return found
 }
 
+func (p partitionTexts) all() map[string]string {
+	values := map[string]string{}
+	for rest := p.Value(); rest != ""; {
+		var name string
+		name, rest = cutText(rest)
+		values[name], rest = cutText(rest)
+	}
+	return values
+}
+
 // findPartitions gives files one partition if their values are equal, however those are spelled.
 func (s *state) findPartitions() error {
 	byTexts, byValues := map[partitionTexts]int32{}, map[string]int32{}

@@ -9,6 +9,8 @@ type segment struct {
 	version    int64
 	checkpoint checkpoint
 	commits    []logFile
+	// tip is the version's commit or, if the log no longer has that, its checkpoint.
+	tip logFile
 	// checksum has the version's checksum file, if there is one.
 	checksum []logFile
 }
@@ -40,7 +42,7 @@ func isSameFile(a, b logFile) bool { return a.Name == b.Name && a.Identity == b.
 
 func (s segment) isSame(other segment) bool {
 	return slices.EqualFunc(s.checkpoint.parts, other.checkpoint.parts, isSameFile) && slices.EqualFunc(s.commits, other.commits, isSameFile) &&
-		slices.EqualFunc(s.checksum, other.checksum, isSameFile)
+		slices.EqualFunc(s.checksum, other.checksum, isSameFile) && isSameFile(s.tip, other.tip)
 }
 
 func (s segment) isSettled() bool {
@@ -67,6 +69,7 @@ func (x *listing) segmentOf(version int64) (segment, error) {
 	}
 	switch {
 	case missing < first:
+		s.tip = slices.Concat(between(x.commits, version, version), s.checkpoint.parts)[0]
 		return s, nil
 	case len(x.commits) == 0 && len(x.checkpoints) == 0 && version == 0:
 		return s, corrupt("its log has no commit")

@@ -19,11 +19,19 @@ import (
 type snapshot struct {
 	table.BaseSnapshot
 	*state
+	log *log
+}
+
+func (s *state) withoutFiles(ref table.Ref, l *log) *table.Table {
+	return &table.Table{
+		Ref: ref, Snapshot: snapshot{state: s, log: l}, Keys: columnsOf(s.schema.keys),
+		Kind: Kind{}.Name(), State: fmt.Sprint("version ", s.segment.version), MetadataFile: l.pathOf(s.segment.tip),
+	}
 }
 
 // asTable returns the files of the partitions that filter keeps, for one statement.
-func (s *state) asTable(ref table.Ref, store storage.Store, filter table.Filter) (_ *table.Table, err error) {
-	t := &table.Table{Ref: ref, Snapshot: snapshot{state: s}, Keys: columnsOf(s.schema.keys), State: fmt.Sprint("version ", s.segment.version)}
+func (s *state) asTable(ref table.Ref, l *log, filter table.Filter) (_ *table.Table, err error) {
+	t := s.withoutFiles(ref, l)
 	keep := slices.Repeat([]bool{true}, len(s.partitions))
 	if filter != nil {
 		keep, err = filter(t.Keys, s.partitions, true)
@@ -56,7 +64,7 @@ func (s *state) asTable(ref table.Ref, store storage.Store, filter table.Filter)
 		stripes[at] = format.StripeInfo{Range: storage.Range{Length: data.Size}, Rows: data.likelyRows()}
 		f.Stripes = stripes[at : at+1 : at+1]
 		if data.vector != nil {
-			f.Deletes = &deletes{state: s, store: store, file: data}
+			f.Deletes = &deletes{state: s, store: l.store, file: data}
 		}
 		t.Files = append(t.Files, f)
 	}

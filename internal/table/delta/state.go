@@ -27,7 +27,18 @@ type state struct {
 	shared      *sync.Map // what sharedBounds has found, by columnStats
 }
 
-func (r *replay) finish(ctx context.Context, read segment) (s *state, err error) {
+func (r *replay) finish(ctx context.Context, read segment) (*state, error) {
+	s, err := r.stateOf(read)
+	if err != nil {
+		return nil, err
+	}
+	for _, f := range s.files {
+		s.totals.add(f, 1)
+	}
+	return s, r.log.checkTotals(ctx, read, s.totals)
+}
+
+func (r *replay) stateOf(read segment) (s *state, err error) {
 	// A feature that we lack may keep the metadata elsewhere, so it is named first.
 	if r.protocol != nil && r.protocol.refusal() != nil {
 		return nil, fault.InFile(r.protocol.refusal(), r.log.home)
@@ -38,19 +49,19 @@ func (r *replay) finish(ctx context.Context, read segment) (s *state, err error)
 	if provider := r.metadata.Format.Provider; provider != "" && !strings.EqualFold(provider, "parquet") {
 		return nil, fault.InFile(unsupported("Delta files in the format %q are not supported, only Parquet", fault.Shorten(provider)), r.log.home)
 	}
-	s = &state{home: r.log.home, shared: new(sync.Map), segment: read, protocol: r.protocol, metadata: r.metadata, names: r.names, files: r.liveFiles()}
-	for _, f := range s.files {
-		s.totals.add(f, 1)
-	}
-	if err := r.log.checkTotals(ctx, read, s.totals); err != nil {
-		return nil, err
-	}
+	s = &state{home: r.log.home, segment: read, protocol: r.protocol, metadata: r.metadata, names: r.names}
 	s.schema, err = newSchema(s.metadata, s.protocol)
 	if err != nil {
 		return nil, err
 	}
+	return s, s.setFiles(r.liveFiles())
+}
+
+// setFiles takes them in the order of their paths.
+func (s *state) setFiles(files []*dataFile) error {
+	s.files, s.partitions, s.shared = files, nil, new(sync.Map)
 	s.tagFiles()
-	return s, s.findPartitions()
+	return s.findPartitions()
 }
 
 func (s *state) footprint() int {

@@ -65,19 +65,20 @@ func detectHidden(ctx context.Context, folder *table.Folder) (*table.Match, erro
 }
 
 // Open implements table.Kind.
-func (k Kind) Open(ctx context.Context, request *table.Request) (*table.Table, error) {
+func (Kind) Open(ctx context.Context, request *table.Request) (*table.Table, error) {
 	r := readerOf(request)
 	current, err := r.currentVersion(ctx, request)
 	if err != nil {
 		return nil, err
 	}
+	if t := r.openDeferred(ctx, current, request); t != nil {
+		return t, nil
+	}
 	s, err := r.open(ctx, current, request.AsOf)
 	if err != nil {
 		return nil, err
 	}
-	t := s.asTable(request.Ref)
-	t.Kind, t.MetadataFile = k.Name(), current.file
-	return t.Pruned(request.Filter)
+	return s.asTable(request.Ref).Pruned(request.Filter)
 }
 
 func readerOf(request *table.Request) *reader {

@@ -11,6 +11,7 @@ type manifest struct {
 	recordedPath      string
 	length, liveFiles int64
 	sequence, addedBy int64
+	hasDeletes        bool
 	specID            int64
 	isEncrypted       bool
 }
@@ -68,6 +69,7 @@ func manifestOf(record map[string]any) manifest {
 		length: number("manifest_length"), liveFiles: -1, specID: number("partition_spec_id"),
 		sequence: max(0, number("sequence_number")), addedBy: number("added_snapshot_id"),
 	}
+	m.hasDeletes = number("content") > 0
 	m.recordedPath, _ = record["manifest_path"].(string)
 	key, _ := record["key_metadata"].([]byte)
 	m.isEncrypted = len(key) > 0

@@ -59,6 +59,8 @@ func (p *partition) isWholeTable() bool {
 	return !slices.ContainsFunc(p.fields, func(f partitionField) bool { return f.Transform != "void" })
 }
 
+func (p *partition) setKey() { p.key = fmt.Sprintf("%d %#v", p.specID, p.values) }
+
 // identityValue returns the value that a field has throughout the partition, if the spec says so.
 func (p *partition) identityValue(id int) (types.Value, bool) {
 	for i, f := range p.fields {
@@ -140,7 +142,7 @@ func (r *partitionReader) read(record map[string]any) (*partition, error) {
 		}
 		p.values = append(p.values, value)
 	}
-	p.key = fmt.Sprintf("%d %#v", r.spec.ID, p.values)
+	p.setKey()
 	if r.known[p.key] == nil {
 		r.known[p.key] = p
 	}

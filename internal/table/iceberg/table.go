@@ -40,7 +40,12 @@ type loadedTable struct {
 	reader   *reader
 	metadata *metadata
 	root     *field
-	isRemote bool // whether the table or its metadata file is on an object store
+	file     string    // of the metadata
+	snapshot *snapshot // nil if nothing was ever written
+	rows     int64     // in all the snapshot's data files
+	// hasMixedManifest says that the manifest list does not tell which manifests have deletes.
+	hasMixedManifest bool
+	isRemote         bool // whether the table or its metadata file is on an object store
 }
 
 // dataFile is a data file of a snapshot.
@@ -88,7 +93,7 @@ func (t *loadedTable) choose(file string, asOf *table.AsOf) (s *snapshot, err er
 	if err != nil {
 		return nil, err
 	}
-	t.Columns = t.root.sqlType.Fields
+	t.file, t.snapshot, t.Columns = file, s, t.root.sqlType.Fields
 	t.Read = "no snapshot in " + name
 	if s != nil {
 		t.Read = fmt.Sprintf("snapshot %d in %s", s.ID, name)
@@ -101,27 +106,47 @@ func (t *loadedTable) readFiles(ctx context.Context, s *snapshot) error {
 	if err != nil {
 		return err
 	}
-	entries := make([][]*entry, len(manifests))
-	workers := storage.Workers(t.Path, min(len(manifests)/2, t.reader.threads))
-	err = work.Each(ctx, len(manifests), workers, func(i int) (err error) {
-		entries[i], err = t.entriesOf(ctx, s, manifests[i])
-		return err
-	})
+	all, err := t.entriesIn(ctx, s, manifests)
 	if err != nil {
 		return err
 	}
-	all := slices.Concat(entries...)
 	if err := s.checkFiles(int64(len(all))); err != nil {
 		return err
 	}
-	deletes, err := t.addFiles(all)
+	if err := t.take(all); err != nil {
+		return err
+	}
+	for _, f := range t.Files {
+		t.rows += f.Rows
+	}
+	return nil
+}
+
+// entriesIn returns those of some of a snapshot's manifests.
+func (t *loadedTable) entriesIn(ctx context.Context, s *snapshot, manifests []manifest) ([]*entry, error) {
+	entries := make([][]*entry, len(manifests))
+	workers := storage.Workers(t.Path, min(len(manifests)/2, t.reader.threads))
+	err := work.Each(ctx, len(manifests), workers, func(i int) (err error) {
+		entries[i], err = t.entriesOf(ctx, s, manifests[i])
+		return err
+	})
+	for i, m := range manifests {
+		isUnannounced := func(e *entry) bool { return m.hasDeletes != (e.content != contentData) }
+		t.hasMixedManifest = t.hasMixedManifest || slices.ContainsFunc(entries[i], isUnannounced)
+	}
+	return slices.Concat(entries...), err
+}
+
+// take gives the table the data files among some entries, with the deletes among them.
+func (t *loadedTable) take(entries []*entry) error {
+	deletes, err := t.addFiles(entries)
 	if err != nil {
 		return err
 	}
 	slices.SortFunc(t.Files, func(a, b *dataFile) int { return strings.Compare(a.Path, b.Path) })
 	for i, f := range t.Files {
 		if i > 0 && f.Path == t.Files[i-1].Path {
-			return corrupt("snapshot %d lists the file %s twice", s.ID, f.Path)
+			return corrupt("snapshot %d lists the file %s twice", t.snapshot.ID, f.Path)
 		}
 	}
 	return t.assignDeletes(deletes)

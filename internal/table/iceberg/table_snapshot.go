@@ -20,7 +20,8 @@ type tableSnapshot struct {
 func (t *loadedTable) asTable(ref table.Ref) *table.Table {
 	ref.Path = t.Path
 	partition := new(table.Partition)
-	listed := &table.Table{Ref: ref, Snapshot: tableSnapshot{read: t}, State: t.Read, Partitions: []*table.Partition{partition}}
+	listed := &table.Table{Ref: ref, Snapshot: tableSnapshot{read: t}, Kind: Kind{}.Name(), State: t.Read, MetadataFile: t.file}
+	listed.Partitions = []*table.Partition{partition}
 	for _, data := range t.Files {
 		f := &table.File{Path: data.Path, Partition: partition, Entry: data, Undated: true}
 		// A data file never changes, so it need not be asked which version it is.
@@ -44,7 +45,7 @@ func (s tableSnapshot) Schema(t *table.Table) *table.Schema {
 func (tableSnapshot) ColumnsIn(f *table.File) []*format.Column { return dataFileOf(f).Stored(f.Schema) }
 
 func (tableSnapshot) SharesColumns(a, b *table.File) bool {
-	return a.Schema == b.Schema && dataFileOf(a).matcher == dataFileOf(b).matcher
+	return a.Schema == b.Schema && dataFileOf(a).partition.specID == dataFileOf(b).partition.specID
 }
 
 func (s tableSnapshot) Prune(all *table.Table, mayMatch func(*table.File, table.Bounds) bool) *table.Table {

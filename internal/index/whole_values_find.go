@@ -1,4 +1,4 @@
-package bloom
+package index
 
 import (
 	"encoding/hex"
@@ -11,7 +11,7 @@ import (
 )
 
 // FindCondition compares the key with the value that was typed.
-func (Kind) FindCondition(key string, value *expr.Expr, typed string) (condition string, canHold bool) {
+func (WholeValues) FindCondition(key string, value *expr.Expr, typed string) (condition string, canHold bool) {
 	t := value.Type
 	v, canHold := valueOf(typed, t)
 	switch {
