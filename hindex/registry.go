@@ -134,6 +134,13 @@ func (s *Store) Registry(ctx context.Context) (*Registry, error) {
 	return r, nil
 }
 
+// LastRegistry returns the one that was read last, or nil. It may be out of date.
+func (s *Store) LastRegistry() *Registry {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	return s.latest
+}
+
 func (s *Store) readRegistry(ctx context.Context) (*Registry, error) {
 	data, version, err := s.files.ReadFile(ctx, s.registryPath())
 	r := &Registry{version: version}

@@ -14,13 +14,11 @@ import (
 // List lists a table without opening its files. The session's settings are added to options.
 func (p *Provider) List(name *parse.Table, options table.Options) (t *table.Table, err error) {
 	options.TrustFolders = options.TrustFolders || p.options.TrustFolders
-	if name.Path == nil {
-		t, err = p.lake.Paths().Open(p.ctx, name.Location, options)
+	open := func() { t, err = p.open(name, options) }
+	if options.StoredListings != nil {
+		p.indexes.WhileReadingRegistry(open)
 	} else {
-		err = p.resolve(name.Path, func(ref table.Ref) (err error) {
-			t, err = p.lake.Tables.Open(p.ctx, ref, options)
-			return err
-		})
+		open()
 	}
 	if errors.Is(err, table.ErrNoVersions) {
 		return nil, name.RefuseAsOf()
@@ -35,6 +33,17 @@ func (p *Provider) List(name *parse.Table, options table.Options) (t *table.Tabl
 		p.options.Warn(note)
 	}
 	return t, nil
+}
+
+func (p *Provider) open(name *parse.Table, options table.Options) (t *table.Table, err error) {
+	if name.Path == nil {
+		return p.lake.Paths().Open(p.ctx, name.Location, options)
+	}
+	err = p.resolve(name.Path, func(ref table.Ref) (err error) {
+		t, err = p.lake.Tables.Open(p.ctx, ref, options)
+		return err
+	})
+	return t, err
 }
 
 func (p *Provider) resolve(written parse.Path, open func(table.Ref) error) error {

@@ -12,6 +12,8 @@ type Folder struct {
 	Path  string
 	// Entries are ordered by name. Of a folder that is not being read as a table, they may be only the markers' Folders.
 	Entries []storage.Entry
+	// Ahead is what the ReadAhead of some kind has returned for the folder, or nil.
+	Ahead any
 
 	match      *Match
 	isDetected bool

@@ -61,6 +61,8 @@ type Markers struct {
 	IsMetadataFile func(name string) bool
 	// IsPartFolder is true of a folder that is a part of a table by its name alone.
 	IsPartFolder func(name string) bool
+	// ReadAhead makes the requests that Detect and Open would make one after another, for a remote folder that was of the kind before.
+	ReadAhead func(ctx context.Context, store storage.Store, dir string) (any, error)
 	// RefusePart fails if a folder or a file is a part of a table that Detect cannot see from above.
 	RefusePart func(ctx context.Context, store storage.Store, path string, isFile bool) error
 	// RefuseFiles fails if the files that the fallback has listed are really those of this kind.

@@ -33,8 +33,8 @@ type Reader struct {
 	staleFolders *memory.Cache[indexedFolder, any]
 	// plainAncestors has, by path, the versions of folders that were no tables.
 	plainAncestors *memory.Cache[string, storage.Identity]
-	// loggedKinds has, by path, the kinds of the remote tables with a LogFolder, which saves them a request.
-	loggedKinds *memory.Cache[string, Kind]
+	// remoteKinds has, by path, the kinds of the remote tables with a LogFolder or a ReadAhead, which saves them rounds of requests.
+	remoteKinds *memory.Cache[string, Kind]
 	schemas     sync.Map // *format.Schema by its encoded form, so that files with one schema share a pointer
 }
 
@@ -48,7 +48,7 @@ func NewReader(store storage.Store, warehouse string, threads int) *Reader {
 		tails:          memory.NewCache[string, cachedTail](tailCacheSize),
 		tables:         memory.NewCache[tableKey, *cachedTable](tableCacheSize),
 		staleFolders:   memory.NewCache[indexedFolder, any](pathCacheSize),
-		loggedKinds:    memory.NewCache[string, Kind](pathCacheSize),
+		remoteKinds:    memory.NewCache[string, Kind](pathCacheSize),
 		plainAncestors: memory.NewCache[string, storage.Identity](pathCacheSize),
 	}
 }
@@ -92,10 +92,10 @@ func (r *Reader) withKind(ctx context.Context, ref Ref, options Options, use fun
 		}
 		return use(kind, request)
 	}
-	_, wasKnown := r.loggedKinds.Get(ref.Path)
+	known, wasKnown := r.remoteKinds.Get(ref.Path)
 	err := try()
-	if wasKnown && errors.Is(err, fault.ErrCorrupt) {
-		r.loggedKinds.Remove(ref.Path) // the folder may have become another kind of table, or none
+	if wasKnown && known.Markers().LogFolder != "" && errors.Is(err, fault.ErrCorrupt) {
+		r.remoteKinds.Remove(ref.Path) // the folder may have become another kind of table, or none
 		return try()
 	}
 	return err

@@ -96,8 +96,11 @@ func (q *Request) kindOfRegistered(ctx context.Context) (_ Kind, err error) {
 }
 
 func (q *Request) kindOfFolder(ctx context.Context) (Kind, error) {
-	if kind, isKnown := q.Reader.loggedKinds.Get(q.Path); isKnown && q.Declared == nil {
-		return kind, nil
+	if kind, isKnown := q.Reader.remoteKinds.Get(q.Path); isKnown && q.Declared == nil {
+		if kind.Markers().LogFolder != "" || q.isStill(ctx, kind) {
+			return kind, nil
+		}
+		q.Reader.remoteKinds.Remove(q.Path)
 	}
 	root, err := q.Root(ctx)
 	if storage.IsMissing(err) {
@@ -111,10 +114,32 @@ func (q *Request) kindOfFolder(ctx context.Context) (Kind, error) {
 		return fallback, err
 	}
 	q.Match = match
-	if match.kind.Markers().LogFolder != "" && storage.TraitsOf(q.Path).HighLatency {
-		q.Reader.loggedKinds.Put(q.Path, match.kind, len(q.Path))
+	if m := match.kind.Markers(); (m.LogFolder != "" || m.ReadAhead != nil) && storage.TraitsOf(q.Path).HighLatency {
+		q.Reader.remoteKinds.Put(q.Path, match.kind, len(q.Path))
 	}
 	return match.kind, nil
+}
+
+// isStill detects the kind that a table had before in one round of requests. Any failure comes again when the folder is listed.
+func (q *Request) isStill(ctx context.Context, kind Kind) bool {
+	folder := q.Reader.Folder(q.Path, nil)
+	err := work.Each(ctx, 2, 2, func(task int) (err error) {
+		if task == 0 {
+			folder.Entries, err = folder.Store.List(ctx, q.Path, storage.ListOptions{Only: markerFolders})
+		} else {
+			folder.Ahead, err = kind.Markers().ReadAhead(ctx, folder.Store, q.Path)
+		}
+		return err
+	})
+	if err != nil {
+		return false
+	}
+	match, _ := folder.Detect(ctx)
+	if match == nil || match.kind != kind {
+		return false
+	}
+	q.Match = match
+	return true
 }
 
 // StoredBookmark returns the one from which the table at a path may be opened as Deferred, or "".

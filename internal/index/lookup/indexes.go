@@ -1,6 +1,7 @@
 package lookup
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"strings"
@@ -10,8 +11,10 @@ import (
 	"github.com/minisql/minisql/catalog/declared"
 	"github.com/minisql/minisql/hindex"
 	"github.com/minisql/minisql/internal/base/fault"
+	"github.com/minisql/minisql/internal/base/work"
 	"github.com/minisql/minisql/internal/index"
 	"github.com/minisql/minisql/internal/index/keys"
+	"github.com/minisql/minisql/internal/storage"
 	"github.com/minisql/minisql/internal/table"
 )
 
@@ -85,7 +88,36 @@ func (x *Indexes) readRegistry() {
 	if x.registry != nil {
 		return
 	}
-	registry, err := x.env.Indexes.Registry(x.ctx)
+	x.takeRegistry(x.env.Indexes.Registry(x.ctx))
+}
+
+// WhileReadingRegistry calls use, which may need the registry. Where that is a request, use goes by the last one meanwhile,
+// and is called again if it has changed.
+func (x *Indexes) WhileReadingRegistry(use func()) {
+	last := x.env.Indexes.LastRegistry()
+	if x.registry != nil || last == nil || last.Damage != nil || !storage.TraitsOf(x.env.IndexDir).HighLatency {
+		use()
+		return
+	}
+	x.takeRegistry(last, nil)
+	var current *hindex.Registry
+	var failure error
+	err := work.Each(x.ctx, 2, 2, func(task int) error {
+		if task == 0 {
+			use()
+		} else {
+			current, failure = x.env.Indexes.Registry(x.ctx)
+		}
+		return nil
+	})
+	if err != nil || failure != nil || current != last && (current.Exists() || last.Exists()) {
+		x.moved = nil
+		x.takeRegistry(current, cmp.Or(failure, err))
+		use()
+	}
+}
+
+func (x *Indexes) takeRegistry(registry *hindex.Registry, err error) {
 	if err != nil {
 		x.registry, x.catalog = new(hindex.Registry), x.catalogDespite(err)
 		return

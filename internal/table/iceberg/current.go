@@ -54,6 +54,38 @@ func listVersions(ctx context.Context, store storage.Store, table string) ([]met
 	return files, err
 }
 
+// metadataListing is what a table's folder shows of its versions.
+type metadataListing struct {
+	versions []metadataFile
+	// hint is nil until it has been read, and empty if there is none.
+	hint *string
+}
+
+func readAhead(ctx context.Context, store storage.Store, table string) (any, error) {
+	found := new(metadataListing)
+	return found, work.Each(ctx, 2, 2, func(task int) (err error) {
+		if task == 0 {
+			found.versions, err = listVersions(ctx, store, table)
+			return err
+		}
+		return found.readHint(ctx, store, table)
+	})
+}
+
+func hintPath(table string) string { return storage.Join(table, metadataFolder+"/"+hintName) }
+
+func (l *metadataListing) readHint(ctx context.Context, store storage.Store, table string) error {
+	if l.hint != nil {
+		return nil
+	}
+	content, _, err := store.ReadFile(ctx, hintPath(table))
+	if err != nil && !storage.IsMissing(err) {
+		return err
+	}
+	l.hint = new(strings.TrimSpace(strings.TrimPrefix(string(content), "\ufeff")))
+	return nil
+}
+
 func (f metadataFile) name() string { return storage.LastName(f.Path) }
 
 // stem is the name without .metadata.json and .gz.
@@ -82,16 +114,12 @@ func (f metadataFile) isNumbered() bool { return f.number() != noNumber }
 func (f metadataFile) isCommit() bool { return f.stem() == "v"+strconv.FormatInt(f.number(), 10) }
 
 // hinted returns the file that version-hint.text leads to, among those that listVersions has listed. If it leads to none, the error is errUnproven.
-func (r *reader) hinted(ctx context.Context, table string, versions []metadataFile) (metadataFile, error) {
-	path := storage.Join(table, metadataFolder+"/"+hintName)
-	content, _, err := r.store.ReadFile(ctx, path)
-	if storage.IsMissing(err) {
-		return metadataFile{}, errUnproven
-	}
+func (r *reader) hinted(ctx context.Context, table string, found *metadataListing) (metadataFile, error) {
+	err := found.readHint(ctx, r.store, table)
 	if err != nil {
 		return metadataFile{}, err
 	}
-	hint := strings.TrimSpace(strings.TrimPrefix(string(content), "\ufeff"))
+	hint, versions := *found.hint, found.versions
 	if hint == "" {
 		return metadataFile{}, errUnproven
 	}
@@ -102,7 +130,7 @@ func (r *reader) hinted(ctx context.Context, table string, versions []metadataFi
 		file, err = namedBy(storage.LastName(hint), versions)
 	}
 	if errors.Is(err, fault.ErrChanged) {
-		err = fault.InFile(err, path)
+		err = fault.InFile(err, hintPath(table))
 	}
 	return file, err
 }

@@ -30,6 +30,7 @@ func (Kind) Markers() table.Markers {
 		DataFolder:     dataFolder,
 		IsEntryFile:    isMetadataName,
 		IsMetadataFile: func(name string) bool { return name == hintName },
+		ReadAhead:      readAhead,
 		RefuseFiles:    refuseDataFolder,
 	}
 }
@@ -44,13 +45,20 @@ func (k Kind) Detect(ctx context.Context, folder *table.Folder) (*table.Match, e
 	if folder.Subfolder(metadataFolder) == nil {
 		return nil, nil
 	}
-	versions, err := listVersions(ctx, folder.Store, folder.Path)
-	if len(versions) == 0 || err != nil {
-		return nil, err
+	found, isRead := folder.Ahead.(*metadataListing)
+	if !isRead {
+		versions, err := listVersions(ctx, folder.Store, folder.Path)
+		if err != nil {
+			return nil, err
+		}
+		found = &metadataListing{versions: versions}
+	}
+	if len(found.versions) == 0 {
+		return nil, nil
 	}
 	// Other programs name files *.metadata.json too.
-	isTentative := !slices.ContainsFunc(versions, metadataFile.isNumbered)
-	return &table.Match{Refusal: table.RefuseNested(k, folder.Path), Tentative: isTentative, Found: versions}, nil
+	isTentative := !slices.ContainsFunc(found.versions, metadataFile.isNumbered)
+	return &table.Match{Refusal: table.RefuseNested(k, folder.Path), Tentative: isTentative, Found: found}, nil
 }
 
 func detectHidden(ctx context.Context, folder *table.Folder) (*table.Match, error) {
@@ -113,16 +121,16 @@ func (r *reader) currentMetadata(ctx context.Context, request *table.Request) (m
 	if request.Match == nil {
 		return metadataFile{}, fault.InFile(corrupt("its catalog names no metadata file"), request.Path)
 	}
-	versions, isReadable := request.Match.Found.([]metadataFile)
+	found, isReadable := request.Match.Found.(*metadataListing)
 	if !isReadable {
 		return metadataFile{}, request.Match.Refusal
 	}
-	file, err := r.hinted(ctx, request.Path, versions)
+	file, err := r.hinted(ctx, request.Path, found)
 	switch {
 	case !errors.Is(err, errUnproven):
 		return file, err
 	case request.TrustFolders:
-		return r.newest(ctx, versions)
+		return r.newest(ctx, found.versions)
 	default:
 		return file, fault.InFile(fault.New(fault.ErrUnsupported,
 			"only its catalog knows which metadata file of this Iceberg table is current; pass --catalog URL and query the table by its name, "+
