@@ -1,5 +1,5 @@
-// Package hindex stores indexes, and builds and probes their Bloom filters, which tell the stripes and row
-// groups that may hold a key. Every failure is an error, never a smaller answer.
+// Package hindex stores indexes, and builds and probes their Bloom filters and sorted runs, which tell the stripes
+// and row groups that may hold a key. Every failure is an error, never a smaller answer.
 //
 // It is a part of the engine's implementation. Programs should use package engine.
 //
@@ -7,7 +7,8 @@
 //
 //	indexes                                    the registry, and the only file that is ever replaced
 //	ID.index/GENERATION-RANDOM-STAMP.manifest  an index's definition and the contents of its segments
-//	ID.index/GENERATION-RANDOM.segment         the bit-sliced filters of some data files
+//	ID.index/GENERATION-RANDOM.segment         the bit-sliced filters of some data files, or the head of a run
+//	ID.index/GENERATION-RANDOM.pages           a part of a run
 package hindex
 
 import (
