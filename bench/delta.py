@@ -11,10 +11,12 @@ import tempfile
 import process
 import report
 from main import DEFAULT_WORK
-from query import ROW_STEP, Answer, BenchError, Timing, canonical
+from query import Answer, BenchError, Timing, canonical
+from spread import Spread, look_up, lookup
 from workspace import BENCH, Workspace, note
 
 FILES, LOG_FILES, ROWS_PER_FILE = 2_000, 100_000, 10_000
+KEYS = Spread(FILES, ROWS_PER_FILE)
 LOG_KEY = 61_234 * ROWS_PER_FILE
 PEERS = {
     "pyarrow": "deltalake with pyarrow",
@@ -30,17 +32,13 @@ FACTOR, LOG_MB = 100, 256
 
 
 def key_of(turn: int) -> int:
-    return 2 * (turn * ROW_STEP % (FILES * ROWS_PER_FILE))
-
-
-def lookup(turn: int) -> str:
-    return f"SELECT * FROM keys WHERE id = {key_of(turn)}"
+    return KEYS.row(turn)["id"]
 
 
 def check(engine: str, answers: list[Answer]) -> None:
     for turn, answer in enumerate(answers):
-        if answer != canonical([[key_of(turn), key_of(turn) // 2 % FILES]]):
-            raise BenchError(f"{engine} answers {lookup(turn)} with {answer}")
+        if answer != canonical([KEYS.row(turn).values()]):
+            raise BenchError(f"{engine} answers the lookup of {key_of(turn)} with {answer}")
 
 
 def tables(workspace: Workspace) -> pathlib.Path:
@@ -73,20 +71,16 @@ def time_peer(workspace: Workspace, peer: str, table: pathlib.Path) -> float:
 
 
 def time_running(command: list[str]) -> float:
-    script = "".join(f"{lookup(turn)};\n" for turn in range(WARM_TURNS + TIMED_TURNS))
-    done = subprocess.run([*command, "--stats"], input=script, capture_output=True, text=True, check=True)
-    answers = [canonical([json.loads(line).values()]) for line in done.stdout.splitlines()]
-    if len(answers) != WARM_TURNS + TIMED_TURNS:
-        raise BenchError(f"minisql found {len(answers)} rows for {WARM_TURNS + TIMED_TURNS} keys")
-    check("minisql", answers)
-    return float(statistics.median(json.loads(line)["elapsed_ms"] for line in done.stderr.splitlines()[WARM_TURNS:]))
+    counters = look_up(command, "keys", [KEYS.row(turn) for turn in range(WARM_TURNS + TIMED_TURNS)])
+    return statistics.median(stats["elapsed_ms"] for stats in counters[WARM_TURNS:])
 
 
 def report_lookups(workspace: Workspace, command: list[str], table: pathlib.Path, peers: list[str]) -> None:
     subprocess.run([*command, "-e", "CREATE INDEX by_id USING bloom ON keys (id)"], check=True)
     process.warm(table, workspace.scratch)
     running = time_running(command)
-    one_liner = statistics.median(process.wall_ms([*command, "-e", lookup(turn)]) for turn in range(ONE_LINER_TURNS))
+    statements = [lookup("keys", KEYS.row(turn)) for turn in range(ONE_LINER_TURNS)]
+    one_liner = statistics.median(process.wall_ms([*command, "-e", statement]) for statement in statements)
     theirs = {PEERS[peer]: time_peer(workspace, peer, table) for peer in peers}
     times = {"minisql, running": running, "minisql, one-liner": one_liner, **theirs}
     rows = [[name, report.ms(ms), report.times(ms / running), "", ""] for name, ms in times.items()]

@@ -13,26 +13,33 @@ PAGE_KEYS = 1000
 UNSORTED_BUCKET = "unsorted"
 
 
-def contents(key: str) -> bytes:
+def etag(key: str) -> str:
+    return hashlib.sha256(key.encode()).hexdigest()[:32]
+
+
+def contents(key: str, size: int = 15 << 20) -> bytes:
     """An object as AWS describes it."""
     return (
         f"<Contents><Key>{urllib.parse.quote_plus(key, '/')}</Key><LastModified>2024-01-05T10:11:12.000Z</LastModified>"
-        f"<ETag>&quot;{hashlib.sha256(key.encode()).hexdigest()[:32]}&quot;</ETag>"
+        f"<ETag>&quot;{etag(key)}&quot;</ETag>"
         "<ChecksumAlgorithm>CRC64NVME</ChecksumAlgorithm><ChecksumType>FULL_OBJECT</ChecksumType>"
-        "<Size>15728640</Size><StorageClass>STANDARD</StorageClass></Contents>"
+        f"<Size>{size}</Size><StorageClass>STANDARD</StorageClass></Contents>"
     ).encode()
 
 
 class ListingServer(http.server.ThreadingHTTPServer):
     request_queue_size = 128
 
-    def __init__(self, keys: list[str], delay_ms: int) -> None:
-        super().__init__(("127.0.0.1", 0), Handler)
+    def __init__(self, keys: list[str], delay_ms: int, handler: "type[Handler] | None" = None) -> None:
+        super().__init__(("127.0.0.1", 0), handler or Handler)
         self.keys, self.delay_ms = sorted(keys), delay_ms
-        items = [contents(key) for key in self.keys]
+        items = [self.describe(key) for key in self.keys]
         self.xml = memoryview(b"".join(items))
         self.offsets = [0, *itertools.accumulate(map(len, items))]
         threading.Thread(target=self.serve_forever, daemon=True).start()
+
+    def describe(self, key: str) -> bytes:
+        return contents(key)
 
     def objects(self, start: int, end: int) -> memoryview:
         return self.xml[self.offsets[start] : self.offsets[end]]

@@ -15,7 +15,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from delta import FILES, LOG_FILES, LOG_KEY, ROWS_PER_FILE
+from delta import FILES, KEYS, LOG_FILES, LOG_KEY, ROWS_PER_FILE
 
 FILES_PER_COMMIT, FILES_PER_DAY = 100, 200
 START = datetime(2024, 1, 1, tzinfo=timezone.utc)
@@ -42,7 +42,7 @@ def write_keys(table: pathlib.Path) -> None:
     """Every file spans nearly all ids, so statistics rule out none. Its ids ascend, which suits a page index."""
     table.mkdir(parents=True)
     for n in range(FILES):
-        rows = pa.table({"id": 2 * (np.arange(ROWS_PER_FILE) * FILES + n), "file": np.full(ROWS_PER_FILE, n)})
+        rows = pa.table({"id": np.array(KEYS.ids(n)), "file": np.full(ROWS_PER_FILE, n)})
         path = table / f"part-{n:06}.parquet"
         pq.write_table(rows, path, use_dictionary=["file"], write_page_index=True, max_rows_per_page=1000)
     deltalake.convert_to_deltalake(table)

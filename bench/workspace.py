@@ -16,6 +16,7 @@ BENCH = pathlib.Path(__file__).resolve().parent
 PACKAGES = {
     "peers": ["pyarrow", "pyorc", "python-duckdb", "numpy", "matplotlib-base"],
     "delta": ["python=3.12", "deltalake=1.5", "pyarrow", "polars", "python-duckdb", "numpy"],
+    "iceberg": ["pyiceberg", "sqlalchemy", "pyarrow", "numpy"],
     "trino": ["trino-server"],
     "spark": ["pyspark"],
 }
