@@ -1,8 +1,8 @@
 // Package engine is minisql as a library: SQL over ORC and Parquet files in Hive-layout folders, Iceberg
-// and Hive ACID tables, with Bloom indexes that let a lookup skip nearly all of a table.
+// and Hive ACID tables, with indexes that let a lookup skip nearly all of a table.
 //
 //	db, err := engine.Open(engine.Config{Warehouse: "lake"})
-//	err = db.Exec(ctx, "CREATE INDEX by_id USING bloom ON users (id)")
+//	err = db.Exec(ctx, "CREATE INDEX by_id ON users (id)")
 //	rows, err := db.Query(ctx, "SELECT id, name FROM users WHERE id = ?", 123)
 //
 // An index never changes an answer: a file that is new or changed since it was indexed is scanned.

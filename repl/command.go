@@ -13,7 +13,7 @@ const help = `Statements end with ";" and may span lines.
   SHOW SCHEMAS;   USE schema;   SHOW TABLES;   DESCRIBE table;   SHOW FUNCTIONS;
   SELECT * FROM table WHERE id = 123;
   SELECT count(*) FROM 'some/file.orc';   -- or .parquet, .csv, a folder
-  CREATE INDEX by_id USING bloom ON table (id);
+  CREATE INDEX by_id ON table (id);
   FIND 'value';
   SHOW INDEX;   UPDATE INDEX by_id;   DROP INDEX by_id;
   EXPLAIN SELECT * FROM table WHERE id = 123;

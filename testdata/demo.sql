@@ -1,7 +1,7 @@
 -- go run ./cmd/minisql -w testdata/warehouse -f testdata/demo.sql
 
 -- Four stripes, and each one's minimum and maximum leave room for 'Monkey'.
-CREATE INDEX IF NOT EXISTS animals_by_name USING bloom ON hive.database.animals (name);
+CREATE INDEX IF NOT EXISTS animals_by_name ON hive.database.animals (name);
 
 -- Without the index, all four are read.
 SET SESSION heuristicindex_filter_enabled = false;
@@ -13,7 +13,7 @@ EXPLAIN SELECT * FROM hive.database.animals WHERE name = 'Monkey';
 SELECT * FROM hive.database.animals WHERE name = 'Monkey';
 
 -- Five partitions of three stripes each: the index finds the one stripe with this phone number.
-CREATE INDEX IF NOT EXISTS users_by_phone USING bloom ON hive.hindex.users (phone);
+CREATE INDEX IF NOT EXISTS users_by_phone ON hive.hindex.users (phone);
 EXPLAIN SELECT * FROM hive.hindex.users WHERE phone = 123456789;
 SELECT * FROM hive.hindex.users WHERE phone = 123456789;
 

@@ -3,7 +3,7 @@ package main
 import "strings"
 
 const usage = `minisql queries ORC and Parquet folders, Iceberg and Hive ACID tables with SQL,
-and builds Bloom indexes that make lookups fast.
+and builds indexes that make lookups fast.
 
 Usage:
   minisql [flags]                       a REPL on a terminal; otherwise runs standard input
@@ -16,7 +16,7 @@ Flags:
 const examples = `
 Examples:
   minisql -w lake -e "SHOW SCHEMAS"
-  minisql -w lake -e "CREATE INDEX by_id USING bloom ON shop.users (id)"
+  minisql -w lake -e "CREATE INDEX by_id ON shop.users (id)"
   minisql -w lake -e "SELECT * FROM shop.users WHERE id = 123" --stats
   minisql -e "SELECT * FROM 'part-0.orc' LIMIT 10" --format vertical
   minisql -w lake -f report.sql -o report.csv
