@@ -14,6 +14,19 @@ func (w *Writer) Protect(ctx context.Context, table string, files []string, thre
 	if !storage.TraitsOf(w.store.dir).Mounted {
 		return nil
 	}
+	// Who may read a file changes without a commit, so the files of inherited runs are looked at too.
+	for s := range w.inherited {
+		if !storage.TraitsOf(table).Mounted {
+			break
+		}
+		err := s.loadRecords(ctx, w.store.files)
+		if err != nil {
+			return w.blameOld(ctx, err)
+		}
+		for _, f := range s.run.records {
+			files = append(files, storage.PathIn(table, f.Path))
+		}
+	}
 	readers, err := storage.CommonReaders(ctx, table, files, w.store.dir, threads)
 	w.allowed = readers
 	return err

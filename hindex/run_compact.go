@@ -101,8 +101,8 @@ func (w *runWriter) mergeRuns(ctx context.Context, heads []*segment) (*segment, 
 	return w.writeHead(ctx, pages, files)
 }
 
-// blameOld has the statement start again if a merge has met damage in a run that the plan trusted. The next plan will not.
-func (w *runWriter) blameOld(ctx context.Context, failure error) error {
+// blameOld has the statement start again if it has met damage in a run that the plan trusted. The next plan will not.
+func (w *Writer) blameOld(ctx context.Context, failure error) error {
 	named, hasPath := errors.AsType[*fault.Error](failure)
 	if !IsDamage(failure) || !hasPath || w.old == nil {
 		return failure

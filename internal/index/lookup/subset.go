@@ -65,27 +65,54 @@ func (x *Indexes) MayFindFiles(t *table.Table, named map[string]bool) bool {
 
 // FindFiles returns, for a node whose table is Deferred, a Subset with all the files in which some conditions may all hold, or nil.
 func (x *Indexes) FindFiles(node *plan.Scan, conditions ...*expr.Expr) *table.Table {
-	for _, condition := range conditions {
-		if condition == nil {
-			continue
+	searches := x.searchesFor(node, conditions)
+	limits := []int{tuning.From(x.ctx).FoundGroups}
+	if len(searches) > 1 {
+		// A rare key should spare the records of all the files that have a common one.
+		limits = []int{1 + limits[0]/1024, limits[0]}
+	}
+	for _, mostGroups := range limits {
+		var smallest *table.Table
+		for _, s := range searches {
+			subset := x.findWith(s, node, mostGroups)
+			if subset != nil && (smallest == nil || len(subset.Files) < len(smallest.Files)) {
+				smallest = subset
+			}
+			if smallest != nil && len(smallest.Files) <= 1 {
+				break
+			}
 		}
-		for _, entry := range x.bookmarkedAt(node.Table.Path) {
-			placed := x.place(entry, node)
-			if placed == nil {
-				continue
-			}
-			if tests := withFewLists(keys.Predicate(condition, []*keys.Placed{placed})); tests != nil {
-				if subset := x.findWith(entry, placed.Key, node, tests); subset != nil {
-					return subset
-				}
-			}
+		if smallest != nil {
+			return smallest
 		}
 	}
 	return nil
 }
 
-func (x *Indexes) findWith(entry *hindex.Entry, key *keys.Key, node *plan.Scan, tests *prune.Predicate) *table.Table {
-	ix, err := x.env.Indexes.OpenManifest(x.ctx, entry)
+// fileSearch is what one index can test of a condition.
+type fileSearch struct {
+	entry *hindex.Entry
+	key   *keys.Key
+	tests *prune.Predicate
+}
+
+func (x *Indexes) searchesFor(node *plan.Scan, conditions []*expr.Expr) (searches []fileSearch) {
+	for _, entry := range x.bookmarkedAt(node.Table.Path) {
+		placed := x.place(entry, node)
+		for _, condition := range conditions {
+			if placed == nil || condition == nil {
+				continue
+			}
+			if tests := keys.Predicate(condition, []*keys.Placed{placed}); tests != nil {
+				searches = append(searches, fileSearch{entry, placed.Key, tests})
+			}
+		}
+	}
+	return searches
+}
+
+func (x *Indexes) findWith(s fileSearch, node *plan.Scan, mostGroups int) *table.Table {
+	ix, err := x.env.Indexes.OpenManifest(x.ctx, s.entry)
 	if err != nil || ix.Bookmark.Version == "" {
 		return nil
 	}
@@ -93,18 +120,18 @@ func (x *Indexes) findWith(entry *hindex.Entry, key *keys.Key, node *plan.Scan, 
 	if changes == nil {
 		return nil
 	}
-	samples, areSound := x.env.RestoreSamples(ix, changes, key, node.Schema, node.Columns)
+	samples, areSound := x.env.RestoreSamples(ix, changes, s.key, node.Schema, node.Columns)
 	if !areSound {
 		return nil
 	}
-	sought, isExact := keysIn(samples, key, node.Schema, tests)
+	sought, isExact := keysIn(samples, s.key, node.Schema, s.tests)
 	// So many keys cost about as much to look for as a row group does to scan.
 	const keysPerGroup = 16
-	limits, totals := tuning.From(x.ctx), ix.Totals()
-	if !isExact || len(sought) > max(limits.FreeKeys, keysPerGroup*totals.Groups) {
+	totals := ix.Totals()
+	if !isExact || len(sought) > max(tuning.From(x.ctx).FreeKeys, keysPerGroup*totals.Groups) {
 		return nil
 	}
-	found, err := ix.Find(x.ctx, sought, limits.FoundGroups, storage.Workers(x.env.IndexDir, x.env.Threads))
+	found, err := ix.Find(x.ctx, sought, mostGroups, storage.Workers(x.env.IndexDir, x.env.Threads))
 	if found == nil || err != nil {
 		return nil
 	}
@@ -121,7 +148,7 @@ func (x *Indexes) findWith(entry *hindex.Entry, key *keys.Key, node *plan.Scan, 
 	for _, record := range found.Files {
 		totals.Subtract(record)
 	}
-	t.Subset = &table.Subset{Files: totals.Files, Stripes: totals.Stripes, Groups: totals.Groups, Index: subsetIndex{entry, found}}
+	t.Subset = &table.Subset{Files: totals.Files, Stripes: totals.Stripes, Groups: totals.Groups, Index: subsetIndex{s.entry, found}}
 	return t
 }
 

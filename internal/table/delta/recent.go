@@ -98,11 +98,18 @@ func (l *log) readRecent(ctx context.Context, r *recent, read segment, known *re
 // sortOut gives the replay the files that are new. One that only got a deletion vector is not: its keys are the same.
 func (r *recent) sortOut(replayed *replay) {
 	r.byPath = map[string][]change{}
-	// isEarlier is true of a path that the first commit to name it removes.
+	// isEarlier is true of a path that the first commit to name it removes and adds again, so that it was live before.
 	isEarlier := map[string]bool{}
 	for _, commit := range r.read {
+		removed := map[string]*dataFile{}
 		for _, c := range commit.files {
 			if c.isRemoval && r.byPath[c.path] == nil {
+				removed[c.path] = c.dataFile
+			}
+		}
+		for _, c := range commit.files {
+			// A removal need not record the file's size.
+			if was := removed[c.path]; was != nil && !c.isRemoval && (was.Size == 0 || was.Size == c.Size) {
 				isEarlier[c.path] = true
 			}
 		}
