@@ -22,8 +22,9 @@ from delta_changes import KEY, TEXT, Table
 from delta_queries import EVERY_ROW, Condition, Row, counted
 from pyarrow import parquet
 
-INDEX_KINDS = {"bloom": KEY, "ngram": TEXT}
+INDEX_KINDS = {"hash": KEY, "ngram": TEXT}
 """Each kind, and the column on which every table has it."""
+MOVING_KINDS = ("bloom", "hash")
 STEPS_PER_TABLE = 20
 ATTEMPTS = 20
 STALE_FOR = 8  # steps
@@ -118,9 +119,8 @@ class Trial:
                 [field for field in fields if field[0] not in (KEY, TEXT, *self.table.partitions)]
             )
             session.run("DROP INDEX IF EXISTS moving")
-            session.run(
-                f"CREATE INDEX moving USING {next(iter(INDEX_KINDS))} ON {self.name} ({delta_queries.quoted(other)})"
-            )
+            kind = MOVING_KINDS[len(self.versions) % len(MOVING_KINDS)]
+            session.run(f"CREATE INDEX moving USING {kind} ON {self.name} ({delta_queries.quoted(other)})")
         return opened
 
     def compare(self, indexes: str, source: str, theirs: Any, conditions: list[Condition]) -> None:

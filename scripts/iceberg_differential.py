@@ -20,6 +20,7 @@ from iceberg_changes import Table
 sys.path.append(str(Path(__file__).resolve().parent.parent / "bench"))
 import engines
 
+INDEX_KINDS = ("hash", "hash", "bloom")  # in turn
 STEPS_PER_TABLE = 25
 CONDITIONS = 4
 STALE_FOR = 8  # steps
@@ -54,7 +55,8 @@ class Trial:
         """Update what indexes there are, and add one. The update fails for a column that is gone."""
         self.ask(indexes, "UPDATE INDEXES")
         column = self.table.random.choice(self.table.scalars())[0] if step else self.table.key.name
-        made = self.ask(indexes, f"CREATE INDEX i{step} USING bloom ON {self.name} ({column})")
+        kind = INDEX_KINDS[step % len(INDEX_KINDS)]
+        made = self.ask(indexes, f"CREATE INDEX i{step} USING {kind} ON {self.name} ({column})")
         if made.returncode != 0 and (step == 0 or "already" not in made.stderr):
             self.report(f"CREATE INDEX on {column}", made.stderr)
 

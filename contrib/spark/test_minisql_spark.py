@@ -186,7 +186,7 @@ class BuildTest(LakeTest):
         metadata = {"id": "t", "format": {"provider": "parquet"}, "schemaString": schema, "partitionColumns": []}
         protocol = {"minReaderVersion": 3, "minWriterVersion": 7, **features}
         commit(0, {"protocol": protocol}, {"metaData": metadata}, *map(add, range(4)))
-        self.execute(self.minisql, "CREATE INDEX i USING bloom ON changed (id)")
+        self.execute(self.minisql, "CREATE INDEX i USING hash ON changed (id)")
         self.assert_indexed_but_not_read("changed", "Delta", {501: 1, 502: 1})
 
         # Delta's magic number, and a Roaring bitmap with one array that holds row 25. That row has the id 501.
@@ -214,7 +214,7 @@ class BuildTest(LakeTest):
         for part in range(4):
             changes.append(pa.table({"id": range(part, 2000, 20)}))
         commit(1)
-        self.execute(self.minisql, "CREATE INDEX i USING bloom ON changed (id)")
+        self.execute(self.minisql, "CREATE INDEX i USING hash ON changed (id)")
         self.assert_indexed_but_not_read("changed", "Iceberg", {501: 1, 502: 1})
         changes.delete("id = 501")
         commit(2)
@@ -227,7 +227,7 @@ class BuildTest(LakeTest):
             if mkdir second 2>/dev/null; then build "$@"; kill -KILL $$; fi
         """)
         self.assertEqual(self.query("SELECT id FROM t WHERE id = 5003")[1]["stripes_read"], 8)
-        self.execute(minisql, "CREATE INDEX i USING bloom ON t (id);")
+        self.execute(minisql, "CREATE INDEX i USING hash ON t (id);")
         attempts = (self.scratch / "executors").read_text().splitlines()
         self.assertEqual((len(attempts), len(set(attempts))), (4 + 2, 2))
         child = Path("/proc", (self.scratch / "child").read_text().strip(), "stat")
@@ -237,7 +237,7 @@ class BuildTest(LakeTest):
         self.assertEqual((len(found.inputFiles()), [tuple(row) for row in found.collect()]), (1, [(5003, 1)]))
 
     def test_failed_job_leaves_the_old_index_for_an_update(self) -> None:
-        self.query("CREATE INDEX i USING bloom ON t (id)")
+        self.query("CREATE INDEX i USING hash ON t (id)")
         self.add_file(8)
         self.add_file(9)
         hidden = shlex.quote(str(self.lake / "t/p=1/9"))
