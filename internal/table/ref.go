@@ -49,6 +49,8 @@ type Options struct {
 	Filter Filter
 	// Condition, if set, returns what Filter implies about some partition keys, for a catalog to test.
 	Condition func(keys []types.Field) (*prune.Predicate, error)
+	// KeepsAll, if set, reports whether Filter is sure to keep every partition of a table with some keys.
+	KeepsAll func(keys []types.Field) bool
 	// AsOf is nil for the table's current state. A kind without earlier ones fails with ErrNoVersions.
 	AsOf *AsOf
 	// TrustFolders takes every write that a table's folder shows as committed.

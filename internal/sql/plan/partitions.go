@@ -68,6 +68,15 @@ func (p *planner) partitionCondition(predicates []predicate, qualifier []string)
 	}
 }
 
+// testsNoKey tells when partitionFilter has nothing to go by.
+func (p *planner) testsNoKey(predicates []predicate, qualifier []string) func([]types.Field) bool {
+	return func(keys []types.Field) bool {
+		defer p.Budget.ReturnTo(p.Budget.Used())
+		condition, err := p.conditionOnKeys(predicates, keyScope(keys, qualifier), keys)
+		return condition == nil && err == nil
+	}
+}
+
 // keyScope returns a scope whose columns are numbered by their positions among keys.
 func keyScope(keys []types.Field, qualifier []string) *scope {
 	columns := make([]scopeColumn, len(keys))

@@ -108,7 +108,8 @@ func (p *planner) list(name *parse.Table, use *tableUse, qualifier []string, pre
 		where.Args = append(where.Args, pushed.condition)
 	}
 	use.filter = p.partitionFilter(predicates, qualifier)
-	t, err := p.env.Table(name, table.Options{Filter: use.filter, Condition: p.partitionCondition(predicates, qualifier), AsOf: asOf}, where)
+	options := table.Options{Filter: use.filter, Condition: p.partitionCondition(predicates, qualifier), KeepsAll: p.testsNoKey(predicates, qualifier), AsOf: asOf}
+	t, err := p.env.Table(name, options, where)
 	if err == nil {
 		err = use.take(t, p.unpruned, p.wantsField)
 	}

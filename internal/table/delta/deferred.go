@@ -29,7 +29,11 @@ func openDeferred(ctx context.Context, l *log, request *table.Request) *table.Ta
 		return nil
 	}
 	t := r.withoutFiles(request.Ref, l)
-	t.Deferred = &deferred{ctx: ctx, log: l, ref: request.Ref, filter: request.Filter, encoded: encoded, recent: r}
+	filter := request.Filter
+	if len(t.Keys) > 0 && request.KeepsAll != nil && request.KeepsAll(t.Keys) {
+		filter = nil // so that the rows are known
+	}
+	t.Deferred = &deferred{ctx: ctx, log: l, ref: request.Ref, filter: filter, encoded: encoded, recent: r}
 	return t
 }
 
