@@ -180,6 +180,19 @@ func span(first, n int) []int {
 	return numbers
 }
 
+// valueKinds are the kinds of index that serve = and IN.
+var valueKinds = []string{"bloom", "hash"}
+
+// eachKind runs a test for each of them. The race detector, which is slow, gets one kind in some tests and the other in the rest.
+func eachKind(t *testing.T, check func(t *testing.T, kind string)) {
+	for i, kind := range valueKinds {
+		if testing.Short() && i != len(t.Name())%len(valueKinds) {
+			continue
+		}
+		t.Run(kind, func(t *testing.T) { check(t, kind) })
+	}
+}
+
 // rounds is how many of a seeded test's rounds to run. The race detector, which is slow, sees the same paths in a quarter of them.
 func rounds(all int) int {
 	if testing.Short() {
