@@ -39,21 +39,27 @@ func openStored(t *testing.T, dir string) *lake {
 	return newLakeOn(t, Config{Warehouse: dir, IndexDir: filepath.Join(dir, "_indexes")}, pinnedStore{})
 }
 
+// storedSamples returns the folder of a sample in each format version, from the first that has it.
+func storedSamples(t *testing.T, sample string) (dirs []string) {
+	versions, err := filepath.Glob("../testdata/index-v*")
+	must(t, err)
+	first := map[string]int{".": 1, "definitions": 1, "keys": 2, "hash": 3, "bookmarks": 3}[sample]
+	if len(versions) < first {
+		t.Fatalf("the sample of version %d is gone", first)
+	}
+	for version := first; version <= len(versions); version++ {
+		dirs = append(dirs, filepath.Join(fmt.Sprint("../testdata/index-v", version), sample))
+	}
+	return dirs
+}
+
 // eachStored checks a copy of the sample of every format version: as it is, and after an update that finds nothing new.
 // The data files have no statistics, so only an index can rule anything out.
 func eachStored(t *testing.T, sample string, check func(*lake)) {
-	dirs, err := filepath.Glob("../testdata/index-v*")
-	must(t, err)
-	if !slices.Contains(dirs, "../testdata/index-v1") {
-		t.Fatal("the sample of version 1 is gone")
-	}
-	for _, dir := range dirs {
-		if sample == "keys" && filepath.Base(dir) == "index-v1" {
-			continue
-		}
-		t.Run(filepath.Base(dir), func(t *testing.T) {
+	for _, dir := range storedSamples(t, sample) {
+		t.Run(strings.TrimPrefix(dir, "../testdata/"), func(t *testing.T) {
 			copied := t.TempDir()
-			must(t, os.CopyFS(copied, os.DirFS(filepath.Join(dir, sample))))
+			must(t, os.CopyFS(copied, os.DirFS(dir)))
 			l := openStored(t, copied)
 			check(l)
 			for _, index := range l.run("SHOW INDEX").rows {
@@ -270,4 +276,93 @@ func TestStoredIndexesKeepTheirDefinitions(t *testing.T) {
 		wantWork("person.zip = ?", 17, 2, 4)
 		wantWork("person.zip = ?", 30, 1+2, 2+4)
 	})
+}
+
+// writeStoredRuns gives each index two runs, and records in several chunks.
+func writeStoredRuns(t *testing.T, dir string) {
+	must(t, os.Mkdir(dir, 0o777))
+	l := openStored(t, dir)
+	limits := tuning.Default()
+	limits.ChunkBytes, limits.NegligibleBytes = 1, 1
+	ctx := tuning.With(t.Context(), limits)
+	write := func(name string, first, rows int) {
+		file := storedFile(storedColumns, first, rows)
+		file.StripeRows, file.GroupRows = storedGroupRows, storedGroupRows/2
+		l.write("t/p=1/"+name, file.Bytes())
+	}
+	write("a.orc", 0, storedStripeRows/2)
+	write("b.orc", storedStripeRows/2, storedStripeRows/2)
+	for _, column := range storedColumns {
+		must(t, l.db.Exec(ctx, fmt.Sprintf("CREATE INDEX by_%s USING hash ON t (%[1]s)", column.Name)))
+	}
+	write("c.orc", storedStripeRows, storedRows-storedStripeRows)
+	must(t, l.db.Exec(ctx, "UPDATE INDEXES"))
+	must(t, os.Remove(filepath.Join(l.config.IndexDir, "lock")))
+}
+
+func TestStoredHashIndexesKeepEveryKey(t *testing.T) {
+	if *storeIndex != "" {
+		writeStoredRuns(t, filepath.Join(*storeIndex, "hash"))
+	}
+	eachStored(t, "hash", func(l *lake) {
+		for _, column := range storedColumns {
+			l.wantDefinition("by_"+column.Name, fmt.Sprintf("by_%s|hive.default.t|%[1]s|hash|all||3|0|0|OK", column.Name))
+			lookup := fmt.Sprintf("SELECT id FROM t WHERE %s = ?", column.Name)
+			if got := l.run(lookup, column.value(9999)); got.FilesOpened != 0 {
+				l.Errorf("an absent %s: %+v", column.Name, got.Stats)
+			}
+			for n := 0; n < storedRows; n += 41 {
+				// Each group of 200 rows in the first two files has every value but the ids four times.
+				rows, groups := int64(1), int64(1)
+				if column.Name != "id" && n < storedStripeRows {
+					rows, groups = 32, 8
+				}
+				if got := l.run(lookup, column.value(n)); got.Rows != rows || got.RowGroupsRead != groups || got.FilesUnindexed != 0 {
+					l.Fatalf("%s = %s: %+v", column.Name, column.value(n), got.Stats)
+				}
+			}
+		}
+	})
+}
+
+// writeStoredBookmarks has a delete before each index was built, and a file and a delete after it.
+func writeStoredBookmarks(t *testing.T, dir string) {
+	must(t, os.Mkdir(dir, 0o777))
+	for _, format := range logFormats {
+		config := configFor(format)
+		config.Warehouse, config.IndexDir = dir, filepath.Join(dir, "_indexes")
+		n := newNumberedTable(newLakeOn(t, config, pinnedStore{}), format, 4)
+		n.files[1].positions, n.files[2].positions = 1, 1
+		n.writer.deleteRows(n.files[1], nil)
+		n.run("CREATE INDEX " + format + " USING hash ON t (id)")
+		n.append(1)
+		n.writer.deleteRows(n.files[2], nil)
+	}
+	must(t, os.Remove(filepath.Join(dir, "_indexes/lock")))
+}
+
+func TestStoredBookmarksSpareTheListOfFiles(t *testing.T) {
+	if *storeIndex != "" {
+		writeStoredBookmarks(t, filepath.Join(*storeIndex, "bookmarks"))
+	}
+	for _, dir := range storedSamples(t, "bookmarks") {
+		copied := t.TempDir()
+		must(t, os.CopyFS(copied, os.DirFS(dir)))
+		for _, format := range logFormats {
+			config := configFor(format)
+			config.Warehouse, config.IndexDir = copied, filepath.Join(copied, "_indexes")
+			l := newLake(t, config)
+			const lookup = "SELECT id, p FROM t WHERE id IN (10, 11, 20, 21, 41) ORDER BY id"
+			for _, unindexed := range []int64{1, 0} {
+				store, work := l.trace(t.Context(), lookup, "11|2", "21|1", "41|1")
+				read := strings.Join(store.metadataRead(), " ")
+				if work.FilesOpened > 5 || work.FilesUnindexed != unindexed || strings.Contains(read, "checkpoint") || !l.findsFilesByIndex(lookup) {
+					t.Errorf("in %s, the lookup on %s read %s: %+v", dir, format, read, work)
+				}
+				if got := l.run("UPDATE INDEX " + format); got.StripesRead != 2*unindexed {
+					t.Errorf("in %s, the update on %s took %+v", dir, format, got.Stats)
+				}
+			}
+		}
+	}
 }
