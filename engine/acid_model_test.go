@@ -170,7 +170,7 @@ func TestAcidAgainstAModel(t *testing.T) {
 				p.insert(0)
 				partitions = append(partitions, p)
 			}
-			indexed.run("CREATE INDEX i USING bloom ON t (id)")
+			indexed.run("CREATE INDEX i USING " + valueKinds[seed%2] + " ON t (id)")
 			for range 12 {
 				partitions[random.IntN(len(partitions))].step()
 				if random.IntN(3) == 0 {

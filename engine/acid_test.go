@@ -336,7 +336,7 @@ func TestS3Acid(t *testing.T) {
 		must(t, store.WriteFile(t.Context(), l.config.Warehouse+"/s.db/t/k=1/"+path, data))
 	}
 	l.want("SELECT id FROM t", "1", "3", "4", "5")
-	l.run(createOnS3)
+	l.run(createOnS3("bloom"))
 	l.want("SELECT id FROM t WHERE k = 1 AND id IN (2, 3)", "3")
 	l.wantError("SELECT * FROM 's.db/t/k=1/"+firstDelta+"'", ErrUnsupported, "ACID")
 	must(t, store.WriteFile(t.Context(), l.config.Warehouse+"/s.db/t/k=1/base_0000004/_metadata_acid", []byte("{}")))

@@ -40,6 +40,10 @@ func partitionedDelta(t *testing.T) deltaTable {
 }
 
 func TestDeltaPartitionsPruneAndKeepTheirPlaces(t *testing.T) {
+	eachKind(t, checkDeltaPartitionsPruneAndKeepTheirPlaces)
+}
+
+func checkDeltaPartitionsPruneAndKeepTheirPlaces(t *testing.T, kind string) {
 	d := partitionedDelta(t)
 	if r := d.want("SELECT * FROM t WHERE year(day) = 2023 AND id = 1", "2023-05-05|1|1"); r.FilesOpened != 1 {
 		t.Errorf("opened %d files", r.FilesOpened)
@@ -48,7 +52,7 @@ func TestDeltaPartitionsPruneAndKeepTheirPlaces(t *testing.T) {
 	d.want("SHOW PARTITIONS t", "1|2023-05-05", "1|2024-05-05")
 	d.want(`SELECT DISTINCT "$file_modified_time" FROM t`, "1970-01-01 00:00:01")
 
-	if r := newLake(t, d.config).run("CREATE INDEX i USING bloom ON t (id) WHERE day > DATE '2024-01-01'"); r.FilesOpened != 2 {
+	if r := newLake(t, d.config).run("CREATE INDEX i USING " + kind + " ON t (id) WHERE day > DATE '2024-01-01'"); r.FilesOpened != 2 {
 		t.Errorf("a partial index read %d files", r.FilesOpened)
 	}
 	if r := newLake(t, d.config).want("SELECT day FROM t WHERE id = 3", "2024-05-05"); r.FilesOpened != 2 {
@@ -69,7 +73,9 @@ type mappedRow struct {
 	Points []mappedPoint `parquet:"col-l,list,id(5)"`
 }
 
-func TestDeltaColumnMapping(t *testing.T) {
+func TestDeltaColumnMapping(t *testing.T) { eachKind(t, checkDeltaColumnMapping) }
+
+func checkDeltaColumnMapping(t *testing.T, kind string) {
 	for mode, physical := range map[string]string{"name": "col-", "id": "other-"} {
 		d := newDelta(t)
 		d.Metadata["configuration"] = dt.Object{"delta.columnMapping.mode": mode}
@@ -85,7 +91,7 @@ func TestDeltaColumnMapping(t *testing.T) {
 			return dt.Add(dt.With(file, "stats", string(dt.JSON(dt.Object{"minValues": bound, "maxValues": bound}))))
 		}
 		d.Commit(add("a", 1, 10), add("b", 2, 20))
-		d.run("CREATE INDEX i USING bloom ON t (id)")
+		d.run("CREATE INDEX i USING " + kind + " ON t (id)")
 		d.want("SELECT * FROM t WHERE id = 1", `1|{"y":-10,"x":10,"z":null}|[{"y":6,"x":5,"z":null}]`)
 
 		d.Commit(columns("new name", "y", "x"))

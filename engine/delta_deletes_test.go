@@ -10,10 +10,12 @@ import (
 
 const deltaUUID = "-3935a07c-416b-4344-ad97-2a38342ee2fc.parquet"
 
-func TestDeltaDeletedRowNeverComesBack(t *testing.T) {
+func TestDeltaDeletedRowNeverComesBack(t *testing.T) { eachKind(t, checkDeltaDeletedRowNeverComesBack) }
+
+func checkDeltaDeletedRowNeverComesBack(t *testing.T, kind string) {
 	d := newDelta(t)
 	d.Commit(dt.Add(d.IDs("a"+deltaUUID, 0, 1, 2, 99)), dt.Add(d.IDs("b", 0, 3, 4, 99)))
-	d.run("CREATE INDEX i USING bloom ON t (id)")
+	d.run("CREATE INDEX i USING " + kind + " ON t (id)")
 	d.Live["a"+deltaUUID] = dt.With(d.Live["a"+deltaUUID], "modificationTime", 2000)
 	d.Commit(d.Delete("a"+deltaUUID, dt.Inline(0, 3))...)
 	vector, path := d.Vector(0, 1, 3)
@@ -84,10 +86,12 @@ func TestDeltaFileThatIsNotTheRecordedOneIsAnError(t *testing.T) {
 	d.wantDamage(fs.ErrNotExist, "t/a")
 }
 
-func TestDeltaIndexIsBuiltInShards(t *testing.T) {
+func TestDeltaIndexIsBuiltInShards(t *testing.T) { eachKind(t, checkDeltaIndexIsBuiltInShards) }
+
+func checkDeltaIndexIsBuiltInShards(t *testing.T, kind string) {
 	for _, key := range []string{"id", "id + n"} {
 		d := partitionedDelta(t)
-		create := "CREATE INDEX i USING bloom ON t (" + key + ")"
+		create := "CREATE INDEX i USING " + kind + " ON t (" + key + ")"
 		shards := d.run("SHOW SHARDS 3 FOR " + create).rows
 		d.Commit(d.Delete("a", dt.Inline(0))...)
 		for _, row := range shards {

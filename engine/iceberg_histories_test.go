@@ -135,7 +135,7 @@ func TestIcebergRandomDeleteHistories(t *testing.T) {
 				h.step()
 				switch step {
 				case 6:
-					h.run("CREATE INDEX i USING bloom ON t (id)")
+					h.run("CREATE INDEX i USING " + valueKinds[seed%2] + " ON t (id)")
 				case 13, 19:
 					h.run("UPDATE INDEX i")
 				}

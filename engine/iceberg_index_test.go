@@ -33,12 +33,14 @@ func TestIcebergExpressionIndexFollowsItsFields(t *testing.T) {
 	}
 }
 
-func TestIcebergIndexIsBuiltInShards(t *testing.T) {
+func TestIcebergIndexIsBuiltInShards(t *testing.T) { eachKind(t, checkIcebergIndexIsBuiltInShards) }
+
+func checkIcebergIndexIsBuiltInShards(t *testing.T, kind string) {
 	l := newIceberg(t)
 	l.put("metadata/version-hint.text", []byte("1"))
 	l.commit(l.ids("a", 1, 0, 5, 100), l.ids("b", 1, 0, 6, 100))
 	l.commit(l.deletes("d", 1, "a", 0))
-	const create = "CREATE INDEX i USING bloom ON t (id)"
+	create := "CREATE INDEX i USING " + kind + " ON t (id)"
 	shards := l.run("SHOW SHARDS 2 FOR " + create).rows
 	if len(shards) != 2 {
 		t.Fatalf("%d shards", len(shards))

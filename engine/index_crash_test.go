@@ -54,7 +54,12 @@ func (s dyingStore) Remove(ctx context.Context, path string) error {
 }
 
 func TestCrashAtEachWrite(t *testing.T) {
-	const create = "CREATE INDEX IF NOT EXISTS i USING bloom ON t (id)"
+	t.Parallel()
+	eachKind(t, checkCrashAtEachWrite)
+}
+
+func checkCrashAtEachWrite(t *testing.T, kind string) {
+	create := "CREATE INDEX IF NOT EXISTS i USING " + kind + " ON t (id)"
 	for _, c := range []struct {
 		before, statement, name, status string
 	}{
@@ -94,12 +99,16 @@ func TestCrashAtEachWrite(t *testing.T) {
 }
 
 func TestFullOrReadOnlyDiskLeavesTheOldIndex(t *testing.T) {
+	eachKind(t, checkFullOrReadOnlyDiskLeavesTheOldIndex)
+}
+
+func checkFullOrReadOnlyDiskLeavesTheOldIndex(t *testing.T, kind string) {
 	for failure, word := range map[error]string{syscall.ENOSPC: "no space left", syscall.EROFS: "--index-dir"} {
 		const writes = 3 // the segment, the manifest and the registry
 		for step := 1; step <= writes; step++ {
 			l := newLake(t, Config{})
 			smallTable(l)
-			l.run("CREATE INDEX i USING bloom ON t (id)")
+			l.run("CREATE INDEX i USING " + kind + " ON t (id)")
 			l.write("t/p=1/new", idFile(999))
 			left := step
 			newLakeOn(t, l.config, dyingStore{left: &left, failure: failure}).wantError("UPDATE INDEX i", ErrStorage, word)
@@ -109,7 +118,9 @@ func TestFullOrReadOnlyDiskLeavesTheOldIndex(t *testing.T) {
 	}
 }
 
-func TestInterruptedBuildResumes(t *testing.T) {
+func TestInterruptedBuildResumes(t *testing.T) { eachKind(t, checkInterruptedBuildResumes) }
+
+func checkInterruptedBuildResumes(t *testing.T, kind string) {
 	for _, again := range []string{"CREATE INDEX i", "CREATE INDEX IF NOT EXISTS i", "DROP"} {
 		ctx, cancel := context.WithCancel(context.Background())
 		l := newLake(t, Config{Threads: 1, OnProgress: func(p Progress) {
@@ -118,7 +129,7 @@ func TestInterruptedBuildResumes(t *testing.T) {
 			}
 		}})
 		smallTable(l)
-		if err := l.db.Exec(ctx, "CREATE INDEX i USING bloom ON t (id)"); !errors.Is(err, context.Canceled) {
+		if err := l.db.Exec(ctx, "CREATE INDEX i USING "+kind+" ON t (id)"); !errors.Is(err, context.Canceled) {
 			t.Fatalf("got %v", err)
 		}
 		cancel()
@@ -129,7 +140,7 @@ func TestInterruptedBuildResumes(t *testing.T) {
 			}
 			continue
 		}
-		if got := newLake(t, l.config).run(again + " USING bloom ON t (id)"); got.FilesOpened != 2 {
+		if got := newLake(t, l.config).run(again + " USING " + kind + " ON t (id)"); got.FilesOpened != 2 {
 			t.Errorf("%s opened %d files", again, got.FilesOpened)
 		}
 		l.wantStatus("i", "6 0 0 OK")
@@ -142,9 +153,9 @@ const rivalVariable = "MINISQL_TEST_RIVAL"
 func TestRivalProcesses(t *testing.T) {
 	if job := strings.Split(os.Getenv(rivalVariable), "\n"); len(job) == 3 {
 		l := newLake(t, Config{Warehouse: job[0], IndexDir: job[1]})
-		l.run("CREATE INDEX shared USING bloom ON t (id) WHERE p = " + job[2])
+		l.run("CREATE INDEX shared USING hash ON t (id) WHERE p = " + job[2])
 		l.run("CREATE INDEX IF NOT EXISTS common USING bloom ON t (id)")
-		l.run("CREATE INDEX own" + job[2] + " USING bloom ON t (id)")
+		l.run("CREATE INDEX own" + job[2] + " USING " + valueKinds[job[2][0]%2] + " ON t (id)")
 		l.run("UPDATE INDEX shared")
 		l.run("DROP INDEX own" + job[2])
 		return
@@ -176,7 +187,7 @@ func TestRivalProcesses(t *testing.T) {
 	}
 	l.wantStatus("shared", "6 0 0 OK")
 	l.wantStatus("common", "6 0 0 OK")
-	if files := l.indexFiles(); len(files) != 5 {
+	if files := l.indexFiles(); len(files) != 6 {
 		t.Errorf("the index folder holds %q", files)
 	}
 }

@@ -11,11 +11,11 @@ import (
 )
 
 // indexedPair is a table of two small files with an index, and a lookup of every key.
-func indexedPair(t *testing.T, properties string) *lake {
+func indexedPair(t *testing.T, kind, properties string) *lake {
 	l := newLake(t, Config{})
 	l.write("t/0", idFile(span(0, 5)...))
 	l.write("t/1", idFile(5, 6))
-	l.run("CREATE INDEX i USING bloom ON t (id) " + properties)
+	l.run("CREATE INDEX i USING " + kind + " ON t (id) " + properties)
 	return l
 }
 
@@ -50,12 +50,13 @@ func TestEveryByteOfAnIndexDamaged(t *testing.T) {
 		t.Skip("slow under the race detector, which sees the same paths in other tests")
 	}
 	t.Parallel()
-	for _, properties := range []string{"", "WITH (bloom.mmapEnabled = false)"} {
-		l := indexedPair(t, properties)
+	for _, index := range [][2]string{{"bloom", ""}, {"bloom", "WITH (bloom.mmapEnabled = false)"}, {"hash", ""}} {
+		l := indexedPair(t, index[0], index[1])
 		for _, path := range l.indexFiles() {
 			sound, err := os.ReadFile(path)
 			must(t, err)
-			for at := range sound {
+			// A hash index has more files and bytes, so it gets a sample.
+			for at := 0; at < len(sound); at += map[string]int{"bloom": 1, "hash": 5}[index[0]] {
 				damaged := bytes.Clone(sound)
 				damaged[at] ^= 1 << (at % 8)
 				must(t, os.WriteFile(path, damaged, 0o666))
@@ -67,7 +68,9 @@ func TestEveryByteOfAnIndexDamaged(t *testing.T) {
 	}
 }
 
-func TestUpdateMendsAndDropRemoves(t *testing.T) {
+func TestUpdateMendsAndDropRemoves(t *testing.T) { eachKind(t, checkUpdateMendsAndDropRemoves) }
+
+func checkUpdateMendsAndDropRemoves(t *testing.T, kind string) {
 	harms := map[string]func(path string) error{
 		"missing": os.Remove,
 		"empty":   func(path string) error { return os.Truncate(path, 0) },
@@ -75,9 +78,9 @@ func TestUpdateMendsAndDropRemoves(t *testing.T) {
 		"longer":  func(path string) error { return os.Truncate(path, 5000) },
 	}
 	for name, harm := range harms {
-		for file := range 3 {
+		for file := range len(indexedPair(t, kind, "").indexFiles()) {
 			t.Run(name, func(t *testing.T) {
-				l := indexedPair(t, "")
+				l := indexedPair(t, kind, "")
 				must(t, harm(l.indexFiles()[file]))
 				checkDamaged(t, l.config, true)
 
@@ -90,20 +93,22 @@ func TestUpdateMendsAndDropRemoves(t *testing.T) {
 	}
 }
 
-func TestEveryFileOfAnIndexDamaged(t *testing.T) {
-	l := indexedPair(t, "")
+func TestEveryFileOfAnIndexDamaged(t *testing.T) { eachKind(t, checkEveryFileOfAnIndexDamaged) }
+
+func checkEveryFileOfAnIndexDamaged(t *testing.T, kind string) {
+	l := indexedPair(t, kind, "")
 	for _, path := range l.indexFiles() {
 		must(t, os.Truncate(path, 20))
 	}
 	checkDamaged(t, l.config, false)
 	l.wantError("UPDATE INDEX i", ErrCorrupt, "drop it and create it again")
 	l.run("DROP INDEX i")
-	l.run("CREATE INDEX i USING bloom ON t (id)")
+	l.run("CREATE INDEX i USING " + kind + " ON t (id)")
 	l.wantTidy()
 }
 
 func TestSegmentCutUnderItsMapping(t *testing.T) {
-	l := indexedPair(t, "")
+	l := indexedPair(t, "bloom", "")
 	l.want(everyKey, "7|21")
 	for _, path := range l.indexFiles() {
 		if strings.HasSuffix(path, ".segment") {
@@ -116,8 +121,12 @@ func TestSegmentCutUnderItsMapping(t *testing.T) {
 }
 
 func TestNewerFormatIsNamedAndLeftAlone(t *testing.T) {
+	eachKind(t, checkNewerFormatIsNamedAndLeftAlone)
+}
+
+func checkNewerFormatIsNamedAndLeftAlone(t *testing.T, kind string) {
 	for _, pattern := range []string{"indexes", "*/*.manifest"} {
-		config := indexedPair(t, "").config
+		config := indexedPair(t, kind, "").config
 		paths, err := filepath.Glob(filepath.Join(config.IndexDir, pattern))
 		must(t, err)
 		data, err := os.ReadFile(paths[0])

@@ -156,8 +156,10 @@ func TestLargeFiltersAreStoredInPartsAndBounded(t *testing.T) {
 	}
 }
 
-func TestShardsBuildEveryKindOfKey(t *testing.T) {
-	for _, key := range []string{"ngram ON people (line)", "bloom ON people (tags)", "bloom ON people (email || p || '''')", "bloom ON people (n / 2)"} {
+func TestShardsBuildEveryKindOfKey(t *testing.T) { eachKind(t, checkShardsBuildEveryKindOfKey) }
+
+func checkShardsBuildEveryKindOfKey(t *testing.T, kind string) {
+	for _, key := range []string{"ngram ON people (line)", kind + " ON people (tags)", kind + " ON people (email || p || '''')", kind + " ON people (n / 2)"} {
 		l := peopleLake(t)
 		wide := orctest.File{Columns: []types.Field{field("n", types.Double)}, Rows: [][]any{{7.0}}}
 		l.write("people/p=x/data", wide.Bytes())
@@ -174,8 +176,10 @@ func TestShardsBuildEveryKindOfKey(t *testing.T) {
 	}
 }
 
-func TestFreshnessByModificationTime(t *testing.T) {
-	l := peopleLake(t, "bloom ON people (n) WITH (freshness = 'mtime')", "bloom ON people (email)")
+func TestFreshnessByModificationTime(t *testing.T) { eachKind(t, checkFreshnessByModificationTime) }
+
+func checkFreshnessByModificationTime(t *testing.T, kind string) {
+	l := peopleLake(t, kind+" ON people (n) WITH (freshness = 'mtime')", kind+" ON people (email)")
 	path := filepath.Join(l.config.Warehouse, "people/p=1/data")
 	before, err := os.Stat(path)
 	must(t, err)

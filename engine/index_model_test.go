@@ -49,7 +49,7 @@ func (m *lakeModel) changeFiles() {
 func (m *lakeModel) changeIndexes() {
 	name, where := m.pick("a", "b"), m.pick(" WHERE p = 0", " WHERE p > 0", " WHERE p <> 1")
 	statement := m.pick(
-		"CREATE INDEX "+name+" USING bloom ON t (id)"+m.pick("", where),
+		"CREATE INDEX "+name+" USING "+m.pick("bloom", "hash", "hash")+" ON t (id)"+m.pick("", where),
 		"CREATE INDEX "+name+" USING bloom ON t (id) WITH (bloom.fpp = 0.2, bloom.mmapEnabled = false, bloom.rowGroups = false)",
 		"UPDATE INDEX "+name, "UPDATE INDEX "+name,
 		"DROP INDEX "+name+m.pick("", where),

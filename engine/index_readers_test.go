@@ -49,6 +49,10 @@ func (l *lake) wantModes(pattern string, want fs.FileMode) {
 }
 
 func TestIndexIsNoMoreReadableThanItsSources(t *testing.T) {
+	eachKind(t, checkIndexIsNoMoreReadableThanItsSources)
+}
+
+func checkIndexIsNoMoreReadableThanItsSources(t *testing.T, kind string) {
 	for _, c := range []struct {
 		path                 string
 		mode, folders, files fs.FileMode
@@ -69,10 +73,10 @@ func TestIndexIsNoMoreReadableThanItsSources(t *testing.T) {
 		for _, isLater := range []bool{false, true} {
 			l := sharedLake(t)
 			if isLater {
-				l.run("CREATE INDEX i USING bloom ON t (id)")
+				l.run("CREATE INDEX i USING " + kind + " ON t (id)")
 			}
 			l.chmod(c.path, c.mode)
-			l.run("CREATE INDEX IF NOT EXISTS i USING bloom ON t (id)")
+			l.run("CREATE INDEX IF NOT EXISTS i USING " + kind + " ON t (id)")
 			l.run("UPDATE INDEX i")
 			l.wantModes("i-1.index", c.folders)
 			l.wantModes("i-1.index/*", c.files)
@@ -85,8 +89,12 @@ func TestIndexIsNoMoreReadableThanItsSources(t *testing.T) {
 }
 
 func TestUpdateThatFailsStillNarrowsTheIndex(t *testing.T) {
+	eachKind(t, checkUpdateThatFailsStillNarrowsTheIndex)
+}
+
+func checkUpdateThatFailsStillNarrowsTheIndex(t *testing.T, kind string) {
 	l := sharedLake(t)
-	l.run("CREATE INDEX i USING bloom ON t (id)")
+	l.run("CREATE INDEX i USING " + kind + " ON t (id)")
 	must(t, os.Symlink(filepath.Join(l.warehouse(), "public/a"), filepath.Join(l.config.IndexDir, "i-1.index/notes")))
 	l.chmod("t", 0o700)
 	l.write("t/_delta_log/0.json", []byte("{}"))
@@ -122,11 +130,13 @@ func TestSomeoneElsesPrivateIndexHidesNoOther(t *testing.T) {
 	other.want("SELECT id FROM t WHERE id = 2", "2")
 }
 
-func TestPrivateIndexBesideAPublicOne(t *testing.T) {
+func TestPrivateIndexBesideAPublicOne(t *testing.T) { eachKind(t, checkPrivateIndexBesideAPublicOne) }
+
+func checkPrivateIndexBesideAPublicOne(t *testing.T, kind string) {
 	l := sharedLake(t)
 	l.chmod("t", 0o700)
-	l.run("CREATE INDEX secret USING bloom ON t (id)")
-	l.run("CREATE INDEX open USING bloom ON public (id)")
+	l.run("CREATE INDEX secret USING " + kind + " ON t (id)")
+	l.run("CREATE INDEX open USING " + kind + " ON public (id)")
 	l.wantModes("indexes", 0o644)
 	l.wantModes("open-1.index/*", 0o644)
 

@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -49,10 +50,12 @@ func (l *lake) indexFiles() (paths []string) {
 	return paths
 }
 
-// wantTidy checks that just the registry, one manifest and one segment are stored.
+// wantTidy checks that just the registry, one manifest and one segment are stored, with its pages if it is a run.
 func (l *lake) wantTidy() {
 	l.Helper()
-	if files := l.indexFiles(); len(files) != 3 {
+	isPages := func(path string) bool { return strings.HasSuffix(path, ".pages") }
+	files := l.indexFiles()
+	if others := slices.DeleteFunc(slices.Clone(files), isPages); len(others) != 3 || len(files) > 4 {
 		l.Fatalf("the index folder holds %q", files)
 	}
 }
@@ -68,10 +71,12 @@ func (l *lake) indexMentions(text string) bool {
 	return false
 }
 
-func TestUpdateReadsOnlyWhatChanged(t *testing.T) {
+func TestUpdateReadsOnlyWhatChanged(t *testing.T) { eachKind(t, checkUpdateReadsOnlyWhatChanged) }
+
+func checkUpdateReadsOnlyWhatChanged(t *testing.T, kind string) {
 	writer := newLake(t, Config{})
 	smallTable(writer)
-	writer.run("CREATE INDEX i USING bloom ON t (id)")
+	writer.run("CREATE INDEX i USING " + kind + " ON t (id)")
 	writer.wantStatus("i", "6 0 0 OK")
 	// A long-lived engine, which has the index open, must see what the other one does.
 	reader := newLake(t, writer.config)
@@ -108,13 +113,17 @@ func TestUpdateReadsOnlyWhatChanged(t *testing.T) {
 }
 
 func TestFileRewrittenWithTheSameSizeTimeAndTail(t *testing.T) {
+	eachKind(t, checkFileRewrittenWithTheSameSizeTimeAndTail)
+}
+
+func checkFileRewrittenWithTheSameSizeTimeAndTail(t *testing.T, kind string) {
 	l := newLake(t, Config{})
 	before, after := idFile(1, 2, 3, 4, 5), idFile(1, 2, 9, 4, 5)
 	if len(before) != len(after) || !bytes.Equal(before[len(before)-60:], after[len(after)-60:]) {
 		t.Fatal("the two versions should differ only inside a stripe")
 	}
 	path := l.write("t/0", before)
-	l.run("CREATE INDEX i USING bloom ON t (id)")
+	l.run("CREATE INDEX i USING " + kind + " ON t (id)")
 	l.want("SELECT id FROM t WHERE id = 9")
 	info, err := os.Stat(path)
 	must(t, err)
@@ -136,7 +145,9 @@ func (s meddlingStore) Open(ctx context.Context, path string, want storage.Ident
 	return s.Store.Open(ctx, path, want)
 }
 
-func TestFileChangedDuringTheBuild(t *testing.T) {
+func TestFileChangedDuringTheBuild(t *testing.T) { eachKind(t, checkFileChangedDuringTheBuild) }
+
+func checkFileChangedDuringTheBuild(t *testing.T, kind string) {
 	// The change comes at each of the build's reads of the file in turn.
 	for turn, opens := 1, 1; turn <= opens; turn++ {
 		plain := newLake(t, Config{Threads: 1})
@@ -149,7 +160,7 @@ func TestFileChangedDuringTheBuild(t *testing.T) {
 				}
 			}
 		}})
-		l.run("CREATE INDEX i USING bloom ON t (id)")
+		l.run("CREATE INDEX i USING " + kind + " ON t (id)")
 		plain.want("SELECT id FROM t WHERE id IN (100, 107, 700, 707)", "700", "707")
 		plain.run("UPDATE INDEX i")
 		if got := plain.want("SELECT id FROM t WHERE id = 700", "700"); got.StripesRead != 1 {

@@ -120,11 +120,12 @@ func (d *needleDice) query() string {
 
 func (d *needleDice) definition() string {
 	ngram := fmt.Sprintf("ngram ON t (%%s) WITH (ngram.minLength = %d)", oneOf(d.dice, 8, 9, 12))
+	kind := oneOf(d.dice, valueKinds...)
 	elements := oneOf(d.dice, "tags", "transform(tags, e -> "+d.form("e")+")")
 	return oneOf(d.dice,
-		fmt.Sprintf(oneOf(d.dice, ngram, "bloom ON t (%s)"), oneOf(d.dice, d.form("s"), elements)),
-		fmt.Sprintf(oneOf(d.dice, ngram, "bloom ON t (%s)"), oneOf(d.dice, d.form("s"), elements)),
-		"bloom ON t ("+oneOf(d.dice, numberKeys...)+")",
+		fmt.Sprintf(oneOf(d.dice, ngram, kind+" ON t (%s)"), oneOf(d.dice, d.form("s"), elements)),
+		fmt.Sprintf(oneOf(d.dice, ngram, kind+" ON t (%s)"), oneOf(d.dice, d.form("s"), elements)),
+		kind+" ON t ("+oneOf(d.dice, numberKeys...)+")",
 	)
 }
 

@@ -48,6 +48,10 @@ func (d dice) thresholds() context.Context {
 	t.StripeFilterBytes = oneOf(d, 130, t.StripeFilterBytes, t.StripeFilterBytes)
 	t.ListedKeys = oneOf(d, 4, t.ListedKeys, t.ListedKeys)
 	t.JoinPartRows = oneOf(d, 2, t.JoinPartRows)
+	t.ChunkBytes = oneOf(d, 1, 300, t.ChunkBytes)
+	t.MergedRuns = oneOf(d, 3, t.MergedRuns, t.MergedRuns)
+	t.FoundGroups = oneOf(d, 2, t.FoundGroups, t.FoundGroups, t.FoundGroups)
+	t.RecentCommits = oneOf(d, 1, t.RecentCommits, t.RecentCommits, t.RecentCommits)
 	return tuning.With(context.Background(), t)
 }
 
@@ -133,8 +137,11 @@ func (d dice) index(l *lake, table string) {
 			continue
 		}
 		name := fmt.Sprint(table, i)
-		statements := []string{fmt.Sprintf("CREATE INDEX %s USING bloom ON %s (%s)%s%s", name, table, column,
-			oneOf(d, "", " WITH (bloom.fpp = 0.2)", " WITH (bloom.rowGroups = false, bloom.mmapEnabled = false)"),
+		kind, properties := oneOf(d, valueKinds...), ""
+		if kind == "bloom" {
+			properties = oneOf(d, "", " WITH (bloom.fpp = 0.2)", " WITH (bloom.rowGroups = false, bloom.mmapEnabled = false)")
+		}
+		statements := []string{fmt.Sprintf("CREATE INDEX %s USING %s ON %s (%s)%s%s", name, kind, table, column, properties,
 			oneOf(d, "", "", " WHERE p <> 1"))}
 		if d.chance(2) {
 			statements = append(statements, "UPDATE INDEX "+name)

@@ -41,15 +41,17 @@ func s3File(warehouse string, i int) string {
 	return fmt.Sprintf("%s/s.db/t/p=%d/part %d+.orc", warehouse, i%4, i)
 }
 
-const createOnS3 = "CREATE INDEX i USING bloom ON t (id)"
+func createOnS3(kind string) string { return "CREATE INDEX i USING " + kind + " ON t (id)" }
 
-func TestS3InEachMix(t *testing.T) {
+func TestS3InEachMix(t *testing.T) { eachKind(t, checkS3InEachMix) }
+
+func checkS3InEachMix(t *testing.T, kind string) {
 	for _, remote := range []struct{ data, index bool }{{true, true}, {true, false}, {false, true}} {
 		t.Run(fmt.Sprintf("%+v", remote), func(t *testing.T) {
 			folder := map[bool]string{true: s3Folder(t), false: t.TempDir()}
 			config := s3Table(t, folder[remote.data], 40)
 			config.IndexDir = strings.Replace(folder[remote.index], "s3:", "s3a:", 1) + "/indexes"
-			newLakeOn(t, config, storage.New(storage.Settings{})).run(createOnS3)
+			newLakeOn(t, config, storage.New(storage.Settings{})).run(createOnS3(kind))
 
 			l := newLakeOn(t, config, storage.New(storage.Settings{}))
 			if r := l.want("SELECT * FROM t WHERE id = 215", "215|1"); r.FilesOpened != 1 || r.Requests == 0 || r.Requests > 15 {
@@ -114,7 +116,9 @@ func filesBelow(t *testing.T, l *lake, suffix string) (paths []string) {
 	return paths
 }
 
-func TestS3RivalWritersAllSucceed(t *testing.T) {
+func TestS3RivalWritersAllSucceed(t *testing.T) { eachKind(t, checkS3RivalWritersAllSucceed) }
+
+func checkS3RivalWritersAllSucceed(t *testing.T, kind string) {
 	const writers = 6
 	config := s3Table(t, s3Folder(t), 4)
 	race := func(statement func(writer int) string) {
@@ -126,7 +130,7 @@ func TestS3RivalWritersAllSucceed(t *testing.T) {
 		must(t, group.Wait())
 	}
 	race(func(writer int) string {
-		return fmt.Sprintf("CREATE INDEX IF NOT EXISTS i%d USING bloom ON t (id) WHERE p = %d", writer/2, writer/2)
+		return fmt.Sprintf("CREATE INDEX IF NOT EXISTS i%d USING "+kind+" ON t (id) WHERE p = %d", writer/2, writer/2)
 	})
 	s3Table(t, config.Warehouse, 8)
 	race(func(writer int) string { return fmt.Sprint("UPDATE INDEX i", writer/2) })
@@ -179,7 +183,9 @@ func TestS3ObjectChangesInMidQuery(t *testing.T) {
 	}
 }
 
-func TestS3DamagedSegmentLeadsToAScan(t *testing.T) {
+func TestS3DamagedSegmentLeadsToAScan(t *testing.T) { eachKind(t, checkS3DamagedSegmentLeadsToAScan) }
+
+func checkS3DamagedSegmentLeadsToAScan(t *testing.T, kind string) {
 	store := storage.New(storage.Settings{})
 	for name, damage := range map[string]func(path string) error{
 		"cut":     func(path string) error { return store.WriteFile(t.Context(), path, []byte("cut")) },
@@ -188,7 +194,7 @@ func TestS3DamagedSegmentLeadsToAScan(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			l := newLakeOn(t, s3Table(t, s3Folder(t), 4), store)
-			l.run(createOnS3)
+			l.run(createOnS3(kind))
 			must(t, damage(filesBelow(t, l, ".segment")[0]))
 			l.want("SELECT id FROM t WHERE id = 21", "21")
 			if warning := l.warned(); !strings.Contains(warning, "damaged") {

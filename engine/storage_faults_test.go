@@ -123,10 +123,15 @@ func (f faultyFile) Check() error {
 }
 
 func TestEachStorageCallFailsInTurn(t *testing.T) {
+	t.Parallel()
+	eachKind(t, checkEachStorageCallFailsInTurn)
+}
+
+func checkEachStorageCallFailsInTurn(t *testing.T, kind string) {
 	base := newLake(t, Config{Threads: 1})
 	base.write("s.db/t/k=1/a", idFile(span(0, 6)...))
 	base.write("s.db/t/k=2/b", idFile(span(4, 6)...))
-	base.run("CREATE INDEX i USING bloom ON t (id)")
+	base.run("CREATE INDEX i USING " + kind + " ON t (id)")
 	base.write("s.db/t/k=2/new", idFile(5))
 	const lookup = "SELECT k FROM t WHERE id = 5"
 
@@ -134,7 +139,7 @@ func TestEachStorageCallFailsInTurn(t *testing.T) {
 	for _, statement := range []string{
 		lookup, "SELECT sum(id) FROM s.t", "SELECT id FROM 's.db/t/k=1/a'", "SELECT count(*) FROM t WHERE k = 3",
 		"SHOW SPLITS FOR SELECT * FROM t WHERE id > 5", "DESCRIBE t", "SHOW PARTITIONS t", "SHOW SCHEMAS", "SHOW TABLES", "SHOW INDEX",
-		"CREATE INDEX j USING bloom ON t (id)", "UPDATE INDEX i", "ALTER INDEX i RENAME TO j", "DROP INDEX i WHERE k = 1", "DROP INDEX i",
+		"CREATE INDEX j USING " + kind + " ON t (id)", "UPDATE INDEX i", "ALTER INDEX i RENAME TO j", "DROP INDEX i WHERE k = 1", "DROP INDEX i",
 	} {
 		t.Run(statement, func(t *testing.T) {
 			// fresh opens an engine with cold caches, on its own copy of the index.
