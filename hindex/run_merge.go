@@ -18,8 +18,8 @@ import (
 // A task takes as many buckets as make a part, and tasks run side by side.
 
 const (
-	// mostMergeWorkers bounds the memory of a merge, in which each holds a part and the pages that make it.
-	mostMergeWorkers = 4
+	// Each worker holds a part, and in a merge of stored runs the pages that make it as well. So these bound the memory.
+	mostSortWorkers, mostMergeWorkers = 4, 2
 	bucketEntries    = 1 << 15
 	leastPartBytes   = 4 * blockSize
 )
@@ -33,19 +33,27 @@ func (w *Writer) writePages(ctx context.Context, groups int, sources []postingSo
 		bytes += moreBytes
 	}
 	m := &merge{writer: w, groups: groups, sources: sources, bucketShift: hashBits - bucketBits}
+	mostWorkers := mostSortWorkers
 	if len(sources) > 0 {
 		if _, isStored := sources[0].(storedPostings); isStored {
 			m.bucketShift = uint(hashBits - max(bucketBits, bits.Len64(uint64(postings/bucketEntries))))
+			mostWorkers = mostMergeWorkers
 		}
 	}
 	m.partBytes = max(tuning.From(ctx).MaxSegmentBytes/2, leastPartBytes)
-	workers := max(1, min(w.Workers, mostMergeWorkers, int(postings/(16*bucketEntries))))
+	workers := max(1, min(w.Workers, mostWorkers, int(postings/(16*bucketEntries))))
 	buckets := 1 << (hashBits - m.bucketShift)
 	tasks := min(buckets, workers*(1+bytes/(workers*m.partBytes)))
 	m.taskBytes = bytes / tasks
 	written := make([]*run, tasks)
+	idle := make(chan *mergeBuffers, workers)
+	for range workers {
+		idle <- new(mergeBuffers)
+	}
 	err := work.Each(ctx, tasks, workers, func(task int) (err error) {
-		written[task], err = m.writeBuckets(ctx, uint64(task*buckets/tasks), uint64((task+1)*buckets/tasks))
+		buffers := <-idle
+		defer func() { idle <- buffers }()
+		written[task], err = m.writeBuckets(ctx, buffers, uint64(task*buckets/tasks), uint64((task+1)*buckets/tasks))
 		return err
 	})
 	if err != nil {
@@ -69,37 +77,60 @@ type merge struct {
 	partBytes, taskBytes int
 }
 
-// writeBuckets writes the buckets from to to-1.
-func (m *merge) writeBuckets(ctx context.Context, from, to uint64) (*run, error) {
-	low, store := from<<m.bucketShift, m.writer.store
+// mergeBuffers go from task to task. As garbage they would double a build's memory.
+type mergeBuffers struct {
+	read, written []byte
+	entries       []uint64
+	sorter        entrySorter
+}
+
+// roomy returns a buffer of some size, with so much to spare that the next task's will fit too.
+func roomy(buffer []byte, size int) []byte {
+	if size > cap(buffer) {
+		buffer = make([]byte, size+size/16)
+	}
+	return buffer[:size]
+}
+
+func (m *merge) openSources(ctx context.Context, buffers *mergeBuffers, low, high uint64) ([]postingCursor, error) {
+	store, starts := m.writer.store, make([]int, len(m.sources)+1)
+	for i, source := range m.sources {
+		starts[i+1] = starts[i] + source.bufferSize(low, high) + wordSlack
+	}
+	buffers.read = roomy(buffers.read, starts[len(m.sources)])
 	cursors := make([]postingCursor, len(m.sources))
-	err := work.Each(ctx, len(cursors), storage.Workers(store.dir, 1), func(i int) (err error) {
-		cursors[i], err = m.sources[i].open(ctx, store.files, low, to<<m.bucketShift-1)
+	return cursors, work.Each(ctx, len(cursors), storage.Workers(store.dir, 1), func(i int) (err error) {
+		cursors[i], err = m.sources[i].open(ctx, store.files, low, high, buffers.read[starts[i]:starts[i+1]])
 		return err
 	})
+}
+
+// writeBuckets writes the buckets from to to-1.
+func (m *merge) writeBuckets(ctx context.Context, buffers *mergeBuffers, from, to uint64) (*run, error) {
+	low := from << m.bucketShift
+	cursors, err := m.openSources(ctx, buffers, low, to<<m.bucketShift-1)
 	if err != nil {
 		return nil, err
 	}
 	written := new(run)
-	encoder := &pageEncoder{groups: m.groups, width: groupBits(m.groups), blocks: make([]byte, 0, m.taskBytes+m.taskBytes/8)}
-	var sorter entrySorter
-	var entries []uint64
+	buffers.written = roomy(buffers.written, m.taskBytes+m.taskBytes/16)
+	encoder := &pageEncoder{groups: m.groups, width: groupBits(m.groups), blocks: buffers.written[:0]}
 	for bucket := from; bucket < to; bucket++ {
 		first, end := bucket<<m.bucketShift, (bucket+1)<<m.bucketShift
-		entries = entries[:0]
+		buffers.entries = buffers.entries[:0]
 		for _, cursor := range cursors {
-			entries, err = cursor.appendUpTo(entries, end-1)
+			buffers.entries, err = cursor.appendUpTo(buffers.entries, end-1)
 			if err != nil {
 				return nil, err
 			}
 		}
-		sorted := slices.Compact(sorter.sort(entries, m.bucketShift))
+		sorted := slices.Compact(buffers.sorter.sort(buffers.entries, m.bucketShift))
 		written.postings += int64(len(sorted))
 		written.hashes += countHashes(sorted)
 		encoder.rice = riceParameter(end-low, int(max(written.hashes, 1)))
 		encoder.addEntries(sorted, first)
 		if len(encoder.blocks) >= 2*m.partBytes || len(encoder.blocks) > 0 && bucket == to-1 {
-			pages := store.newPages(m.writer.entry)
+			pages := m.writer.store.newPages(m.writer.entry)
 			part, stored := encoder.finish(pages)
 			written.parts = append(written.parts, part)
 			err = m.writer.writeFile(ctx, pages, stored)

@@ -17,8 +17,10 @@ const entryGroupBits = 32
 type postingSource interface {
 	// measure returns the number of postings, and about the bytes that they take in a run.
 	measure() (postings int64, bytes int)
-	// open returns a cursor for the hashes from low to high, which begin and end buckets.
-	open(ctx context.Context, store storage.Store, low, high uint64) (postingCursor, error)
+	// bufferSize returns the bytes that open needs.
+	bufferSize(low, high uint64) int
+	// open returns a cursor for the hashes from low to high, which begin and end buckets. The buffer has wordSlack.
+	open(ctx context.Context, store storage.Store, low, high uint64, buffer []byte) (postingCursor, error)
 }
 
 type postingCursor interface {
@@ -37,7 +39,9 @@ func (h heldPostings) measure() (postings int64, bytes int) {
 	return int64(len(h.words)), len(h.words) * usualBits / 8
 }
 
-func (h heldPostings) open(_ context.Context, _ storage.Store, low, _ uint64) (postingCursor, error) {
+func (heldPostings) bufferSize(_, _ uint64) int { return 0 }
+
+func (h heldPostings) open(_ context.Context, _ storage.Store, low, _ uint64, _ []byte) (postingCursor, error) {
 	h.words = h.words[sort.Search(len(h.words), func(i int) bool { return h.words[i]>>stripeGroupBits >= low }):]
 	return &h, nil
 }
@@ -64,12 +68,21 @@ const droppedGroup = math.MaxUint32
 
 func (s storedPostings) measure() (postings int64, bytes int) { return s.postings, s.pagesSize() }
 
+func (s storedPostings) bufferSize(low, high uint64) (size int) {
+	for _, part := range s.partsWith(low, high) {
+		from, to := part.window(low, high)
+		size += (to - from) * blockSize
+	}
+	return size
+}
+
 // open reads all the pages of the range at once. The ranges of a merge are so small that all its sources' pages fit into memory.
-func (s storedPostings) open(ctx context.Context, store storage.Store, low, high uint64) (postingCursor, error) {
+func (s storedPostings) open(ctx context.Context, store storage.Store, low, high uint64, buffer []byte) (postingCursor, error) {
 	c := &storedCursor{storedPostings: s, low: low}
 	for _, part := range s.partsWith(low, high) {
 		from, to := part.window(low, high)
-		read := readPages{part.segment, from, make([]byte, (to-from)*blockSize, (to-from)*blockSize+wordSlack)}
+		read := readPages{part.segment, from, buffer[:(to-from)*blockSize]}
+		buffer = buffer[len(read.blocks):]
 		if err := part.readStored(ctx, store, read.blocks, from*blockSize); err != nil {
 			return nil, err
 		}
