@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from query import BenchError
-from spread import COMMITS, Spread
+from spread import Spread
 from workspace import BENCH, Workspace, note
 
 
@@ -62,7 +62,7 @@ class BigTable:
         pipe = subprocess.PIPE
         with subprocess.Popen(self._writer("--commit"), stdin=pipe, stdout=pipe, text=True) as writer:
             assert writer.stdin and writer.stdout
-            for commit in range(COMMITS):
+            for commit in range(self.spread.commits):
                 print(self.spread.files + commit, file=writer.stdin, flush=True)
                 if not writer.stdout.readline():
                     raise BenchError(f"commit {commit} to {self.folder} failed")

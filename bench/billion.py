@@ -17,7 +17,7 @@ from folder_server import FolderServer, Request
 from main import DEFAULT_WORK
 from minisql import BUILD_TURNS, Minisql
 from query import BenchError
-from spread import COMMITS, Row, Spread, look_up, lookup
+from spread import MOST_COMMITS, Row, Spread, look_up, lookup
 from workload import POINT_ID
 from workspace import Workspace, note
 
@@ -192,7 +192,7 @@ def s3_lines_after_commits(built: OnS3, updated: OnS3) -> list[Line]:
 
 
 def report_kind(workspace: Workspace, kind: str, args: argparse.Namespace) -> None:
-    large = Subject(args.binary, BigTable(workspace, kind, Spread(args.files)))
+    large = Subject(args.binary, BigTable(workspace, kind, Spread(args.files, commits=args.commits)))
     title = f"{kind.title()}, {args.files:,} files and {large.table.spread.keys:,} keys"
     with large.table.copy(args.keep):
         report.table(f"{title}: the index", HEADER, large.build())
@@ -210,7 +210,7 @@ def report_kind(workspace: Workspace, kind: str, args: argparse.Namespace) -> No
         if "commits" in args.only:
             updates = large.commit_and_update()
             updated = large.on_s3(large.old_or_new_row)
-            after = f"{title}: after {COMMITS} small commits"
+            after = f"{title}: after {args.commits} small commits"
             report.table(after, HEADER, [*updates, *s3_lines_after_commits(built, updated)])
             if args.trace:
                 updated.trace(after)
@@ -238,6 +238,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("binary", type=lambda path: pathlib.Path(path).resolve(), help="the minisql program")
     parser.add_argument("--files", type=int, default=10_000, help="of 100,000 keys each")
+    parser.add_argument("--commits", type=int, default=MOST_COMMITS, help="fewer make a run quicker")
     parser.add_argument("--kinds", nargs="+", choices=KINDS, default=KINDS)
     parser.add_argument("--only", nargs="+", choices=PARTS, default=PARTS, help="the parts share one build a kind")
     parser.add_argument("--trace", action="store_true", help="list the requests of the lookups that make the most")
@@ -246,6 +247,8 @@ def main() -> None:
     args = parser.parse_args()
     if args.files <= SMALL_FILES:
         parser.error(f"--files must be above {SMALL_FILES}, the size that it is compared with")
+    if not 1 <= args.commits <= MOST_COMMITS:
+        parser.error(f"--commits must be from 1 to {MOST_COMMITS}")
     for name in [name for name in os.environ if name.startswith(("AWS_", "MINISQL_"))]:
         del os.environ[name]
     os.environ["AWS_EC2_METADATA_DISABLED"] = "true"

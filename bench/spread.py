@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 from query import ROW_STEP, BenchError
 
-COMMITS, ROWS_PER_COMMIT = 100, 1000
+MOST_COMMITS, ROWS_PER_COMMIT = 100, 1000
 BIG_ROWS_PER_FILE = 100_000
 
 Row = dict[str, int]
@@ -19,6 +19,7 @@ class Spread:
 
     files: int
     rows_per_file: int = BIG_ROWS_PER_FILE
+    commits: int = MOST_COMMITS
 
     @property
     def keys(self) -> int:
@@ -34,7 +35,7 @@ class Spread:
         return {"id": 2 * number, "file": number % self.files}
 
     def committed_row(self, turn: int) -> Row:
-        commit, number = divmod(turn * ROW_STEP % (COMMITS * ROWS_PER_COMMIT), ROWS_PER_COMMIT)
+        commit, number = divmod(turn * ROW_STEP % (self.commits * ROWS_PER_COMMIT), ROWS_PER_COMMIT)
         return {"id": self.ids(self.files + commit)[number], "file": self.files + commit}
 
 
