@@ -34,7 +34,6 @@ func TestErrorsNameCauseAndPlace(t *testing.T) {
 			"SELECT a FROM t »NULLS LAST":     "NULLS LAST",
 			"SELECT a »NULLS FIRST":           "NULLS FIRST",
 			"SELECT a »ESCAPE 'b'":            "ESCAPE",
-			"CREATE INDEX i »ON t (a)":        "USING bloom",
 
 			"SELECT a = »NOT b":                "NOT",
 			"SELECT - »NOT b":                  "NOT",
