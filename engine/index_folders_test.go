@@ -83,6 +83,18 @@ func TestOnlyChangedFoldersAreListed(t *testing.T) {
 	newFoldersLake(t, l.config).wantListing("SELECT p FROM t WHERE id = 100", "1\n3")
 }
 
+func TestRenameAndPartialDropKeepTheListingsWhole(t *testing.T) {
+	eachKind(t, func(t *testing.T, kind string) {
+		l := newLake(t, Config{})
+		smallTable(l)
+		l.run("CREATE INDEX i USING " + kind + " ON t (id) WITH (freshness = 'folders')")
+		l.run("ALTER INDEX i RENAME TO j")
+		newFoldersLake(t, l.config).wantListing("SELECT p FROM t WHERE id = 111", "1")
+		l.run("DROP INDEX j WHERE p = 1")
+		newLake(t, l.config).want("SELECT p FROM t WHERE id IN (1, 111)", "0", "1")
+	})
+}
+
 func TestAStricterReaderListsEveryFolder(t *testing.T) {
 	t.Parallel()
 	l := newFoldersLake(t, Config{})

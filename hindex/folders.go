@@ -103,8 +103,16 @@ func (w *Writer) KeepFolders() {
 	if w.old == nil {
 		return
 	}
-	for _, f := range w.old.folders {
-		listing, _ := w.old.Listing(f.path)
+	old := Index{folders: w.old.folders}
+	for _, s := range w.old.segments {
+		if !slices.Contains(w.segments, s) {
+			return // its records may be unread, and the listings would lack their files
+		}
+		old.Files = s.appendFiles(old.Files)
+	}
+	old.Files = wholeFiles(old.Files)
+	for _, f := range old.folders {
+		listing, _ := old.Listing(f.path)
 		w.listings = append(w.listings, listing)
 	}
 }
