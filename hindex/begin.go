@@ -40,23 +40,12 @@ func (s *Store) BeginAppending(ctx context.Context, registry *Registry, base *En
 
 // loadRecords leaves out the runs whose heads are damaged.
 func (w *Writer) loadRecords(ctx context.Context) error {
-	var sound []*segment
-	for _, s := range w.segments {
-		var err error
-		if !w.inherited[s] {
-			err = s.loadRecords(ctx, w.store.files)
+	return w.dropDamaged(func(s *segment) error {
+		if w.inherited[s] {
+			return nil
 		}
-		switch {
-		case err == nil:
-			sound = append(sound, s)
-		case IsDamage(err):
-			w.untouched = false
-		default:
-			return err
-		}
-	}
-	w.segments = sound
-	return nil
+		return s.loadRecords(ctx, w.store.files)
+	})
 }
 
 func (s *Store) begin(ctx context.Context, registry *Registry, base *Entry, definition Definition) (*Writer, error) {

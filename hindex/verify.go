@@ -53,10 +53,10 @@ func (ix *Index) isTiny(ctx context.Context) bool {
 	return size <= tuning.From(ctx).NegligibleBytes
 }
 
-// flagDamage makes the next update verify ix, if failure says that a segment is corrupt.
+// flagDamage makes the next update verify ix, if err says that a segment is corrupt.
 // A reader may lack the right to write, and has the damage to report either way.
-func (ix *Index) flagDamage(ctx context.Context, failure error) {
-	if !errors.Is(failure, fault.ErrCorrupt) || ix.isTiny(ctx) {
+func (ix *Index) flagDamage(ctx context.Context, err error) {
+	if !errors.Is(err, fault.ErrCorrupt) || ix.isTiny(ctx) {
 		return
 	}
 	files, flag := ix.store.files, ix.store.path(ix.id, ix.manifest+flagSuffix)
@@ -74,13 +74,26 @@ func (w *Writer) DiscardDamaged(ctx context.Context) error {
 	if w.trusted && !isTiny {
 		return nil
 	}
+	err := w.dropDamaged(func(s *segment) error {
+		if w.isFresh(s) {
+			return nil
+		}
+		return s.verify(ctx, w.store.files)
+	})
+	if err != nil {
+		return err
+	}
+	// A new stamp spares the next update this work.
+	w.untouched = w.untouched && isTiny
+	w.trusted = true
+	return nil
+}
+
+// dropDamaged leaves out the segments in which check finds damage.
+func (w *Writer) dropDamaged(check func(*segment) error) error {
 	var sound []*segment
 	for _, s := range w.segments {
-		var err error
-		if !w.isFresh(s) {
-			err = s.verify(ctx, w.store.files)
-		}
-		switch {
+		switch err := check(s); {
 		case err == nil:
 			sound = append(sound, s)
 		case IsDamage(err):
@@ -89,8 +102,6 @@ func (w *Writer) DiscardDamaged(ctx context.Context) error {
 			return err
 		}
 	}
-	// A new stamp spares the next update this work.
-	w.untouched = w.untouched && isTiny
-	w.segments, w.trusted = sound, true
+	w.segments = sound
 	return nil
 }
