@@ -20,8 +20,8 @@ import (
 const (
 	// Each worker holds a part, and in a merge of stored runs the pages that make it as well. So these bound the memory.
 	mostSortWorkers, mostMergeWorkers = 4, 2
-	bucketEntries    = 1 << 15
-	leastPartBytes   = 4 * blockSize
+	bucketEntries                     = 1 << 15
+	leastPartBytes                    = 4 * blockSize
 )
 
 // writePages stores the postings of some sources, which are all held or all stored, as the parts of a run with some row groups.
