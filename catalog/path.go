@@ -5,7 +5,6 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
-	"strings"
 
 	"github.com/minisql/minisql/internal/base/fault"
 	"github.com/minisql/minisql/internal/base/stats"
@@ -36,7 +35,11 @@ func atPath[T any](p Paths, written string, open func(path string) (*T, error)) 
 	if !isRelative || !isRefused && !errors.Is(err, fault.ErrNotFound) {
 		return found, err
 	}
-	found, secondErr := open(storage.Join(p.Warehouse, filepath.Clean(written)))
+	second := p.Warehouse
+	if relative := filepath.Clean(written); relative != "." {
+		second = storage.Join(second, relative)
+	}
+	found, secondErr := open(second)
 	if errors.Is(secondErr, fault.ErrNotFound) && !isRefused {
 		return nil, err
 	}
@@ -49,7 +52,7 @@ func (p Paths) Resolve(written string, open func(table.Ref) error) error {
 	return err
 }
 
-// Open lists a folder or a single file as a table.
+// Open lists a folder, a single file or else the matches of a glob as a table.
 func (p Paths) Open(ctx context.Context, written string, options table.Options) (*table.Table, error) {
 	if list, _ := p.FindList(ctx, written); list != nil {
 		return nil, fault.New(fault.ErrInvalid, "'%s' is a key list, which has neither indexes nor partitions", written)
@@ -57,9 +60,8 @@ func (p Paths) Open(ctx context.Context, written string, options table.Options) 
 	t, err := atPath(p, written, func(path string) (*table.Table, error) {
 		return p.Tables.Open(ctx, table.RefAt(path), options)
 	})
-	if errors.Is(err, fault.ErrNotFound) && strings.ContainsAny(written, "*?[{") {
-		return nil, fault.New(fault.ErrUnsupported, "nothing has this very name, and a glob in a path is not supported; "+
-			`name the folder and choose its files with WHERE "$path" LIKE '…', or read several paths with UNION ALL`)
+	if errors.Is(err, fault.ErrNotFound) {
+		return p.openGlob(ctx, written, options, err)
 	}
 	return t, err
 }

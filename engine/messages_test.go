@@ -17,19 +17,6 @@ func TestOtherDialectsAreNamedWhenBound(t *testing.T) {
 	l.wantError("SELECT abs(idd) AS idd FROM t", ErrNotFound, `did you mean "id"`)
 }
 
-func TestGlobIsNamed(t *testing.T) {
-	l := newLake(t, Config{})
-	l.write("t/0", idFile(1))
-	l.write("odd[1]/0", idFile(2))
-	for _, statement := range []string{
-		"SELECT * FROM 't/*'", "SELECT * FROM t JOIN '**/*.parquet' USING (id)", "DESCRIBE 't/?'", "TABLE 'odd[2]'", "TABLE '*.csv'",
-	} {
-		l.wantError(statement, ErrUnsupported, "glob", "name the folder")
-	}
-	l.want("TABLE 'odd[1]'", "2")
-	l.wantError("TABLE 'u'", ErrNotFound, "no such folder or file")
-}
-
 func TestWrongSchemaIsNamed(t *testing.T) {
 	l := newLake(t, Config{})
 	l.write("sales.db/orders/0", idFile(1))

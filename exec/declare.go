@@ -50,7 +50,7 @@ func (d declarer) createTable(s *parse.CreateTable) error {
 		err = fault.Place(d.checkNotInCatalog(location), s.Name.Span())
 	}
 	if err == nil {
-		err = fault.Place(d.checkLocation(location.Path), s.Location.Span)
+		err = fault.Place(d.checkLocation(location.Path, s.Location.Text), s.Location.Span)
 	}
 	if err == nil {
 		err = d.indexer.WhileLocked(func() error { return d.lake.Indexes.Declare(d.ctx, declaration, checkName) })
@@ -70,10 +70,14 @@ func (d declarer) checkNotInCatalog(declared table.Ref) error {
 }
 
 // checkLocation catches a mistyped path. Whether the files fit is left to queries, since files come and go.
-func (d declarer) checkLocation(path string) error {
+func (d declarer) checkLocation(path, written string) error {
 	guard.NotePath(d.ctx, path)
 	// A declaration reads no row, so it need not know which writes are committed.
-	if _, err := d.lake.Tables.Open(d.ctx, table.Ref{Path: path}, table.Options{Filter: table.NoPartitions, TrustFolders: true}); err != nil {
+	_, err := d.lake.Tables.Open(d.ctx, table.Ref{Path: path}, table.Options{Filter: table.NoPartitions, TrustFolders: true})
+	if errors.Is(err, fault.ErrNotFound) && table.HasWildcard(written) {
+		return fault.New(fault.ErrUnsupported, "nothing is named '%s', and a glob cannot be declared as a table; name the folder", written)
+	}
+	if err != nil {
 		return err
 	}
 	return d.indexer.CheckApart(path)

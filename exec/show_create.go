@@ -24,6 +24,9 @@ func (d *describer) createStatementOf(name *parse.Table) (string, error) {
 	if t.Registered != nil {
 		return "", fault.At(name.Span, fault.ErrUnsupported, "%s has its columns and partitions from its catalog, so it cannot be declared; DESCRIBE shows the columns", t.Name)
 	}
+	if t.Glob != nil {
+		return "", fault.At(name.Span, fault.ErrUnsupported, "a glob cannot be declared as a table; name the folder '%s', or see the columns with DESCRIBE", t.Path)
+	}
 	if t.Declared != nil {
 		return t.Declared.Statement, nil
 	}

@@ -16,10 +16,10 @@ type cachedTable struct {
 	derived   sync.Map
 }
 
-type tableKey struct{ index, path, declaration string }
+type tableKey struct{ index, path, glob, declaration string }
 
 func keyOfTable(ref Ref, stored *storedUse) tableKey {
-	key := tableKey{index: stored.Index, path: ref.Path}
+	key := tableKey{index: stored.Index, path: ref.Path, glob: ref.Glob.String()}
 	if ref.Declared != nil {
 		key.declaration = ref.Declared.Statement
 	}

@@ -23,7 +23,7 @@ type Kind interface {
 	Open(ctx context.Context, request *Request) (*Table, error)
 }
 
-// Fallback is the Kind of the tables that no kind detects, of single files, and of tables with declared columns.
+// Fallback is the Kind of the tables that no kind detects, of single files, of globs, and of tables with declared columns.
 type Fallback interface {
 	Kind
 	// Snapshot returns one that serves any table of the kind, given its files.
@@ -113,8 +113,8 @@ func Kinds() []Kind { return kinds }
 // NestedError is the Refusal of a kind that can be read, though not as a part of another table.
 type NestedError struct {
 	error
-	// Dir is the table's folder.
-	Dir string
+	// Kind is the name of the table's kind, and Dir its folder.
+	Kind, Dir string
 }
 
 func (e NestedError) Unwrap() error { return e.error }
@@ -122,5 +122,5 @@ func (e NestedError) Unwrap() error { return e.error }
 // RefuseNested returns the NestedError for a table of a kind in a folder.
 func RefuseNested(kind Kind, dir string) error {
 	refusal := fault.New(fault.ErrUnsupported, "%s tables are not supported inside another table or under CREATE TABLE: their files are not their rows", kind.Name())
-	return NestedError{fault.InFile(refusal, dir), dir}
+	return NestedError{fault.InFile(refusal, dir), kind.Name(), dir}
 }

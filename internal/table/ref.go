@@ -3,6 +3,7 @@ package table
 import (
 	"github.com/minisql/minisql/internal/data/prune"
 	"github.com/minisql/minisql/internal/data/types"
+	"github.com/minisql/minisql/internal/storage"
 )
 
 // Ref is what a catalog knows of a table.
@@ -12,6 +13,8 @@ type Ref struct {
 	// CatalogName, SchemaName and TableName are the parts of Name, if a catalog has given the Ref.
 	CatalogName, SchemaName, TableName string
 	Path                               string
+	// Glob is nil unless the table has only the files below Path that match it.
+	Glob *Glob
 	// Declared is nil unless the catalog gives the table its columns.
 	Declared *Declaration
 	// Registered is nil unless a catalog's server has given the Ref.
@@ -20,6 +23,11 @@ type Ref struct {
 
 // RefAt returns the Ref of the table at a resolved path.
 func RefAt(path string) Ref { return Ref{Name: "'" + path + "'", Path: path} }
+
+// RefOfGlob returns the Ref of the files that a glob matches below a resolved path.
+func RefOfGlob(dir string, glob *Glob) Ref {
+	return Ref{Name: "'" + storage.Join(dir, glob.String()) + "'", Path: dir, Glob: glob}
+}
 
 // Declaration gives a table its columns, in place of those that its folders and files would.
 type Declaration struct {

@@ -61,7 +61,7 @@ func kindWithEntryFile(path string) Kind {
 // kindOfEntryFile returns nil unless the path is that of an entry file. A folder may have such a name too.
 func (q *Request) kindOfEntryFile(ctx context.Context) (Kind, error) {
 	kind := kindWithEntryFile(q.Path)
-	if kind == nil || q.Declared != nil {
+	if kind == nil || q.Declared != nil || q.Glob != nil {
 		return nil, nil
 	}
 	entry, err := q.Reader.Store.Stat(ctx, q.Path)
@@ -96,6 +96,9 @@ func (q *Request) kindOfRegistered(ctx context.Context) (_ Kind, err error) {
 }
 
 func (q *Request) kindOfFolder(ctx context.Context) (Kind, error) {
+	if q.Glob != nil {
+		return fallback, nil // which refuses the folder of another kind
+	}
 	if kind, isKnown := q.Reader.remoteKinds.Get(q.Path); isKnown && q.Declared == nil {
 		if kind.Markers().LogFolder != "" || q.isStill(ctx, kind) {
 			return kind, nil
@@ -158,7 +161,7 @@ func (q *Request) Root(ctx context.Context) (*Folder, error) {
 	q.openView(ctx)
 	var entries []storage.Entry
 	list := func() (err error) {
-		options := UnlessLogged(storage.ListOptions{Deep: q.Filter == nil, Threads: q.Reader.Threads})
+		options := UnlessLogged(storage.ListOptions{Deep: q.Filter == nil && q.Glob.EntersAll(), Threads: q.Reader.Threads})
 		entries, err = q.List(ctx, q.Path, storage.Entry{}, options)
 		return err
 	}

@@ -99,6 +99,9 @@ func (x *Indexer) planCreate(s *parse.CreateIndex, registry *hindex.Registry) (*
 	if err != nil {
 		return nil, err
 	}
+	if t.Glob != nil {
+		return nil, fault.At(s.Table.Span, fault.ErrUnsupported, "a glob cannot be indexed; name the folder '%s', whose indexes serve the glob too", t.Path)
+	}
 	problem := x.whyNotExtend(s, entry, definition, t)
 	if problem != "" && s.IfNotExists {
 		return nil, nil

@@ -189,10 +189,14 @@ func NotePath(ctx context.Context, path string) {
 		return
 	}
 	if _, isInside := t.within(path); isInside {
-		t.mutex.Lock()
-		defer t.mutex.Unlock()
-		t.refusal = errInTable(path + ", which the statement reads")
+		t.refuseAsRead(path)
 	}
+}
+
+func (t *Target) refuseAsRead(name string) {
+	t.mutex.Lock()
+	defer t.mutex.Unlock()
+	t.refusal = errInTable(name + ", which the statement reads")
 }
 
 // IsWatching reports whether NoteTable has anything to do.
@@ -202,6 +206,10 @@ func IsWatching(ctx context.Context) bool { return ctx.Value(watchKey{}) != nil 
 func NoteTable(ctx context.Context, read *table.Table) error {
 	t, isWatched := ctx.Value(watchKey{}).(*Target)
 	if !isWatched {
+		return nil
+	}
+	if read.Glob != nil {
+		t.noteGlob(ctx, read)
 		return nil
 	}
 	NotePath(ctx, read.Path)
@@ -217,6 +225,21 @@ func NoteTable(ctx context.Context, read *table.Table) error {
 		}
 	}
 	return t.notePartitions(ctx, read)
+}
+
+// noteGlob lets the target lie beside the files of a glob, unless the glob would match it too.
+func (t *Target) noteGlob(ctx context.Context, read *table.Table) {
+	for _, dir := range append([]string{read.Path}, read.Links...) {
+		below, isInside := t.within(dir)
+		if isInside && read.Glob.TakesPath(storage.NameIn(read.Path, storage.Join(dir, below))) {
+			t.refuseAsRead(read.Name)
+		}
+	}
+	for _, file := range read.Files {
+		if t.existing != nil && t.existing.Size() == file.Size {
+			NotePath(ctx, read.PathOf(file))
+		}
+	}
 }
 
 // notePartitions is for the partitions that a catalog lists, but of which the statement reads no file.

@@ -62,7 +62,10 @@ func list(ctx context.Context, request *table.Request) (*table.Table, error) {
 		return w.table, !w.readsMore, err
 	})
 	if err != nil {
-		return nil, err
+		return nil, explainNested(request, err)
+	}
+	if t.Glob != nil && len(t.Files) == 0 {
+		return withoutMatch(ctx, request, t)
 	}
 	if t.Declared != nil {
 		w.keys.complete(t.Declared.Keys, t.Partitions)

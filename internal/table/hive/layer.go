@@ -45,6 +45,8 @@ type Folder struct {
 	parent    *Folder
 	partition *partition
 	files     []*table.File
+	// glob picks among the files below it.
+	glob *table.Glob
 	// isPlain is false if a kind's own folders lie in it, or a log above it decides what it holds.
 	isPlain bool
 	// layer, if any, has listed it and chosen these parts.
@@ -88,6 +90,9 @@ func (w *walk) listAsLayer(ctx context.Context, f *Folder, listed *table.Folder)
 		match, err := layer.Detect(ctx, listed)
 		if err != nil {
 			return err
+		}
+		if match != nil && !f.glob.TakesAll() {
+			return refuseGlob(layer.Name(), listed.Path)
 		}
 		if match != nil {
 			f.layer = layer

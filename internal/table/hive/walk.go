@@ -36,9 +36,12 @@ func newWalk(request *table.Request) *walk {
 }
 
 func (w *walk) fromRoot(ctx context.Context) error {
-	root := &Folder{partition: new(partition)}
+	root := &Folder{partition: new(partition), glob: w.Glob}
 	listed, err := w.Root(ctx)
 	isFile := storage.IsMissing(err)
+	if isFile && w.Glob != nil {
+		return nil // it has no match
+	}
 	if isFile {
 		err = w.statRoot(ctx, root)
 	} else if err == nil {
@@ -76,7 +79,7 @@ func (w *walk) read(ctx context.Context, f *Folder, threads int) (err error) {
 	if f.Entry.Children != nil {
 		return nil
 	}
-	options := storage.ListOptions{FoldersOnly: f.partition.excluded, Deep: w.Filter == nil, Threads: threads}
+	options := storage.ListOptions{FoldersOnly: f.partition.excluded, Deep: w.Filter == nil && f.glob.EntersAll(), Threads: threads}
 	f.Entry.Children, err = w.List(ctx, w.pathOf(f), f.Entry, options)
 	return err
 }
@@ -161,7 +164,12 @@ func (w *walk) appendSubfolders(next []*Folder, parent *Folder) ([]*Folder, erro
 		if !entry.Dir || table.IsHidden(entry.Name) || w.isOfLayer(entry.Name) {
 			continue
 		}
+		glob, mayMatch := parent.glob.Enter(entry.Name)
+		if !mayMatch {
+			continue
+		}
 		f := parent.Subfolder(entry)
+		f.glob = glob
 		if err := w.check(f); err != nil {
 			return nil, fault.InFile(err, w.pathOf(f))
 		}

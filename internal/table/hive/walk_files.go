@@ -28,7 +28,7 @@ func (w *walk) noteFiles(ctx context.Context, f *Folder, listed *table.Folder) (
 	files := make([]table.File, len(f.Entry.Children))
 	f.files = make([]*table.File, 0, len(files))
 	for i := range files {
-		if e := &f.Entry.Children[i]; !e.Dir && e.Size > 0 && !table.IsHidden(e.Name) {
+		if e := &f.Entry.Children[i]; !e.Dir && e.Size > 0 && !table.IsHidden(e.Name) && f.glob.Takes(e.Name) {
 			files[i] = f.File(e)
 			f.files = append(f.files, &files[i])
 		}
