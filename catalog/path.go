@@ -54,6 +54,9 @@ func (p Paths) Resolve(written string, open func(table.Ref) error) error {
 
 // Open lists a folder, a single file or else the matches of a glob as a table.
 func (p Paths) Open(ctx context.Context, written string, options table.Options) (*table.Table, error) {
+	if err := checkBucket(written); err != nil {
+		return nil, err
+	}
 	if list, _ := p.FindList(ctx, written); list != nil {
 		return nil, fault.New(fault.ErrInvalid, "'%s' is a key list, which has neither indexes nor partitions", written)
 	}
@@ -78,6 +81,9 @@ func (p Paths) FindList(ctx context.Context, written string) (*ListFile, error) 
 	textual := format.TextualFor(written)
 	if textual == nil {
 		return nil, nil
+	}
+	if err := checkBucket(written); err != nil {
+		return nil, err
 	}
 	file, err := atPath(p, written, func(path string) (*ListFile, error) {
 		entry, err := p.Tables.Store.Stat(stats.With(ctx, new(stats.Counters)), path)

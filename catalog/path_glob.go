@@ -18,9 +18,6 @@ var alternatives = lazy.Regexp(`\{.*,.*\}`)
 func (p Paths) openGlob(ctx context.Context, written string, options table.Options, notFound error) (*table.Table, error) {
 	// The path is cut before it is resolved, since the current folder and the warehouse may have wildcards in their names.
 	folder, pattern := cutAtWildcard(written)
-	if strings.HasSuffix(folder, "://") && !strings.EqualFold(folder, "file://") {
-		return nil, fault.New(fault.ErrUnsupported, "the glob '%s' has a wildcard in the name of its bucket, which is not supported", written)
-	}
 	if pattern != "" {
 		t, err := p.openMatches(ctx, folder, pattern, options)
 		if !errors.Is(err, fault.ErrNotFound) {
@@ -52,6 +49,14 @@ func (p Paths) openMatches(ctx context.Context, folder, pattern string, options 
 		return nil, fault.New(fault.ErrInvalid, "nothing is named '%s', and it is no valid glob: %v", folder+pattern, malformed)
 	}
 	return t, err
+}
+
+func checkBucket(written string) error {
+	folder, pattern := cutAtWildcard(written)
+	if pattern != "" && strings.HasSuffix(folder, "://") && !strings.EqualFold(folder, "file://") {
+		return fault.New(fault.ErrUnsupported, "the glob '%s' has a wildcard in the name of its bucket, which is not supported", written)
+	}
+	return nil
 }
 
 // cutAtWildcard returns the folders before the first name with a wildcard, and the rest, which is empty if there is none.

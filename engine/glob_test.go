@@ -69,6 +69,7 @@ func TestGlobMistakes(t *testing.T) {
 	for pattern, words := range map[string]string{"t/[a": "no set", "t/*/x[]": "no set", "t/**.orc": "stand alone", "t/*/../*": ".. cannot"} {
 		l.wantError("TABLE '"+pattern+"'", ErrInvalid, pattern, words)
 	}
+	l.wantError("TABLE 's3://lake*/t.csv'", ErrUnsupported, "name of its bucket")
 	l.wantError("TABLE 't/{a,b}'", ErrUnsupported, "{a,b}", "UNION ALL")
 	l.wantError("TABLE 't/*.{orc,parquet}'", ErrUnsupported, "{a,b}", "UNION ALL")
 	for _, statement := range []string{
@@ -190,7 +191,6 @@ func TestS3Glob(t *testing.T) {
 	}
 	l.want("SELECT id FROM 't/**/a' WHERE k = 2", "3")
 	l.wantError("TABLE 't/*/z'", ErrNotFound, "'t/*/z'")
-	l.wantError("TABLE 's3://mini*/t'", ErrUnsupported, "bucket")
 }
 
 func TestOutputMayLieBesideAGlobsFiles(t *testing.T) {
