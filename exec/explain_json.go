@@ -145,6 +145,10 @@ func beyondScan(s *parse.Select) string {
 
 func (d *scanDescriber) describe(splits []scan.FinalSplit) jsonPlan {
 	result := jsonPlan{Columns: d.fields(slices.Concat(d.schema.Columns, d.whole.Keys)), Layouts: []jsonLayout{}, Files: []jsonFile{}}
+	if d.schema.HasLines {
+		d.err = fault.New(fault.ErrUnsupported, "EXPLAIN (FORMAT JSON) does not support tables of text files")
+		return result
+	}
 	for i := range d.schema.Columns {
 		d.err = cmp.Or(d.err, d.schema.Clashes[i])
 	}

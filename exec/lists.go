@@ -61,12 +61,21 @@ func (k *keyLists) locateCell(err error) error {
 		return err
 	}
 	for _, column := range bad.Columns {
-		list := k.opened[slices.IndexFunc(k.opened, func(l *openList) bool { return l.path == column.List })]
+		at := slices.IndexFunc(k.opened, func(l *openList) bool { return l.path == column.List })
+		if at < 0 {
+			continue
+		}
+		list := k.opened[at]
 		line := list.table.List.LineOf(k.ctx, column.Position, bad.Cell)
 		if line > 0 {
 			located := fault.New(fault.ErrValue, "line %d, column %q: %v", line, list.table.Columns[column.Position].Name, bad)
 			return fault.InFile(located, list.path)
 		}
+	}
+	if at := slices.IndexFunc(bad.Columns, func(c types.ListColumn) bool { return c.Name != "" }); at >= 0 {
+		column := bad.Columns[at]
+		const advice = `to find it, select "$path" and "$line" where the column is that text`
+		return fault.InFile(fault.New(fault.ErrValue, "column %q: %v; %s", column.Name, bad, advice), column.List)
 	}
 	return fault.InFile(fault.New(fault.ErrValue, "%v", bad), bad.Columns[0].List)
 }

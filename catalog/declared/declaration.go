@@ -45,6 +45,10 @@ func Declare(s *parse.CreateTable, current catalog.Place, warehouse string) (sto
 		return stored, ref, err
 	}
 	declaration.Statement = stored.Statement
+	declaration.Dialect, err = dialectOf(&full, declaration)
+	if err != nil {
+		return stored, ref, fault.Place(err, s.Name.Span())
+	}
 	resolved, err := resolve(s.Location.Text, warehouse)
 	ref = catalog.NewRef(stored.Schema, stored.Name, resolved)
 	ref.Declared = declaration
@@ -126,6 +130,9 @@ func Infer(t *table.Table, schema *table.Schema, location string) (*parse.Create
 	}
 	for _, key := range t.Keys {
 		s.Keys = append(s.Keys, parse.Name{Text: key.Name})
+	}
+	if text := t.TextFormat(); text != nil {
+		s.Format = &parse.Name{Text: text.Name()}
 	}
 	if s.Columns == nil {
 		return nil, fault.New(fault.ErrInvalid, "%s has no data files to take its columns from", t.Name)

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"path"
 	"strings"
 
 	"github.com/minisql/minisql/catalog"
@@ -15,11 +14,6 @@ import (
 )
 
 const pathHint = "; a path goes in single quotes"
-
-// looksLikeFile also knows JSON, which people expect to be read.
-func looksLikeFile(name string) bool {
-	return format.HasKnownExtension(name) || strings.EqualFold(path.Ext(name), ".json")
-}
 
 func schemaAsTable(name string) error {
 	return fault.New(fault.ErrNotFound, "%q %w; SHOW TABLES FROM %[1]s lists its tables", name, catalog.ErrIsSchema)
@@ -47,7 +41,7 @@ func (c *resolver) unknownSchema(ctx context.Context, top []string, schema, tabl
 	}
 	hint := fault.Suggest(schema, known)
 	switch {
-	case looksLikeFile("." + tableName):
+	case format.HasKnownExtension("." + tableName):
 		hint = pathHint
 	case hint == "":
 		schemas, _ := c.Schemas(ctx, catalog.AnyName) // a hint is not worth another error
@@ -65,7 +59,7 @@ func (c *resolver) unknownTable(ctx context.Context, schema, table string, searc
 	hint := fault.Suggest(table, tableNames(searched))
 	nearSchema := fault.Suggest(table, schemas)
 	switch {
-	case strings.Contains(table, "/") || looksLikeFile(table):
+	case strings.Contains(table, "/") || format.HasKnownExtension(table):
 		hint = pathHint
 	case nearSchema != "" && (hint == "" || hint == nearSchema):
 		hint = strings.Replace(nearSchema, "did you mean", "did you mean a table of the schema", 1)

@@ -12,6 +12,7 @@ import (
 	"github.com/minisql/minisql/internal/format/keylist"
 	"github.com/minisql/minisql/internal/format/orc"
 	"github.com/minisql/minisql/internal/format/parquet"
+	"github.com/minisql/minisql/internal/format/text"
 	"github.com/minisql/minisql/internal/index"
 	"github.com/minisql/minisql/internal/index/bloom"
 	"github.com/minisql/minisql/internal/index/hash"
@@ -33,6 +34,9 @@ func init() {
 
 	format.Register(orc.Format{})
 	format.Register(parquet.Format{})
+	format.Register(text.JSON)
+	format.Register(text.CSV)
+	format.Register(text.Lines)
 	format.Register(keylist.Format{})
 
 	// A Delta table can have Iceberg's metadata as well, which may lag. So its own log comes first.

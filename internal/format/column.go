@@ -34,6 +34,8 @@ type Column struct {
 	IsUUID bool
 	// Default, in a column that the file lacks and a table makes up, has its value as the only row.
 	Default *vector.Vector
+	// Text is set in a column of a Sequential format, which alone reads it.
+	Text any
 }
 
 // Refusal returns why a column, which may be nil, cannot be read under the given name, or nil.
@@ -55,4 +57,7 @@ type Schema struct {
 	Root *Column
 	// Encoded is the part of the tail from which the schema can be made again.
 	Encoded string
+	// Dialect is the one under which a text file was described, and Line gives each of its rows' line.
+	Dialect Dialect
+	Line    *Column
 }

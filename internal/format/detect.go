@@ -44,7 +44,7 @@ func ErrUnknown() error {
 	for _, f := range columnar {
 		nouns = append(nouns, f.Noun())
 	}
-	return fault.New(fault.ErrCorrupt, "not %s", strings.Join(nouns, ", nor "))
+	return fault.New(fault.ErrCorrupt, "not %s; text needs a name such as .json, .csv or .log, or a format in CREATE TABLE", strings.Join(nouns, ", nor "))
 }
 
 func endingIn(last []byte) Columnar {
@@ -71,6 +71,19 @@ func withMagic(matches func(magic string) bool) Columnar {
 
 // IsDataStart reports whether the first MagicSize bytes of a file are those of a data file.
 func IsDataStart(start []byte) bool { return beginningWith(start) != nil }
+
+// IsColumnar reports whether a file both begins and ends as those of one Columnar format do.
+func IsColumnar(file File, size int64) (bool, error) {
+	if size < 2*MagicSize {
+		return false, nil
+	}
+	start, last := make([]byte, MagicSize), make([]byte, MagicSize)
+	if err := file.ReadAt(start, 0); err != nil || !IsDataStart(start) {
+		return false, err
+	}
+	err := file.ReadAt(last, size-MagicSize)
+	return endingIn(last) == beginningWith(start), err
+}
 
 // IsUnfinished is true of a file that begins as a data file does, but lacks the magic that its writer puts last.
 func IsUnfinished(file io.ReaderAt, size int64) bool {

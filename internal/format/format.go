@@ -2,7 +2,8 @@
 //
 // A Columnar format holds the files of tables. Such a file has a tail, which is read once, and stripes of rows.
 // A stripe is cut into row groups of one length. Statistics may be known for each of the three, and a column can be
-// read from any row on. A Textual format holds key lists, which are read as streams.
+// read from any row on. A Sequential format holds tables of text, whose blocks count as stripes. A Textual format holds key lists,
+// which are read as streams.
 package format
 
 import (
@@ -12,7 +13,7 @@ import (
 	"strings"
 )
 
-// Format is what all formats have. Each is a Columnar or a Textual as well.
+// Format is what all formats have. Each is a Columnar, a Sequential or a Textual as well.
 type Format interface {
 	// Name is the one that SQL has for the format.
 	Name() string
@@ -20,9 +21,18 @@ type Format interface {
 	Extensions() []string
 }
 
+// Tabular is a format of the files of tables.
+type Tabular interface {
+	Format
+	// SchemaPrefix begins each EncodedSchema of the format. Indexes store those. One format may have none.
+	SchemaPrefix() string
+	// ParseSchema makes a schema from its Encoded form.
+	ParseSchema(encoded string) (*Schema, error)
+}
+
 // Columnar is a format of data files. They are told by their content, since Hive's have no extension.
 type Columnar interface {
-	Format
+	Tabular
 	// Noun is how a message calls one file, as in "an ORC file".
 	Noun() string
 	// Magics are the bytes with which a file may begin, at most MagicSize each.
@@ -31,10 +41,6 @@ type Columnar interface {
 	IsEnd(last []byte) bool
 	// ReadTail reads the tail of a file of the given size.
 	ReadTail(file File, size int64) (*Tail, error)
-	// SchemaPrefix begins each EncodedSchema of the format. Indexes store those. One format may have none.
-	SchemaPrefix() string
-	// ParseSchema makes a schema from its Encoded form.
-	ParseSchema(encoded string) (*Schema, error)
 }
 
 // Textual is a format of key lists. They are told by their extensions.
@@ -48,14 +54,22 @@ type Textual interface {
 const MagicSize = 4
 
 var (
-	columnar []Columnar
-	textual  []Textual
+	tabular    []Tabular
+	columnar   []Columnar
+	sequential []Sequential
+	textual    []Textual
 )
 
 // Register adds a format. It must not run beside any other call.
 func Register(f Format) {
 	if c, isColumnar := f.(Columnar); isColumnar {
 		columnar = append(columnar, c)
+	}
+	if s, isSequential := f.(Sequential); isSequential {
+		sequential = append(sequential, s)
+	}
+	if t, isTabular := f.(Tabular); isTabular {
+		tabular = append(tabular, t)
 	}
 	if t, isTextual := f.(Textual); isTextual {
 		textual = append(textual, t)
@@ -64,7 +78,7 @@ func Register(f Format) {
 
 // TableFormats returns the names of the formats that a table's files may have.
 func TableFormats() (names []string) {
-	for _, f := range columnar {
+	for _, f := range tabular {
 		names = append(names, f.Name())
 	}
 	return names
@@ -82,7 +96,7 @@ func TextualFor(name string) Textual {
 
 // HasKnownExtension reports whether a name ends as those of some format's files do.
 func HasKnownExtension(name string) bool {
-	return TextualFor(name) != nil || slices.ContainsFunc(columnar, func(f Columnar) bool { return hasExtension(f, name) })
+	return TextualFor(name) != nil || slices.ContainsFunc(tabular, func(f Tabular) bool { return hasExtension(f, name) })
 }
 
 func hasExtension(f Format, name string) bool {
@@ -90,8 +104,8 @@ func hasExtension(f Format, name string) bool {
 }
 
 // OfSchema returns the format that has encoded a schema.
-func OfSchema(encoded string) (found Columnar) {
-	for _, f := range columnar {
+func OfSchema(encoded string) (found Tabular) {
+	for _, f := range tabular {
 		if strings.HasPrefix(encoded, f.SchemaPrefix()) && (found == nil || found.SchemaPrefix() == "") {
 			found = f
 		}

@@ -26,6 +26,11 @@ func (r *Room) Take(bytes int) bool {
 	return r == nil || r.single || r.used.Add(int64(bytes)) <= int64(r.Bytes)
 }
 
+// Has reports whether Take would, and takes nothing.
+func (r *Room) Has(bytes int) bool {
+	return r == nil || r.single || r.used.Load()+int64(bytes) <= int64(r.Bytes)
+}
+
 // Batches calls read for consecutive batches of the rows from to to-1, each of at most the given number.
 // read must pass on the error of a reader before it uses any of the batch, which may come again, shorter.
 func (r *Room) Batches(from, to int64, most int, read func(first int64, n int) error) error {

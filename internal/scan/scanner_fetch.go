@@ -56,8 +56,8 @@ func (r *scanner) fetchColumn(i int, first int64, n int, rows []int32) error {
 	defer c.busy.Unlock()
 	c.fetched = &c.matched
 	if !c.inAll {
-		// A value that does not fit must not fail a query that drops its row.
-		if rows == nil || isSparse(rows, n) || c.stored == nil || r.scan.node.Columns[i].FitOf(c.stored) != types.Widened {
+		// A value that does not fit must not fail a query that drops its row. In text, any may not.
+		if rows == nil || isSparse(rows, n) || c.stored == nil || c.stored.Text != nil || r.scan.node.Columns[i].FitOf(c.stored) != types.Widened {
 			return r.readColumn(i, &c.matched, first, n, rows)
 		}
 		if err := r.readColumn(i, &c.all, first, n, nil); err != nil {

@@ -31,7 +31,12 @@ func entryOf(name string, stat *unix.Stat_t) Entry {
 }
 
 // CheckHandle fails with fault.ErrChanged unless an open file of the operating system has the wanted version.
-func CheckHandle(handle *os.File, want Identity) error {
+func CheckHandle(handle *os.File, want Identity) error { return checkHandle(handle, want, false) }
+
+// CheckGrowingHandle is CheckHandle for a file that may also have been appended to or renamed.
+func CheckGrowingHandle(handle *os.File, want Identity) error { return checkHandle(handle, want, true) }
+
+func checkHandle(handle *os.File, want Identity, mayGrow bool) error {
 	stat, err := posix.Fstat(handle)
 	if errors.Is(err, unix.ESTALE) {
 		return Changed(handle.Name()) // on NFS, a handle does not keep a file that another machine deletes
@@ -40,11 +45,11 @@ func CheckHandle(handle *os.File, want Identity) error {
 		return err
 	}
 	now := entryOf("", &stat).Identity
-	if stat.Nlink == 0 {
+	if stat.Nlink == 0 || mayGrow {
 		// Deleting or replacing a file moves its ctime, but the handle still has the whole old version.
 		now.ChangeTime = want.ChangeTime
 	}
-	if !now.Same(want) {
+	if !now.Same(want) && (!mayGrow || !now.extends(want)) {
 		return Changed(handle.Name())
 	}
 	return nil

@@ -37,6 +37,7 @@ type View struct {
 	waitsForTicks bool
 	// isUnfinished tells a file that its writer has begun, and not ended.
 	isUnfinished func(file io.ReaderAt, size int64) bool
+	isAppendedTo func(name string) bool
 
 	started    time.Time
 	thresholds *tuning.Thresholds

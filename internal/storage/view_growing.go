@@ -17,6 +17,13 @@ func (v *View) LeaveOutGrowing(isUnfinished func(file io.ReaderAt, size int64) b
 	v.isUnfinished = isUnfinished
 }
 
+// AllowGrowth names the files that keep their rows when they grow. Any number of those may grow during a listing.
+func (v *View) AllowGrowth(isAppendedTo func(name string) bool) { v.isAppendedTo = isAppendedTo }
+
+func (v *View) hasOnlyGrown(name string, before, now Identity) bool {
+	return v.isAppendedTo != nil && now.extends(before) && v.isAppendedTo(name)
+}
+
 // isHalfWritten looks at the version that the view holds, which is the start of any that has only grown since.
 func (v *View) isHalfWritten(path string, file *hotFile) bool {
 	if v.isUnfinished == nil {
@@ -39,7 +46,7 @@ func (v *View) emptyGrowingFiles(ctx context.Context) error {
 			if !file.unfinished {
 				continue
 			}
-			file.changed = file.changed || v.changesSoon(ctx, Join(f.path, name), file.identity)
+			file.changed = file.changed || changesSoon(ctx, Join(f.path, name), file.identity, v.started)
 			if file.changed {
 				empty := file.identity
 				empty.Size = 0
@@ -48,23 +55,4 @@ func (v *View) emptyGrowingFiles(ctx context.Context) error {
 		}
 	}
 	return ctx.Err()
-}
-
-// changesSoon watches a file until it is written to or taken away, or has rested for too long.
-func (v *View) changesSoon(ctx context.Context, path string, seen Identity) bool {
-	// A file server's clock may be ahead.
-	lastWrite := time.Unix(0, min(seen.ChangeTime, v.started.UnixNano()))
-	for {
-		now, err := StatMounted(path)
-		if err != nil {
-			return IsMissing(err)
-		}
-		if now.Size != seen.Size || now.ModTime != seen.ModTime {
-			return true
-		}
-		if time.Since(lastWrite) > v.thresholds.GrowthPause || ctx.Err() != nil {
-			return false
-		}
-		time.Sleep(growthPoll)
-	}
 }

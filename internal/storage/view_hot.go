@@ -69,7 +69,10 @@ func (v *View) checkHot(f *viewFolder, keepVersions bool) (found changes) {
 			continue
 		}
 		differs := !sameRows(now.Identity, before)
+		hasGrown := v.hasOnlyGrown(name, before, now.Identity)
 		switch {
+		case hasGrown:
+			v.follow(path, file, now.Identity, false)
 		case differs && keepVersions && hadRows:
 			found.add(changes{moved: true, replaced: path})
 		case differs:
@@ -86,7 +89,7 @@ func (v *View) checkHot(f *viewFolder, keepVersions bool) (found changes) {
 		f.put(Entry{Name: name, Identity: file.identity})
 		file.changed = true
 		found.moved = found.moved || hadRows || file.hasRows()
-		if hadRows {
+		if hadRows && !hasGrown {
 			found.add(changes{replaced: path})
 		}
 	}

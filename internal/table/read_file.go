@@ -2,6 +2,7 @@ package table
 
 import (
 	"context"
+	"slices"
 	"strings"
 
 	"github.com/minisql/minisql/internal/base/fault"
@@ -29,6 +30,10 @@ func (r *Reader) Read(ctx context.Context, t *Table, f *File, read func(storage.
 func (r *Reader) readListed(ctx context.Context, t *Table, f *File, read func(storage.File, *format.Tail) error) error {
 	path, counters := t.PathOf(f), stats.From(ctx)
 	settled := f.Unsettled() == 0
+	isText := t.textFormatOf(f) != nil
+	if isText {
+		ctx = storage.AllowingGrowth(ctx)
+	}
 	file, size, err := t.Snapshot.OpenFile(ctx, r.StoreOf(&t.Ref), path, f)
 	if err != nil {
 		return err
@@ -39,12 +44,19 @@ func (r *Reader) readListed(ctx context.Context, t *Table, f *File, read func(st
 	}
 	identity := f.Identity
 	identity.Size = size
-	tail := r.cachedTail(path, identity)
+	tail := r.cachedTail(t, f, identity)
+	if isText {
+		file = textFile{file, ctx}
+	}
 	if tail == nil {
-		tail, err = format.ReadTail(file, size)
+		if isText {
+			tail, err = t.readTextTail(ctx, f, file)
+		} else {
+			tail, err = format.ReadTail(file, size)
+		}
 		if err == nil && settled {
 			if err = file.Check(); err == nil {
-				r.tails.Put(path, cachedTail{identity, tail}, tail.Size())
+				r.tails.Put(path, cachedTail{identity, t.Dialect(), isText, tail}, tail.Size())
 			}
 		}
 	}
@@ -67,7 +79,7 @@ func (r *Reader) readListed(ctx context.Context, t *Table, f *File, read func(st
 
 // Tail returns a file's tail, without opening the file if it is at hand.
 func (r *Reader) Tail(ctx context.Context, t *Table, f *File) (tail *format.Tail, err error) {
-	tail = r.cachedTail(t.PathOf(f), f.Identity)
+	tail = r.cachedTail(t, f, f.Identity)
 	if tail != nil {
 		tail, err = t.Snapshot.Project(f, tail)
 		return tail, fault.InFile(err, t.PathOf(f))
@@ -87,7 +99,11 @@ func (r *Reader) Describe(ctx context.Context, t *Table) error {
 			unknown = append(unknown, f)
 		}
 	}
-	return work.Each(ctx, len(unknown), r.Workers(t.Path, len(unknown)), func(i int) error {
+	workers := r.Workers(t.Path, len(unknown))
+	if len(unknown) > 0 && t.textFormatOf(unknown[0]) != nil {
+		workers = storage.Workers(t.Path, r.Threads) // each is read through
+	}
+	err := work.Each(ctx, len(unknown), workers, func(i int) error {
 		f := unknown[i]
 		tail, err := r.Tail(ctx, t, f)
 		if err != nil {
@@ -103,6 +119,10 @@ func (r *Reader) Describe(ctx context.Context, t *Table) error {
 		}
 		return fault.InFile(err, t.PathOf(f))
 	})
+	if err != nil {
+		return err
+	}
+	return t.refuseMixed()
 }
 
 // noColumns is the schema of an empty file that declares no types.
@@ -127,13 +147,22 @@ func (r *Reader) ParseSchema(encoded string) (*format.Schema, error) {
 // cachedTail is a parsed tail that is kept across statements. It serves only the identity that it was read under.
 type cachedTail struct {
 	identity storage.Identity
-	tail     *format.Tail
+	// dialect and isText are how the table had it read.
+	dialect format.Dialect
+	isText  bool
+	tail    *format.Tail
 }
 
-func (r *Reader) cachedTail(path string, identity storage.Identity) *format.Tail {
-	cached, _ := r.tails.Get(path)
-	if !cached.identity.Same(identity) {
+func (r *Reader) cachedTail(t *Table, f *File, identity storage.Identity) *format.Tail {
+	cached, isCached := r.tails.Get(t.PathOf(f))
+	if !isCached || !cached.identity.Same(identity) {
 		return nil
+	}
+	if cached.dialect != t.Dialect() || cached.isText && t.textFormatOf(f) == nil {
+		return nil
+	}
+	if cached.isText && f.Schema != nil && (f.Stride != cached.tail.Stride || !slices.Equal(f.Stripes, cached.tail.Stripes)) {
+		return nil // an index has cut it into other blocks
 	}
 	return cached.tail
 }

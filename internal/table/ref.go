@@ -3,6 +3,7 @@ package table
 import (
 	"github.com/minisql/minisql/internal/data/prune"
 	"github.com/minisql/minisql/internal/data/types"
+	"github.com/minisql/minisql/internal/format"
 	"github.com/minisql/minisql/internal/storage"
 )
 
@@ -37,6 +38,8 @@ type Declaration struct {
 	Matching  Matching
 	// WithDefaults names the columns that are not NULL in a file that lacks them. They cannot be read from such a file.
 	WithDefaults []string
+	// Dialect is set if the files are text, whatever their names.
+	Dialect format.Dialect
 }
 
 // Matching is how declared columns are found in a file that has names of its own.

@@ -192,6 +192,7 @@ func (q *Request) openView(ctx context.Context) {
 	}
 	q.view = storage.NewView(ctx, q.Reader.Store, q.Path, IsIgnored, q.Reader.Threads)
 	q.view.LeaveOutGrowing(format.IsUnfinished)
+	q.view.AllowGrowth(func(name string) bool { return q.textFormatOf(name) != nil })
 	if q.stored != nil {
 		q.view.UseStored(q.Reader.currentListings(q.stored, q.Path))
 	}

@@ -16,6 +16,8 @@ type Schema struct {
 	Keys []StoredKey
 	// Order, if set, has the positions among Columns and then the keys, in the order in which users see them.
 	Order []int
+	// HasLines is true of a table of text.
+	HasLines bool
 	Mapping
 }
 

@@ -14,6 +14,8 @@ type Thresholds struct {
 	SplitBytes int64
 	// BatchRows and BatchBytes bound a batch. Its bytes are counted decoded, and one row may have more.
 	BatchRows, BatchBytes int
+	// TextBlockBytes is the size of a block of a text file. A compressed file has row groups of TextGroupRows instead.
+	TextBlockBytes, TextGroupRows int
 	// PartialBytes is the size at which a worker hands over its groups and starts afresh.
 	PartialBytes int
 	// DistinctPairs is how many values count(DISTINCT) collects before it first drops their repeats.
@@ -51,6 +53,8 @@ var defaults = Thresholds{
 	SplitBytes:        4 << 20,
 	BatchRows:         4096,
 	BatchBytes:        4 << 20,
+	TextBlockBytes:    1 << 20,
+	TextGroupRows:     8192,
 	PartialBytes:      4 << 20,
 	DistinctPairs:     1 << 19,
 	FreeKeys:          512,

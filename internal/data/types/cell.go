@@ -12,10 +12,11 @@ import (
 
 // The cells of a key list are text, and like a varchar partition key they are read as the type beside them.
 
-// ListColumn is a column of a key list.
+// ListColumn is a column of a key list, or of a table of CSV files. Only the latter has a Name.
 type ListColumn struct {
 	List     string
 	Position int
+	Name     string
 }
 
 // IsCell reports whether the values of t are cells of key lists.
@@ -32,8 +33,21 @@ func (e *CellError) Error() string { return e.Cause.Error() }
 
 // CellForms sums up the cells of a column, as far as the types in which they are read depend on them.
 type CellForms struct {
-	decimal, clock, rounded bool
-	whole, scale            int // digits before and after the point
+	HasDecimal bool `json:"decimal,omitempty"`
+	HasClock   bool `json:"clock,omitempty"`
+	HasRounded bool `json:"rounded,omitempty"`
+	// Whole and Scale are the most digits before and after the point.
+	Whole int `json:"whole,omitempty"`
+	Scale int `json:"scale,omitempty"`
+}
+
+// Merge takes in the cells that other has.
+func (f *CellForms) Merge(other CellForms) {
+	f.HasDecimal = f.HasDecimal || other.HasDecimal
+	f.HasClock = f.HasClock || other.HasClock
+	f.HasRounded = f.HasRounded || other.HasRounded
+	f.Whole = max(f.Whole, other.Whole)
+	f.Scale = max(f.Scale, other.Scale)
 }
 
 // Add takes in a cell.
@@ -42,26 +56,26 @@ func (f *CellForms) Add(cell string) {
 	switch {
 	case cell == "" || cell[0] > '9':
 	case len(cell) <= bigintDigits && AllDigits(cell):
-		f.whole = max(f.whole, len(cell))
+		f.Whole = max(f.Whole, len(cell))
 	case strings.Contains(cell, ":"):
-		f.clock = true
+		f.HasClock = true
 	default:
-		f.rounded = f.rounded || IsRoundedCell(cell)
+		f.HasRounded = f.HasRounded || IsRoundedCell(cell)
 		if _, t, isNumber := parseCellNumber(cell); isNumber {
-			f.decimal = f.decimal || t.Scale > 0 || t.Precision > bigintDigits
-			f.whole = max(f.whole, t.Precision-t.Scale)
-			f.scale = max(f.scale, t.Scale)
+			f.HasDecimal = f.HasDecimal || t.Scale > 0 || t.Precision > bigintDigits
+			f.Whole = max(f.Whole, t.Precision-t.Scale)
+			f.Scale = max(f.Scale, t.Scale)
 		}
 	}
 }
 
 // TypeOf returns the type of a column with the cells so far.
 func (f *CellForms) TypeOf(column ListColumn) *Type {
-	key := &Key{Lists: []ListColumn{column}, Number: Of(BigInt), Time: Of(Date), HasRounded: f.rounded}
-	if f.decimal {
-		key.Number = DecimalOf(f.whole+f.scale, f.scale)
+	key := &Key{Lists: []ListColumn{column}, Number: Of(BigInt), Time: Of(Date), HasRounded: f.HasRounded}
+	if f.HasDecimal {
+		key.Number = DecimalOf(f.Whole+f.Scale, f.Scale)
 	}
-	if f.clock {
+	if f.HasClock {
 		key.Time = Of(Timestamp)
 	}
 	return &Type{Kind: Varchar, Key: key}

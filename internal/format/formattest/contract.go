@@ -28,7 +28,7 @@ type sample struct {
 	rows []Row
 }
 
-// Run checks a registered format against format.Columnar or format.Textual. write returns a file with some rows.
+// Run checks a registered format against format.Columnar, format.Sequential or format.Textual. write returns a file with some rows.
 func Run(t *testing.T, f format.Format, write func(rows []Row) []byte) {
 	var rows []Row
 	for i := range int64(40) {

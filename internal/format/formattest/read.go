@@ -44,10 +44,17 @@ func (f *file) content(context.Context) (io.ReadCloser, error) {
 // read goes through the seam, which has to find the format.
 func (s sample) read(f *file) ([]Row, error) {
 	name := "file" + s.Extensions()[0]
-	if textual := format.TextualFor(name); textual != nil {
-		return readList(s.Context(), textual, name, f)
+	switch s.Format.(type) {
+	case format.Textual:
+		return readList(s.Context(), format.TextualFor(name), name, f)
+	case format.Sequential:
+		return readSequential(s.Context(), format.SequentialFor(name, format.Dialect{}), name, f)
 	}
-	return readColumnar(f)
+	tail, err := format.ReadTail(f, int64(len(f.data)))
+	if err != nil {
+		return nil, err
+	}
+	return readStripes(f, tail)
 }
 
 func appendRows(rows []Row, ids, names *vector.Vector) []Row {
@@ -80,11 +87,21 @@ func readList(ctx context.Context, textual format.Textual, name string, f *file)
 	return rows, err
 }
 
-func readColumnar(f *file) (rows []Row, err error) {
-	tail, err := format.ReadTail(f, int64(len(f.data)))
+// readSequential reads with only what an index would have stored of the file.
+func readSequential(ctx context.Context, sequential format.Sequential, name string, f *file) ([]Row, error) {
+	isGrowing := func() bool { return false }
+	described, err := sequential.Describe(ctx, format.TextFile{File: f, Name: name, Size: int64(len(f.data)), IsGrowing: isGrowing})
 	if err != nil {
 		return nil, err
 	}
+	schema, err := format.ParseSchema(described.EncodedSchema)
+	if err != nil {
+		return nil, err
+	}
+	return readStripes(f, format.SequentialOf(schema).TailOf(schema, described.Stripes, described.Stride))
+}
+
+func readStripes(f *file, tail *format.Tail) (rows []Row, err error) {
 	schema, err := format.ParseSchema(tail.EncodedSchema)
 	if err != nil {
 		return nil, err

@@ -39,18 +39,29 @@ func ReadHead(ctx context.Context, name string, content format.Content) (*Head, 
 	if h.usualSeparator() == noSeparator {
 		return h, nil
 	}
+	if err := h.takeSamples(ctx, noSeparator); err != nil {
+		return nil, fault.InFile(err, name)
+	}
+	return h, nil
+}
+
+// takeSamples tries each separator, unless one is given.
+func (h *Head) takeSamples(ctx context.Context, given string) error {
 	separators, firstLine, err := h.separators(ctx)
 	if err != nil {
-		return nil, fault.InFile(err, name)
+		return err
+	}
+	if given != noSeparator {
+		separators = []string{given}
 	}
 	for _, separator := range separators {
 		s, err := h.sample(ctx, separator, firstLine)
 		if err != nil {
-			return nil, fault.InFile(err, name)
+			return err
 		}
 		h.samples = append(h.samples, s)
 	}
-	return h, nil
+	return nil
 }
 
 func (h *Head) usualSeparator() string { return usualSeparators[extensionOf(h.name)] }

@@ -30,6 +30,9 @@ type lineReader struct {
 	rowLine, rowSize int
 	// ending is that of the last line read.
 	ending string
+	// bytes are those of the lines read, and skippedBytes those of the skipped ones.
+	bytes, skippedBytes int64
+	isAtEnd             bool
 }
 
 func openLines(ctx context.Context, content format.Content) (*lineReader, error) {
@@ -37,10 +40,19 @@ func openLines(ctx context.Context, content format.Content) (*lineReader, error)
 	if err != nil {
 		return nil, err
 	}
-	scanner := bufio.NewScanner(transform.NewReader(source, unicode.BOMOverride(transform.Nop)))
-	scanner.Buffer(nil, maxRowSize+len("\r\n"))
+	lines := newLineReader(ctx, transform.NewReader(source, unicode.BOMOverride(transform.Nop)), 0)
+	lines.source = source
+	return lines, nil
+}
+
+const readSize = 64 << 10
+
+// newLineReader takes UTF-8. size is that of its first read, or 0 for a small one.
+func newLineReader(ctx context.Context, source io.Reader, size int) *lineReader {
+	scanner := bufio.NewScanner(source)
+	scanner.Buffer(make([]byte, min(size, maxRowSize)), maxRowSize+len("\r\n"))
 	scanner.Split(splitLines)
-	return &lineReader{ctx: ctx, source: source, scanner: scanner}, nil
+	return &lineReader{ctx: ctx, scanner: scanner}
 }
 
 // splitLines leaves each line its ending.
@@ -74,15 +86,18 @@ func (r *lineReader) next() (string, error) {
 			r.rowLine = r.number
 		}
 		// After a failed read the scanner still gives the half line that it has.
-		if !r.scanner.Scan() || r.scanner.Err() != nil {
+		if !r.scanner.Scan() || r.scanner.Err() != nil && !bytes.HasSuffix(r.scanner.Bytes(), []byte("\n")) {
+			r.isAtEnd = r.scanner.Err() == nil
 			return "", r.whyEnded()
 		}
+		r.bytes += int64(len(r.scanner.Bytes()))
 		if r.number > r.skipped {
 			whole := r.scanner.Text()
 			line := strings.TrimRight(whole, "\r\n")
 			r.ending = whole[len(line):]
 			return line, r.check(line)
 		}
+		r.skippedBytes = r.bytes
 	}
 }
 

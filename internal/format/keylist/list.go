@@ -61,12 +61,7 @@ func (l *List) Check(ctx context.Context) error {
 	forms := make([]types.CellForms, min(max(1, len(header.cells)), mostColumns))
 	err := l.eachRow(ctx, func(row Row) error {
 		l.Rows++
-		for i, c := range row.cells {
-			if i == len(forms) {
-				forms = append(forms, types.CellForms{})
-			}
-			forms[i].Add(c.text)
-		}
+		forms = row.addTo(forms)
 		return nil
 	})
 	for i := range forms {
@@ -76,6 +71,17 @@ func (l *List) Check(ctx context.Context) error {
 		l.Columns[0].Name = "value"
 	}
 	return cmp.Or(fault.InFile(l.checkTitles(), l.Name), err)
+}
+
+// addTo adds each cell to the forms of its column, which it appends if that is new.
+func (r Row) addTo(forms []types.CellForms) []types.CellForms {
+	for i, c := range r.cells {
+		if i == len(forms) {
+			forms = append(forms, types.CellForms{})
+		}
+		forms[i].Add(c.text)
+	}
+	return forms
 }
 
 // eachRow visits the rows below the header. Each has at most a cell for each column, and is valid during the call.
@@ -145,9 +151,9 @@ func (l *List) Read(ctx context.Context, positions []int, out func(*vector.Batch
 	err := l.eachRow(ctx, func(row Row) error {
 		batch.Len++
 		for i, position := range positions {
-			c := row.cell(position)
-			batch.Columns[i].AppendValue(types.Value{Text: c.text, Null: !c.filled})
-			size += len(c.text) + 8
+			value := row.Value(position)
+			batch.Columns[i].AppendValue(value)
+			size += len(value.Text) + 8
 		}
 		if batch.Len < limits.BatchRows && size < limits.BatchBytes {
 			return nil

@@ -209,6 +209,9 @@ func (b *build) compare(target buildTarget, known []*hindex.File, keep func(*hin
 	if err := b.describeFiles(b.table, known); err != nil {
 		return err
 	}
+	if b.definition.TrustsFolders && b.table.TextFormat() != nil {
+		return fault.New(fault.ErrUnsupported, "freshness = 'folders' is not for text files, since it would miss the lines that are added to one")
+	}
 	if err := b.bindKey(target, known); err != nil {
 		return err
 	}

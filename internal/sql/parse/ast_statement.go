@@ -73,12 +73,14 @@ type Condition struct {
 	Text string // with parameters written out, so that it can be stored
 }
 
-// CreateTable is CREATE TABLE. Format may be nil.
+// CreateTable is CREATE TABLE. Format, Header and Separator may be nil.
 type CreateTable struct {
 	Name             Path
 	IfNotExists      bool
 	Columns          []ColumnDefinition
 	Location, Format *Name
+	Header           *bool
+	Separator        *Name
 	Keys             []Name
 }
 

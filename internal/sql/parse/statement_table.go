@@ -2,13 +2,14 @@ package parse
 
 import (
 	"cmp"
+	"strconv"
 	"strings"
 
 	"github.com/minisql/minisql/internal/base/fault"
 	"github.com/minisql/minisql/internal/data/types"
 )
 
-var tableProperties = []string{"external_location", "partitioned_by", "format"}
+var tableProperties = []string{"external_location", "partitioned_by", "format", "header", "separator"}
 
 func (c *cursor) createTable() *CreateTable {
 	s := &CreateTable{IfNotExists: c.accept("IF", "NOT", "EXISTS")}
@@ -72,6 +73,10 @@ func (c *cursor) tableProperties(s *CreateTable) {
 			s.Location = new(c.quoted("a path in quotes"))
 		case "format":
 			s.Format = new(c.quoted("a format in quotes"))
+		case "header":
+			s.Header = new(c.truth())
+		case "separator":
+			s.Separator = new(c.quoted("a separator in quotes"))
 		case "partitioned_by":
 			s.Keys = c.quotedList()
 		default:
@@ -80,6 +85,14 @@ func (c *cursor) tableProperties(s *CreateTable) {
 		}
 	}
 	c.expect(")")
+}
+
+func (c *cursor) truth() bool {
+	isTrue := c.accept("TRUE")
+	if !isTrue && !c.accept("FALSE") {
+		c.expected("true or false")
+	}
+	return isTrue
 }
 
 func (c *cursor) quotedList() (names []Name) {
@@ -105,6 +118,12 @@ func (s *CreateTable) String() string {
 	properties := []string{"external_location = " + literal(*s.Location)}
 	if s.Format != nil {
 		properties = append(properties, "format = "+literal(*s.Format))
+	}
+	if s.Header != nil {
+		properties = append(properties, "header = "+strconv.FormatBool(*s.Header))
+	}
+	if s.Separator != nil {
+		properties = append(properties, "separator = "+literal(*s.Separator))
 	}
 	if keys != nil {
 		properties = append(properties, "partitioned_by = ARRAY["+strings.Join(keys, ", ")+"]")

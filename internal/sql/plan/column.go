@@ -18,6 +18,7 @@ const (
 	FilePath
 	FileSize
 	FileModified
+	FileLine
 )
 
 // Column is a column that a query names, or a field within one.
@@ -35,13 +36,15 @@ type Column struct {
 }
 
 // Varies reports whether some file may hold more than one value of the column.
-func (c Column) Varies() bool { return c.Kind == Stored || c.storedKey }
+func (c Column) Varies() bool { return c.Kind == Stored || c.Kind == FileLine || c.storedKey }
 
 // StoredIn returns the stored column behind c in a file, or nil if c is constant there.
 func (c *Column) StoredIn(schema *table.Schema, f *table.File) *format.Column {
 	switch {
 	case c.Kind == Stored:
 		return schema.Stored(f, c.Position, c.Fields)
+	case c.Kind == FileLine:
+		return f.Schema.Line
 	case c.storedKey:
 		return schema.StoredKey(f, c.Position)
 	default:
@@ -90,7 +93,11 @@ func ColumnsOf(t *table.Table, schema *table.Schema) []Column {
 	for i := range columns {
 		columns[i].Declared = t.Declared != nil
 	}
-	return append(columns, hiddenColumns...)
+	columns = append(columns, hiddenColumns...)
+	if schema.HasLines {
+		columns = append(columns, Column{Name: "$line", Type: types.Of(types.BigInt), Kind: FileLine})
+	}
+	return columns
 }
 
 func keyColumns(keys []types.Field) []Column {

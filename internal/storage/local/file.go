@@ -21,7 +21,7 @@ func (Store) Open(ctx context.Context, path string, want storage.Identity) (stor
 		return &copiedFile{path: path, content: content}, nil
 	}
 	if pinned != nil {
-		return checked(&openFile{handle: pinned, want: want, pinned: true})
+		return checked(&openFile{handle: pinned, want: want, pinned: true, mayGrow: storage.AllowsGrowth(ctx)})
 	}
 	handle, err := posix.Open(path, 0)
 	if errors.Is(err, fs.ErrNotExist) && want != (storage.Identity{}) {
@@ -30,7 +30,7 @@ func (Store) Open(ctx context.Context, path string, want storage.Identity) (stor
 	if err != nil {
 		return nil, err
 	}
-	return checked(&openFile{handle: handle, want: want})
+	return checked(&openFile{handle: handle, want: want, mayGrow: storage.AllowsGrowth(ctx)})
 }
 
 func checked(file *openFile) (storage.File, error) {
@@ -42,10 +42,11 @@ func checked(file *openFile) (storage.File, error) {
 }
 
 type openFile struct {
-	handle *os.File
-	want   storage.Identity
-	pinned bool // the handle is the pin's to close
-	read   atomic.Int64
+	handle  *os.File
+	want    storage.Identity
+	pinned  bool // the handle is the pin's to close
+	mayGrow bool
+	read    atomic.Int64
 }
 
 func (f *openFile) ReadAt(p []byte, offset int64) error {
@@ -60,6 +61,9 @@ func (f *openFile) ReadAt(p []byte, offset int64) error {
 func (f *openFile) Check() error {
 	if f.want == (storage.Identity{}) {
 		return nil
+	}
+	if f.mayGrow {
+		return storage.CheckGrowingHandle(f.handle, f.want)
 	}
 	return storage.CheckHandle(f.handle, f.want)
 }

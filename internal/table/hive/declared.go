@@ -54,6 +54,7 @@ func (s snapshot) declaredSchema(t *table.Table) *table.Schema {
 	for _, f := range samples {
 		mapping[f.Schema] = s.matchDeclared(t, schema, f.Schema)
 	}
+	presentText(t, schema, mapping)
 	for i, column := range schema.Columns {
 		schema.Clashes[i] = firstUnfit(t, column, samples, schema.StoredAt(i))
 		if t.Declared.Statement != "" && !isStoredInAny(samples, schema.StoredAt(i)) {

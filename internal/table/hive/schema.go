@@ -50,6 +50,7 @@ func (s snapshot) inferredSchema(t *table.Table) *table.Schema {
 		}
 		merger.add(f.Schema, columns, names)
 	}
+	presentText(t, schema, mapping)
 	schema.Clashes = make([]error, len(schema.Columns))
 	for i, column := range schema.Columns {
 		schema.Columns[i].Type, schema.Clashes[i] = t.Widest(column.Name, samples, schema.StoredAt(i))
@@ -58,6 +59,28 @@ func (s snapshot) inferredSchema(t *table.Table) *table.Schema {
 		reconcileKey(t, schema, i)
 	}
 	return schema
+}
+
+// presentText has each file of a text table give its columns in the table's types: the declared ones, or those that hold all values.
+func presentText(t *table.Table, schema *table.Schema, mapping table.SchemaMapping) {
+	text := t.TextFormat()
+	if text == nil {
+		return
+	}
+	schema.HasLines = true
+	samples := t.Samples()
+	stored := make([]*format.Column, len(samples))
+	for position, column := range schema.Columns {
+		for i, f := range samples {
+			stored[i] = schema.Stored(f, position, nil)
+		}
+		text.Present(t.Path, stored, column.Type)
+		for i, f := range samples {
+			if stored[i] != nil {
+				mapping[f.Schema][position] = stored[i]
+			}
+		}
+	}
 }
 
 // schemaMerger matches the columns of files by name.

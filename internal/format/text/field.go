@@ -1,0 +1,86 @@
+package text
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/minisql/minisql/internal/base/fault"
+	"github.com/minisql/minisql/internal/data/types"
+	"github.com/minisql/minisql/internal/format"
+)
+
+// field is the Text of a format.Column: where a row has its value, and what one file has shown of those.
+type field struct {
+	name    string
+	dialect format.Dialect
+	// path has the folded keys that lead to a value of JSON. The shape is nil if the file has none there.
+	path  []string
+	shape *shape
+	// position and cells are those of a column of CSV.
+	position int
+	cells    types.CellForms
+}
+
+// lineNumber is the Text of a schema's Line.
+type lineNumber struct{}
+
+// columnAs returns a column that reads the field as a type.
+func (f *field) columnAs(t *types.Type) *format.Column {
+	// JSON is read by name, so its IDs are all the same, and stay so when another file adds a column.
+	c := &format.Column{ID: 1 + f.position, Type: t, Text: f}
+	if t.Kind != types.Struct {
+		// Unlike a stored type, this one can change while the file does not.
+		c.Reading = fmt.Sprintf("as %s %q %d %q", t, f.dialect.Format, f.dialect.Header, f.dialect.Separator)
+	}
+	if f.shape != nil && f.shape.RepeatedOn > 0 {
+		c.Unreadable = fmt.Errorf("an object in line %d has the key %q twice, with different values", f.shape.RepeatedOn, fault.Shorten(f.name))
+	}
+	for _, part := range t.Fields {
+		child := f.part(t.Kind, part.Name).columnAs(part.Type)
+		child.Parent = c
+		c.Children = append(c.Children, child)
+		c.Unreadable = cmp.Or(c.Unreadable, child.Unreadable)
+	}
+	return c
+}
+
+// part returns a field of a struct, or the elements of an array. A map keeps all its entries, so none of its keys is repeated.
+func (f *field) part(of types.Kind, name string) *field {
+	folded := strings.ToLower(name)
+	part := &field{name: cmp.Or(name, f.name), dialect: f.dialect, path: append(slices.Clip(f.path), folded)}
+	switch {
+	case f.shape == nil:
+	case of == types.Struct:
+		part.shape = f.shape.memberShape(folded)
+	case of == types.List:
+		part.shape = f.shape.Elements
+	default:
+		part.shape = f.shape.mapValues()
+	}
+	return part
+}
+
+// parseAs reads the text of a cell, or of a scalar of JSON, as a declared type.
+func parseAs(text string, t *types.Type) (types.Value, error) {
+	switch {
+	case t.Layout() == types.Nested:
+		return types.Value{}, errMisfit(text, t)
+	case t.Layout() == types.Bytes:
+		return types.ParseDeclared(text, t)
+	case t.Instant:
+		return types.ParseInZone(text, t)
+	case !t.IsInteger():
+		return types.ParseCell(text, t, t)
+	}
+	value, err := types.ParseCell(text, types.Of(types.BigInt), t)
+	if err == nil && !t.Holds(value.Int) {
+		err = errMisfit(text, t)
+	}
+	return value, err
+}
+
+func errMisfit(text string, t *types.Type) error {
+	return fault.New(fault.ErrValue, "'%s' does not fit the declared type %s", fault.Shorten(text), t)
+}
