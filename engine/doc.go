@@ -1,4 +1,4 @@
-// Package engine is minisql as a library: SQL over ORC and Parquet files in Hive-layout folders, Iceberg
+// Package engine is minisql as a library: SQL over ORC, Parquet and text files in Hive-layout folders, Iceberg, Delta
 // and Hive ACID tables, with indexes that let a lookup skip nearly all of a table.
 //
 //	db, err := engine.Open(engine.Config{Warehouse: "lake"})

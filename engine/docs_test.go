@@ -57,7 +57,9 @@ func TestDeltaPage(t *testing.T) {
 }
 
 func TestListsAndRecipes(t *testing.T) {
-	runExamples(t, "../testdata/shop", docPage(t, "lists.md")+docPage(t, "recipes.md"))
+	ofShop, ofText, _ := strings.Cut(docPage(t, "recipes.md"), "-w testdata/raw")
+	runExamples(t, "../testdata/shop", docPage(t, "lists.md")+ofShop)
+	runExamples(t, "../testdata/raw", docPage(t, "text.md")+ofText)
 }
 
 func runExamples(t *testing.T, warehouse, pages string) {

@@ -2,8 +2,8 @@ package main
 
 import "strings"
 
-const usage = `minisql queries ORC and Parquet folders, Iceberg and Hive ACID tables with SQL,
-and builds indexes that make lookups fast.
+const usage = `minisql queries folders of ORC, Parquet, JSON, CSV and log files, and Iceberg,
+Delta and Hive ACID tables with SQL, and builds indexes for fast lookups.
 
 Usage:
   minisql [flags]                       a REPL on a terminal; otherwise runs standard input

@@ -1,4 +1,4 @@
-// Minisql queries folders of ORC and Parquet files with SQL, and builds indexes that make lookups in them fast.
+// Minisql queries folders of ORC, Parquet and text files with SQL, and builds indexes that make lookups in them fast.
 //
 // Run minisql --help for its flags. To query from a Go program, use package engine.
 package main

@@ -69,7 +69,10 @@ func openContent(file format.File, size int64) (*content, error) {
 	const readSize, longestMagic = 1 << 20, 10
 	stored := &fileReader{file: file, end: size}
 	buffered := bufio.NewReaderSize(stored, int(min(size, readSize)))
-	magic, _ := buffered.Peek(longestMagic)
+	magic, _ := buffered.Peek(longestMagic) // a file may be shorter
+	if stored.err != nil {
+		return nil, stored.err
+	}
 	c := new(content)
 	if open := codecOf(magic); open != nil {
 		c.isCompressed = true

@@ -103,7 +103,7 @@ func appendRead(data []byte, source io.Reader, more int) (_ []byte, isLast bool,
 	data = slices.Grow(data, more)
 	n, err := io.ReadFull(source, data[len(data):len(data)+more])
 	data = data[:len(data)+n]
-	if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
+	if err == io.EOF || err == io.ErrUnexpectedEOF { //nolint:errorlint // a store's failure may wrap either
 		return data, true, nil
 	}
 	return data, false, err
