@@ -56,7 +56,7 @@ func (f *Format) Describe(ctx context.Context, file format.TextFile) (*format.Ta
 	}
 	// A scan has no use for the shape, which may be large.
 	p.Shape = nil
-	tail.Contents = &contents{syntax: f.syntax, description: new(p.description), blocks: tail.Stripes, linesBefore: p.linesBefore}
+	tail.Contents = &contents{syntax: f.syntax, description: new(p.description), blocks: tail.Stripes, schemaBytes: len(encoded), linesBefore: p.linesBefore}
 	return tail, nil
 }
 

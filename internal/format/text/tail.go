@@ -10,7 +10,7 @@ import (
 
 // TailOf implements format.Sequential.
 func (f *Format) TailOf(schema *format.Schema, stripes []format.StripeInfo, stride int64) *format.Tail {
-	known := &contents{syntax: f.syntax, description: schema.Root.Text.(*description), blocks: stripes}
+	known := &contents{syntax: f.syntax, description: schema.Root.Text.(*description), blocks: stripes, schemaBytes: len(schema.Encoded)}
 	return &format.Tail{EncodedSchema: schema.Encoded, Stripes: stripes, Stride: stride, Contents: known}
 }
 
@@ -18,7 +18,8 @@ func (f *Format) TailOf(schema *format.Schema, stripes []format.StripeInfo, stri
 type contents struct {
 	syntax
 	*description
-	blocks []format.StripeInfo
+	blocks      []format.StripeInfo
+	schemaBytes int
 
 	mutex sync.Mutex
 	// linesBefore has a count for each of the first blocks. An index stores none, so they are counted when they are needed.
@@ -27,7 +28,7 @@ type contents struct {
 
 func (c *contents) Size() int {
 	const bytesOfTail, bytesOfBlock, bytesOfColumn = 1024, 32, 128
-	size := bytesOfTail + bytesOfBlock*len(c.blocks)
+	size := bytesOfTail + c.schemaBytes + bytesOfBlock*len(c.blocks)
 	if c.Table != nil {
 		size += bytesOfColumn * len(c.Table.Columns)
 	}
