@@ -132,6 +132,7 @@ func TestBadTextNamesItsPlace(t *testing.T) {
 		{"a.json", "{\"a\":1}\nstarting up\n", "line 2: this is not JSON: expected an object"},
 		{"a.json", "[1]", "expected an object"},
 		{"a.csv", "a,b\n1,2\n1,2,3\n", "line 3 has the surplus cell"},
+		{"a.csv", "Report,\nid,name\n1,Ada\n", "line 1 looks like a title"},
 		{"a.csv", "1,Ada\n2,Ben\n", "header = false"},
 		{"a.csv", "a,b\n1,2\na,b\n3,4\n", "line 3 repeats the header"},
 		{"a.log.gz", packed[:len(packed)-1], "cut"},

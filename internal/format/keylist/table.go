@@ -46,12 +46,26 @@ func OpenTable(ctx context.Context, extension string, content format.Content, gi
 		return t, nil
 	}
 	t.HeaderLine = l.Header.Line
-	isData := func(c cell) bool { return c.isKey() && !headerKey().MatchString(c.text) }
-	if given.Header == format.HeaderExpected && slices.ContainsFunc(l.Header.cells, isData) {
-		return nil, fault.New(fault.ErrCorrupt, "line %d looks like data, not like a header: %s; declare the table with format = 'CSV', "+
-			"and header = false or header = true", l.Header.Line, l.Header)
+	if given.Header == format.HeaderPresent {
+		return t, nil
 	}
-	return t, nil
+	return t, l.checkFirstRow()
+}
+
+// checkFirstRow refuses a header that may be data or a title.
+func (l *List) checkFirstRow() error {
+	header := *l.Header
+	isData := func(c cell) bool { return c.isKey() && !headerKey().MatchString(c.text) }
+	isWider := func(row Row) bool { return len(row.cells) > 1 }
+	switch {
+	case slices.ContainsFunc(header.cells, isData):
+		return fault.New(fault.ErrCorrupt, "line %d looks like data, not like a header: %s; declare the table with format = 'CSV', "+
+			"and header = false or header = true", header.Line, header)
+	case isSplit(header) && !isWider(header) && slices.ContainsFunc(l.rows, isWider):
+		return fault.New(fault.ErrCorrupt, "line %d looks like a title, not like a header: %s; remove it, or name the file alone in FROM", header.Line, header)
+	default:
+		return nil
+	}
 }
 
 // Check reads the file through from source, and returns its columns so far even if that fails.

@@ -210,7 +210,7 @@ func (s *scope) unknown(name parse.Name) error {
 			if !strings.EqualFold(column.name, name.Text) { // or its qualifier is another's
 				names = append(names, column.name)
 			}
-			if column.value.Type.IsCell() {
+			if column.value.Type.IsCell() && column.value.Type.Key.Lists[0].Name == "" {
 				inLists = append(inLists, column.name)
 			}
 		}
