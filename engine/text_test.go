@@ -117,6 +117,18 @@ func TestObjectWithManyKeysIsAMap(t *testing.T) {
 	}
 }
 
+func TestGeneratedNamesInTextAreNames(t *testing.T) {
+	l := textLake(t, "t/a.json", `{"_col0":1}`, "t/b.json", `{"id":2}`)
+	l.want("SELECT _col0, id FROM t", "1|NULL", "NULL|2")
+}
+
+func TestWideElementsShrinkTheBatch(t *testing.T) {
+	l := textLake(t, "t/a.json", strings.Repeat(`{"v":[{"a":1,"b":2},{},{},{}]}`, 9))
+	if got := l.inSmallBlocks("SELECT count(*), sum(a + b) FROM t CROSS JOIN UNNEST(v)").String(); got != "36|27" {
+		t.Errorf("got %s", got)
+	}
+}
+
 func TestRepeatedKeyFailsOnlyItsQueries(t *testing.T) {
 	l := textLake(t, "t/a.json", `{"n":0,"o":{"k":0}}`, "t/b.json", "{\"n\":1,\"n\":1}\n"+`{"n":2,"o":{"k":1,"K":2,"j":3}}`)
 	l.want("SELECT sum(n), sum(o.j) FROM t", "3|3")

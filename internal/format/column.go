@@ -60,4 +60,6 @@ type Schema struct {
 	// Dialect is the one under which a text file was described, and Line gives each of its rows' line.
 	Dialect Dialect
 	Line    *Column
+	// HasOwnNames says that the columns are known by their names, even if those look generated.
+	HasOwnNames bool
 }

@@ -100,7 +100,8 @@ func (f *Format) ParseSchema(encoded string) (*format.Schema, error) {
 		}
 	}
 	line := &format.Column{Type: types.Of(types.BigInt), Text: lineNumber{}}
-	return &format.Schema{Root: root, Encoded: encoded, Dialect: d.Dialect, Line: line}, nil
+	hasOwnNames := d.Shape != nil || d.Table != nil && d.Dialect.Header != format.HeaderAbsent
+	return &format.Schema{Root: root, Encoded: encoded, Dialect: d.Dialect, Line: line, HasOwnNames: hasOwnNames}, nil
 }
 
 // Present implements format.Sequential.

@@ -57,7 +57,7 @@ func startOfObject(data []byte, at int) int {
 }
 
 func (r *jsonRows) load(first int64, n int, room *format.Room) error {
-	r.walked = r.walked[:0]
+	r.walked, r.room = r.walked[:0], room
 	return r.window.load(first, n, room)
 }
 
@@ -79,6 +79,7 @@ func (r *jsonRows) slotOf(folded string, n int) int {
 func (r *jsonRows) read(v *vector.Vector, f *field, n int, rows []int32) (failedRow int32, err error) {
 	slot := r.slotOf(f.path[0], n)
 	for _, row := range rows {
+		r.values = 0
 		value := r.topLevel(row, slot, f.path[0])
 		for _, key := range f.path[1:] {
 			if isNull(value) {

@@ -8,8 +8,10 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/minisql/minisql/internal/base/fault"
 	"github.com/minisql/minisql/internal/data/types"
 	"github.com/minisql/minisql/internal/data/vector"
+	"github.com/minisql/minisql/internal/format"
 )
 
 // This file reads JSON that a pass has checked. If the file has changed since, it may give anything, but stays within the bytes.
@@ -104,6 +106,26 @@ type decoder struct {
 	folded []byte
 	// positions has, for each struct, its fields by their folded names.
 	positions map[*types.Type]map[string]int
+	// room is that of the batch, and values counts those in the elements of the current row.
+	room   *format.Room
+	values int
+}
+
+// mostValues bounds one row, in which each {} stands for a NULL in every field that its type has.
+const mostValues = 1 << 26
+
+// appendElement is appendValue for an element of an array or a map, whose type has so many values.
+func (d *decoder) appendElement(v *vector.Vector, data []byte, width int) (length int, err error) {
+	const bytesPerValue = 8
+	d.values += width
+	switch {
+	case d.values > mostValues:
+		return 0, fault.New(fault.ErrLimit, "the row is over the limit of %d values in its arrays and maps", mostValues)
+	case width > 1 && !d.room.Take(width*bytesPerValue):
+		return 0, format.ErrNoRoom
+	default:
+		return d.appendValue(v, data)
+	}
 }
 
 // memberOf returns the start of an object's value under a key. It is nil if there is none.
@@ -213,12 +235,13 @@ func (d *decoder) appendRow(v *vector.Vector, data []byte) (length int, err erro
 }
 
 func (d *decoder) appendMap(v *vector.Vector, data []byte) (length int, err error) {
+	width := vector.Width(v.Children[1].Type)
 	key, at := nextMember(data, 1)
 	for ; key != nil; key, at = nextMember(data, at+length) {
 		if err := appendScalar(v.Children[0], key); err != nil {
 			return 0, err
 		}
-		length, err = d.appendValue(v.Children[1], data[at:])
+		length, err = d.appendElement(v.Children[1], data[at:], width)
 		if err != nil {
 			return 0, err
 		}
@@ -228,9 +251,10 @@ func (d *decoder) appendMap(v *vector.Vector, data []byte) (length int, err erro
 }
 
 func (d *decoder) appendArray(v *vector.Vector, data []byte) (length int, err error) {
+	width := vector.Width(v.Children[0].Type)
 	at := afterSeparator(data, 1)
 	for ; at < len(data) && data[at] != ']'; at = afterSeparator(data, at+length) {
-		length, err = d.appendValue(v.Children[0], data[at:])
+		length, err = d.appendElement(v.Children[0], data[at:], width)
 		if err != nil {
 			return 0, err
 		}

@@ -2,6 +2,7 @@ package text
 
 import (
 	"bytes"
+	"errors"
 	"io"
 	"slices"
 	"strings"
@@ -149,14 +150,18 @@ func (r *columnReader) Read(v *vector.Vector, first int64, n int, rows []int32) 
 		return r.readLines(v, rows)
 	}
 	row, failure := r.rows.read(v, f, n, rows)
-	if failure == nil {
-		return nil
+	if failure == nil || errors.Is(failure, format.ErrNoRoom) {
+		return failure
 	}
 	line, err := r.lineOf(row)
 	if err != nil {
 		return err
 	}
-	return fault.New(fault.ErrValue, "line %d, column %q: %v", line, f.name, failure)
+	kind := fault.ErrValue
+	if errors.Is(failure, fault.ErrLimit) {
+		kind = fault.ErrLimit
+	}
+	return fault.New(kind, "line %d, column %q: %v", line, f.name, failure)
 }
 
 func (r *columnReader) readLines(v *vector.Vector, rows []int32) error {

@@ -15,6 +15,7 @@ import (
 
 	"github.com/minisql/minisql/internal/base/fault"
 	"github.com/minisql/minisql/internal/base/tuning"
+	"github.com/minisql/minisql/internal/data/types"
 	"github.com/minisql/minisql/internal/data/vector"
 	"github.com/minisql/minisql/internal/format"
 )
@@ -199,6 +200,16 @@ func TestLimits(t *testing.T) {
 	} {
 		if _, err := describe(c.format, c.data, wholeFile, false); !errors.Is(err, fault.ErrLimit) || !strings.Contains(err.Error(), c.want) {
 			t.Errorf("got %v, want %s", err, c.want)
+		}
+	}
+}
+
+func TestEmptyObjectsCountAsAllTheirFields(t *testing.T) {
+	row := &types.Type{Kind: types.Struct, Fields: []types.Field{{Name: "a", Type: types.Of(types.BigInt)}, {Name: "b", Type: types.Of(types.BigInt)}}}
+	for want, d := range map[error]*decoder{format.ErrNoRoom: {room: &format.Room{Bytes: 40}}, fault.ErrLimit: {values: mostValues - 5}, nil: {}} {
+		d.positions = map[*types.Type]map[string]int{}
+		if _, err := d.appendValue(vector.New(types.ListOf(row)), []byte("[{},{},{}]")); !errors.Is(err, want) {
+			t.Errorf("got %v, want %v", err, want)
 		}
 	}
 }

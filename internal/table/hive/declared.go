@@ -81,7 +81,8 @@ func (s snapshot) declaredSchema(t *table.Table) *table.Schema {
 func (s snapshot) matchDeclared(t *table.Table, declared *table.Schema, schema *format.Schema) []*format.Column {
 	columns, names := s.columnsOf(schema)
 	stored := make([]*format.Column, len(declared.Columns))
-	if t.Declared.Matching == table.ByPosition || !hasRealNames(names) && hasRealNames(types.Names(declared.Columns)) {
+	isUnnamed := !schema.HasOwnNames && !hasRealNames(names)
+	if t.Declared.Matching == table.ByPosition || isUnnamed && hasRealNames(types.Names(declared.Columns)) {
 		copy(stored, columns)
 		return stored
 	}

@@ -45,7 +45,7 @@ func (s snapshot) inferredSchema(t *table.Table) *table.Schema {
 	merger := schemaMerger{Schema: schema, mapping: mapping, keys: t.Keys, positions: map[string][]int{}}
 	for _, f := range samples {
 		columns, names := s.columnsOf(f.Schema)
-		if !hasRealNames(names) {
+		if !f.Schema.HasOwnNames && !hasRealNames(names) {
 			copy(names, realNames)
 		}
 		merger.add(f.Schema, columns, names)
