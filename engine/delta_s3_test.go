@@ -19,8 +19,9 @@ func TestS3DeltaTakesFewRequests(t *testing.T) {
 	d.Checkpoint()
 	vector, _ := d.Vector(0)
 	d.Commit(d.Delete("f3", vector)...)
-	// The folder, the hint, the log, its checkpoint and a commit; then the data file and its vector. Later, only the log and those two.
-	for _, requests := range []int64{7, 3} {
+	// The folder, the hint, the log, its checkpoint and a commit; then the data file's tail, its vector and its rows.
+	// Later, only the log, the vector and the rows.
+	for _, requests := range []int64{8, 3} {
 		if r := l.want("SELECT id FROM t WHERE id IN (6, 7)", "7"); r.Requests != requests {
 			t.Errorf("took %d requests, want %d", r.Requests, requests)
 		}
