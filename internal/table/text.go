@@ -1,12 +1,10 @@
 package table
 
 import (
-	"context"
 	"slices"
 
 	"github.com/minisql/minisql/internal/base/fault"
 	"github.com/minisql/minisql/internal/format"
-	"github.com/minisql/minisql/internal/storage"
 )
 
 // Dialect returns the one that the table's declaration gives its files.
@@ -58,37 +56,4 @@ func (t *Table) refuseMixed() error {
 	}
 	return fault.InFile(fault.New(fault.ErrCorrupt, "this file has the format %s, but %s has %s; move one out of the table, or pick files with a glob",
 		nameOf(t.Files[at]), t.PathOf(first), nameOf(first)), t.PathOf(t.Files[at]))
-}
-
-// readTextTail passes over a file, unless its layout is known.
-func (t *Table) readTextTail(ctx context.Context, f *File, file format.File) (*format.Tail, error) {
-	text, path := t.textFormatOf(f), t.PathOf(f)
-	if f.Schema != nil && f.Schema.Line != nil {
-		return format.SequentialOf(f.Schema).TailOf(f.Schema, f.Stripes, f.Stride), nil
-	}
-	isColumnar, err := format.IsColumnar(file, f.Size)
-	if err != nil {
-		return nil, err
-	}
-	if isColumnar {
-		return format.ReadTail(file, f.Size)
-	}
-	isGrowing := func() bool { return storage.IsGrowing(ctx, path, f.Identity) }
-	return text.Describe(ctx, format.TextFile{File: file, Name: path, Size: f.Size, Dialect: t.Dialect(), IsGrowing: isGrowing})
-}
-
-// textFile is read in long runs, once. So it stops when the statement does, and holds on to nothing.
-type textFile struct {
-	storage.File
-	ctx context.Context
-}
-
-func (f textFile) ReadAt(p []byte, offset int64) error {
-	if err := f.ctx.Err(); err != nil {
-		return err
-	}
-	if remote, holdsReads := f.File.(storage.Prefetcher); holdsReads && len(p) > format.MagicSize {
-		defer remote.Release()
-	}
-	return f.File.ReadAt(p, offset)
 }
