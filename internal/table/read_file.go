@@ -56,7 +56,7 @@ func (r *Reader) readListed(ctx context.Context, t *Table, f *File, read func(st
 		}
 		if err == nil && settled {
 			if err = file.Check(); err == nil {
-				r.tails.Put(path, cachedTail{identity, t.Dialect(), isText, tail}, tail.Size())
+				r.tails.Put(path, cachedTail{identity, t.dialectOf(f), isText, tail}, tail.Size())
 			}
 		}
 	}
@@ -158,7 +158,7 @@ func (r *Reader) cachedTail(t *Table, f *File, identity storage.Identity) *forma
 	if !isCached || !cached.identity.Same(identity) {
 		return nil
 	}
-	if cached.dialect != t.Dialect() || cached.isText && t.textFormatOf(f) == nil {
+	if cached.dialect != t.dialectOf(f) || cached.isText && t.textFormatOf(f) == nil {
 		return nil
 	}
 	if cached.isText && f.Schema != nil && (f.Stride != cached.tail.Stride || !slices.Equal(f.Stripes, cached.tail.Stripes)) {

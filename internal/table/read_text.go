@@ -21,7 +21,7 @@ func (t *Table) readTextTail(ctx context.Context, f *File, file format.File) (*f
 		return format.ReadTail(file, f.Size)
 	}
 	isGrowing := func() bool { return storage.IsGrowing(ctx, path, f.Identity) }
-	return text.Describe(ctx, format.TextFile{File: file, Name: path, Size: f.Size, Dialect: t.Dialect(), IsGrowing: isGrowing})
+	return text.Describe(ctx, format.TextFile{File: file, Name: path, Size: f.Size, Dialect: t.dialectOf(f), IsGrowing: isGrowing})
 }
 
 // textFile is read in long runs, once. So it stops when the statement does, and holds on to nothing.

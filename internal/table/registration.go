@@ -6,6 +6,7 @@ import (
 	"github.com/minisql/minisql/internal/base/fault"
 	"github.com/minisql/minisql/internal/data/prune"
 	"github.com/minisql/minisql/internal/data/types"
+	"github.com/minisql/minisql/internal/format"
 	"github.com/minisql/minisql/internal/storage"
 )
 
@@ -52,6 +53,8 @@ type RegisteredPartition struct {
 	// Path is the resolved path of its folder, unless Refusal says why it cannot be read.
 	Path    string
 	Refusal error
+	// Dialect is set if it differs from the table's.
+	Dialect *format.Dialect
 }
 
 // NullPartition is how Hive writes a partition key that is NULL.

@@ -100,6 +100,8 @@ type Partition struct {
 	Pairs []Pair
 	// IsAssigned says that a catalog gives the values, and Path does not spell them. They may change while the files stay.
 	IsAssigned bool
+	// Dialect is set if a catalog records another for the partition than for its table.
+	Dialect *format.Dialect
 }
 
 // Pair is a key=value in a partition's name.

@@ -15,37 +15,60 @@ func (r *Ref) Dialect() format.Dialect {
 	return r.Declared.Dialect
 }
 
+func (t *Table) dialectOf(f *File) format.Dialect {
+	if f.Partition != nil && f.Partition.Dialect != nil {
+		return *f.Partition.Dialect
+	}
+	return t.Dialect()
+}
+
+// hasRecordedFormats is true if a catalog's server says what format each partition has. Names then mean nothing.
+func (r *Ref) hasRecordedFormats() bool {
+	return r.Registered != nil || r.Declared != nil && r.Declared.Statement == ""
+}
+
 // textFormatOf returns the format that a file has unless its content is columnar, or nil.
-func (r *Ref) textFormatOf(path string) format.Sequential {
-	if r.Registered != nil {
+func (r *Ref) textFormatOf(path string) format.Sequential { return r.textFormatIn(r.Dialect(), path) }
+
+func (r *Ref) textFormatIn(dialect format.Dialect, path string) format.Sequential {
+	if dialect.Format == "" && r.hasRecordedFormats() {
 		return nil
 	}
-	return format.SequentialFor(path, r.Dialect())
+	return format.SequentialFor(path, dialect)
 }
 
 func (t *Table) textFormatOf(f *File) format.Sequential {
 	if !t.IsPlain() {
 		return nil
 	}
-	return t.Ref.textFormatOf(t.PathOf(f))
+	return t.textFormatIn(t.dialectOf(f), t.PathOf(f))
 }
 
-// TextFormat returns the format of a table whose described files are text, or nil.
+func isDescribedText(f *File) bool { return f.Schema != nil && f.Schema.Line != nil }
+
+// TextFormat returns the format of the first described file that is text, or else the one that is declared, or nil.
 func (t *Table) TextFormat() format.Sequential {
-	if len(t.Files) == 0 || t.Files[0].Schema == nil {
+	if at := slices.IndexFunc(t.Files, isDescribedText); at >= 0 {
+		return format.SequentialOf(t.Files[at].Schema)
+	}
+	if len(t.Files) == 0 || t.Files[0].Schema == nil || t.hasRecordedFormats() {
 		return format.SequentialNamed(t.Dialect().Format)
 	}
-	return format.SequentialOf(t.Files[0].Schema)
+	return nil
 }
 
 // CanHave reports whether a file that was described for another table of the same folder has that schema in this one too.
-func (t *Table) CanHave(schema *format.Schema) bool {
-	return schema.Line == nil || t.IsPlain() && t.Registered == nil && schema.Dialect == t.Dialect()
+func (t *Table) CanHave(f *File, schema *format.Schema) bool {
+	if schema.Line == nil {
+		return true
+	}
+	dialect := t.dialectOf(f)
+	return t.IsPlain() && schema.Dialect == dialect && (dialect.Format != "" || !t.hasRecordedFormats())
 }
 
 // refuseMixed keeps a stray note or export among the files of a table from adding rows to it.
 func (t *Table) refuseMixed() error {
-	if !slices.ContainsFunc(t.Files, func(f *File) bool { return f.Schema.Line != nil }) {
+	if t.hasRecordedFormats() || !slices.ContainsFunc(t.Files, isDescribedText) {
 		return nil
 	}
 	first := t.Files[0]

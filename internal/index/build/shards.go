@@ -9,6 +9,7 @@ import (
 	"github.com/minisql/minisql/internal/base/fault"
 	"github.com/minisql/minisql/internal/base/stats"
 	"github.com/minisql/minisql/internal/data/types"
+	"github.com/minisql/minisql/internal/format"
 	"github.com/minisql/minisql/internal/index/keys"
 	"github.com/minisql/minisql/internal/sql/parse"
 	"github.com/minisql/minisql/internal/storage"
@@ -43,6 +44,7 @@ type shardFile struct {
 	Identity   storage.Identity `json:"identity"`
 	Values     [][]byte         `json:"values"` // of the partition keys, as text
 	IsAssigned bool             `json:"assigned,omitempty"`
+	Dialect    *format.Dialect  `json:"dialect,omitempty"` // of the partition
 }
 
 // maxShardFiles keeps a shard far below the limit on a statement's size.
@@ -132,7 +134,7 @@ func (b *build) shardOf(files []pendingFile) (_ []byte, err error) {
 				values[i] = types.AppendText([]byte{}, t, value)
 			}
 		}
-		s.Files = append(s.Files, shardFile{[]byte(f.Path), f.Identity, values, f.Partition.IsAssigned})
+		s.Files = append(s.Files, shardFile{[]byte(f.Path), f.Identity, values, f.Partition.IsAssigned, f.Partition.Dialect})
 	}
 	s.Keys, err = json.Marshal(partitionKeys)
 	if err != nil {
@@ -237,7 +239,7 @@ func (s *shard) table() (*table.Table, error) {
 		return nil, fault.New(fault.ErrValue, "this is not a shard that SHOW SHARDS made")
 	}
 	for _, f := range s.Files {
-		partition := &table.Partition{Values: slices.Repeat([]types.Value{null}, len(t.Keys)), IsAssigned: f.IsAssigned}
+		partition := &table.Partition{Values: slices.Repeat([]types.Value{null}, len(t.Keys)), IsAssigned: f.IsAssigned, Dialect: f.Dialect}
 		for i, text := range f.Values[:min(len(f.Values), len(t.Keys))] {
 			if text == nil {
 				continue

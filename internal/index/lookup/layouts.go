@@ -90,7 +90,7 @@ func (e *Env) TakeLayouts(t *table.Table, d *hindex.Definition, indexed []*hinde
 				// Without a schema, the file is opened, and any error comes from there.
 				schema, _ = e.Tables.ParseSchema(record.Schema)
 			}
-			if schema != nil && t.CanHave(schema) {
+			if schema != nil && t.CanHave(f, schema) {
 				f.Layout = table.Layout{Schema: schema, Stripes: record.Stripes, Stride: record.Stride}
 			}
 		}

@@ -68,6 +68,7 @@ func (r *registeredPartitions) take(records []table.RegisteredPartition) error {
 		}
 		partitions[i].Path = storage.NameIn(r.Path, record.Path)
 		partitions[i].IsAssigned = !r.spellsValues(partitions[i].Path, record.Values)
+		partitions[i].Dialect = record.Dialect
 		r.kept = append(r.kept, partitions[i])
 	}
 	return nil
