@@ -20,7 +20,7 @@ from workspace import Workspace, note
 # Rounds are short and many, so that all binaries meet the same noise. These are the turns to warm up
 # and to time in one: by the number of keys in a statement, and for any list of them.
 TURNS, LIST_TURNS = {0: (1, 2), 1: (30, 150)}, (2, 6)
-PROCESS_TURNS = 15
+PROCESS_TURNS, SCANNING_PROCESS_TURNS = 15, 2
 
 
 def time_round(db: Minisql, work: Work, number: int) -> float:
@@ -31,15 +31,18 @@ def time_round(db: Minisql, work: Work, number: int) -> float:
     if work.method == "export":
         return process.wall_ms(db.command("--format=csv", "-e", query.sql(0, db.scale)))
     if work.method in ("one-liner", "listing"):
-        turns = range(number * PROCESS_TURNS, (number + 1) * PROCESS_TURNS)
+        count = PROCESS_TURNS if query.keys_looked_up else SCANNING_PROCESS_TURNS
+        turns = range(number * count, (number + 1) * count)
         return statistics.median(process.wall_ms(db.command("-e", query.sql(turn, db.scale))) for turn in turns)
-    warm, timed = TURNS.get(query.keys.count, LIST_TURNS)
+    warm, timed = TURNS.get(query.keys_looked_up, LIST_TURNS)
     results = db.run(query, range(number * (warm + timed), (number + 1) * (warm + timed)))
     return statistics.median(result.stats["elapsed_ms"] for result in results[warm:])
 
 
 def prepared(db: Minisql, work: Work) -> Minisql:
     """The lake with the indexes that a row needs, and its files in the page cache."""
+    if work.query.unindexed:
+        db = db.without_indexes()
     if work.method == "folders":
         db = db.without_indexes()
         for index in work.query.indexes:

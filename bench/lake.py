@@ -3,8 +3,9 @@
 import hashlib
 
 # A table's copies hold the same rows: `_pq` as Parquet, and `_bf` with ORC's own Bloom filters.
-TABLES = ["users", "users_bf", "users_pq", "events", "orders", "orders_pq", "logs", "logs_pq"]
-FILES = {"users": 40, "events": 10_000, "orders": 20, "logs": 20}
+# `logs_json` holds the first half of `logs` as JSON lines.
+TABLES = ["users", "users_bf", "users_pq", "events", "orders", "orders_pq", "logs", "logs_pq", "logs_json"]
+FILES = {"users": 40, "events": 10_000, "orders": 20, "logs": 20, "logs_json": 10}
 ROWS_PER_FILE = {"users": 500_000, "events": 500, "orders": 500_000, "logs": 500_000}
 KEY_MULTIPLIER = 2654435761
 ORDERS_PER_BUYER = 4
@@ -18,7 +19,8 @@ def original(table: str) -> str:
 
 
 def file_count(table: str, scale: float) -> int:
-    return max(1, round(FILES[original(table)] * scale))
+    files = FILES.get(table, FILES[original(table)])
+    return max(1, round(files * scale))
 
 
 def row_count(table: str, scale: float) -> int:

@@ -4,6 +4,7 @@ users      20M rows in 40 ZSTD files, partitioned by regionkey
 events     5M rows in 10,000 small ZLIB files, partitioned by day
 orders     10M rows in 20 ZSTD files, partitioned by day; every eighth user has four
 logs       10M rows in 20 ZSTD files, partitioned by day, with keys inside text, an array and JSON
+logs_json  the first 5M rows of logs as JSON lines in 10 files, with the payload as an object
 users_bf   the rows of users, with ORC's own Bloom filters on id and email
 *_pq       the rows of users, orders or logs as Parquet, for DuckDB, which reads no ORC
 """
@@ -114,14 +115,24 @@ def logs(rows: range, _scale: float) -> pa.Table:
     )
 
 
+def json_lines(rows: pa.Table) -> list[str]:
+    """Rows of logs as JSON. None of their text needs an escape."""
+    number = joined('{"n":', rows["n"].cast(pa.string()))
+    message = joined(',"message":"', rows["message"], '"')
+    devices = joined(',"devices":["', pc.binary_join(rows["devices"], '","'), '"]')
+    return list(joined(number, message, devices, ',"payload":', rows["payload"], "}\n").to_pylist())
+
+
 MAKERS = {"users": users, "events": events, "orders": orders, "logs": logs}
 
 
 def file_stem(table: str, file: int) -> str:
-    if table == "users":
+    if lake.original(table) == "users":
         return f"regionkey={file % 5}/part-{file:05}"
     if table == "events":
         return f"day={FIRST_DAY + datetime.timedelta(file // 100)}/{file:06}_0"
+    if table == "logs_json":
+        return f"part-{file:05}"
     return f"day={FIRST_DAY + datetime.timedelta(file)}/part-0"
 
 
@@ -129,10 +140,12 @@ def write_file(root: pathlib.Path, table: str, scale: float, file: int) -> None:
     original = lake.original(table)
     count = lake.ROWS_PER_FILE[original]
     rows = MAKERS[original](range(file * count, (file + 1) * count), scale)
-    stem = root / file_stem(original, file)
+    stem = root / file_stem(table, file)
     stem.parent.mkdir(parents=True, exist_ok=True)
     if table == "events":
         pyarrow.orc.write_table(rows, str(stem), compression="zlib")
+    elif table == "logs_json":
+        stem.with_suffix(".jsonl").write_text("".join(json_lines(rows)))
     elif table.endswith("_pq"):
         pyarrow.parquet.write_table(rows, f"{stem}.parquet", compression="zstd", row_group_size=122_880)
     elif table.endswith("_bf"):

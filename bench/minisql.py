@@ -21,6 +21,10 @@ BUILD_TURNS = 3
 EXPORT_TURNS = 3
 
 
+def _one_liner_turns(query: Query) -> tuple[int, int]:
+    return (ONE_LINER_WARM_TURNS, ONE_LINER_TIMED_TURNS) if query.keys_looked_up else TURNS[0]
+
+
 @dataclasses.dataclass(frozen=True)
 class Result:
     """One statement's rows and its line of --stats."""
@@ -71,7 +75,7 @@ class Minisql:
     def running_in_alternation(self, queries: list[Query], *flags: str) -> list[Timing]:
         """Time queries in one process, each in turn, so that all meet the same noise."""
         self.warm(*{table for query in queries for table in query.tables()})
-        warm, timed = TURNS.get(queries[0].keys.count, LIST_TURNS)
+        warm, timed = TURNS.get(queries[0].keys_looked_up, LIST_TURNS)
         results = self._run([(query, turn) for turn in range(warm + timed) for query in queries], *flags)
         timings = []
         for place in range(len(queries)):
@@ -83,7 +87,8 @@ class Minisql:
     def one_liner(self, query: Query) -> Timing:
         """Time a process for each statement. The warm-up turns give the answers."""
         self.warm(*query.tables())
-        answers = [self.run(query, range(turn, turn + 1))[0].answer for turn in range(ONE_LINER_WARM_TURNS)]
+        warm, _ = _one_liner_turns(query)
+        answers = [self.run(query, range(turn, turn + 1))[0].answer for turn in range(warm)]
         return Timing(statistics.median(map(process.wall_ms, self._one_liners(query))), answers)
 
     def one_liner_beside_find(self, query: Query) -> tuple[float, float]:
@@ -107,8 +112,8 @@ class Minisql:
         return ["find", str(self.lake / "bench.db" / table), "-printf", r"%s %T@\n"]
 
     def _one_liners(self, query: Query) -> list[list[str]]:
-        turns = range(ONE_LINER_WARM_TURNS, ONE_LINER_WARM_TURNS + ONE_LINER_TIMED_TURNS)
-        return [self.command("-e", query.sql(turn, self.scale)) for turn in turns]
+        warm, timed = _one_liner_turns(query)
+        return [self.command("-e", query.sql(turn, self.scale)) for turn in range(warm, warm + timed)]
 
     def query_usage(self, query: Query, *flags: str) -> process.Usage:
         return process.usage(self.command(*flags, "-e", query.sql(0, self.scale)))

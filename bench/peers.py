@@ -23,7 +23,7 @@ from workload import POINT_ID, WORK
 Peer = Callable[[str, int], Iterable[Iterable[object]]]
 
 # A JVM is several times slower until some dozens of statements have had its hot paths compiled.
-WARM_STATEMENTS = {"orc_cpp": 6, "duckdb": 6, "clickhouse": 6, "spark": 60, "trino": 60}
+WARM_STATEMENTS = {"orc_cpp": 6, "duckdb": 6, "duckdb_json": 6, "clickhouse": 6, "spark": 60, "trino": 60}
 TIMED_TURNS = 9
 USERS_COLUMNS = (
     "id bigint, phone bigint, name varchar, email varchar, city varchar, signup date,"
@@ -36,6 +36,7 @@ CLICKHOUSE_COLUMNS = {
     "orders": "id Int64, user_id Int64, status String, total Decimal(12,2), day Date",
     "logs": "n Int64, message String, devices Array(String), payload String, day Date",
 }
+CLICKHOUSE_JSON_COLUMNS = "n Int64, payload Tuple(v Int64, order Tuple(ref String))"
 
 
 def sql_peer(peer: str, scale: float, run: Callable[[str], Any], relation: Callable[[str], str] = str) -> Peer:
@@ -88,13 +89,29 @@ def duckdb(tables: list[pathlib.Path], scale: float) -> Iterator[Peer]:
 
 
 @contextlib.contextmanager
-def clickhouse(tables: list[pathlib.Path], scale: float) -> Iterator[Peer]:
-    """ClickHouse on the ORC files where they lie."""
-    relations = {}
-    for table in tables:
-        files = f"{table}/*/*".replace("'", "''")
-        relations[table.name] = f"file('{files}', ORC, '{CLICKHOUSE_COLUMNS[lake.original(table.name)]}')"
+def duckdb_json(tables: list[pathlib.Path], scale: float) -> Iterator[Peer]:
+    """DuckDB on the JSON files where they lie."""
+    import duckdb
 
+    with duckdb.connect() as db:
+        db.execute("SET enable_progress_bar = false")
+        for table in tables:
+            files = f"{table}/*".replace("'", "''")
+            db.execute(f"CREATE VIEW {table.name} AS FROM read_json('{files}')")
+        yield sql_peer("duckdb_json", scale, lambda sql: db.execute(sql).fetchall())
+
+
+def clickhouse_relation(table: pathlib.Path) -> str:
+    folder = str(table).replace("'", "''")
+    if table.name == "logs_json":
+        return f"file('{folder}/*', JSONEachRow, '{CLICKHOUSE_JSON_COLUMNS}')"
+    return f"file('{folder}/*/*', ORC, '{CLICKHOUSE_COLUMNS[lake.original(table.name)]}')"
+
+
+@contextlib.contextmanager
+def clickhouse(tables: list[pathlib.Path], scale: float) -> Iterator[Peer]:
+    """ClickHouse on the ORC or JSON files where they lie."""
+    relations = {table.name: clickhouse_relation(table) for table in tables}
     with engines.clickhouse() as run:
         yield sql_peer("clickhouse", scale, run, relations.__getitem__)
 
@@ -121,7 +138,7 @@ def trino(tables: list[pathlib.Path], scale: float) -> Iterator[Peer]:
         yield sql_peer("trino", scale, run, lambda table: f"hive.bench.{table}")
 
 
-PEERS = {"orc_cpp": orc_cpp, "duckdb": duckdb, "clickhouse": clickhouse, "spark": spark, "trino": trino}
+PEERS = {peer.__name__: peer for peer in (orc_cpp, duckdb, duckdb_json, clickhouse, spark, trino)}
 
 
 def measure(peer: Peer, names: list[str], warm_turns: int) -> dict[str, Timing]:

@@ -51,8 +51,14 @@ class Query:
     keys: Keys = Keys("users", count=0)
     returns_keys: bool = False  # in its first column
     indexes: tuple[str, ...] = ()  # minisql's, each as in CREATE INDEX after USING
+    unindexed: bool = False  # minisql has no index at all, not even to remember the table's columns
     peers_get_filters: bool = False  # they read users_bf for users
     respelled: Mapping[str, str] = dataclasses.field(default_factory=dict)  # templates for peers with other words
+
+    @property
+    def keys_looked_up(self) -> int:
+        """How many keys a statement finds without a scan, which decides how many turns it can afford."""
+        return 0 if self.unindexed else self.keys.count
 
     def tables(self, engine: str = "minisql") -> dict[str, str]:
         """The lake's table that an engine reads for each one in the template."""

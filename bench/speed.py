@@ -13,6 +13,7 @@ PEER_NAMES = {
     "spark": "Spark",
     "orc_cpp": "ORC C++",
     "duckdb": "DuckDB on Parquet",
+    "duckdb_json": "DuckDB on JSON",
     "clickhouse": "ClickHouse",
 }
 
@@ -45,6 +46,8 @@ def time_work(db: Minisql, work: Work, peers: dict[str, Timing]) -> dict[str, fl
     """The milliseconds of minisql and of each rival of this work."""
     note(f"timing minisql: {work.title}")
     times = {peer: timing.ms for peer, timing in peers.items()}
+    if work.query.unindexed:
+        db = db.without_indexes()
     if work.method == "listing":
         times["minisql"], times["find"] = db.one_liner_beside_find(work.query)
         return times

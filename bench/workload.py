@@ -39,6 +39,7 @@ class Work:
 SERVERS = ("trino", "spark")
 CLICKHOUSE = ("clickhouse",)
 FASTEST = ("clickhouse", "duckdb")
+FASTEST_ON_JSON = ("clickhouse", "duckdb_json")
 
 USERS_ID = "bloom ON users (id)"
 USERS_EMAIL = "bloom ON users (email)"
@@ -71,6 +72,10 @@ def list_join(title: str, template: str, rows: int, **respelled: str) -> Work:
 POINT_ID = lookup("SELECT * FROM {users} WHERE id = {keys}", 1, Keys("users"), USERS_ID)
 EVENT = lookup("SELECT * FROM {events} WHERE id = {keys}", 1, Keys("events"), "bloom ON events (id)")
 SCAN_INT = Query(f"SELECT count(*) FROM {{users}} WHERE phone = {lake.PHONE}", rows=1)
+JSON_KEY = Query(
+    """SELECT n FROM {logs_json} WHERE payload."order".ref = 'ORD-{keys}'""", 1, Keys("logs_json"), unindexed=True
+)
+JSON_GROUP = Query("SELECT payload.v, count(*) FROM {logs_json} GROUP BY 1", rows=9, unindexed=True)
 REGEXP = "SELECT count(*) FROM {logs} WHERE regexp_like(message, '(?i)belra/86[0-9]+ ip')"
 LIST = "(VALUES {key_rows}) AS wanted (k)"
 LIST_REGEXP = (
@@ -143,6 +148,16 @@ WORK = {
         clickhouse="SELECT * FROM {logs} WHERE JSONExtractString(payload, 'order', 'ref') = 'ORD-{keys}'",
         duckdb="SELECT * FROM {logs} WHERE json_extract_string(payload, '$.order.ref') = 'ORD-{keys}'",
     ),
+    "json_key": Work("key in JSON lines with no index, running", JSON_KEY, [Target(FASTEST_ON_JSON, 1.5)]),
+    "json_key_one_liner": Work(
+        "key in JSON lines with no index, as a one-liner", JSON_KEY, [Target(FASTEST_ON_JSON)], "one-liner"
+    ),
+    "json_key_indexed": Work(
+        "key in JSON lines with an index, running",
+        dataclasses.replace(JSON_KEY, unindexed=False, indexes=('bloom ON logs_json (payload."order".ref)',)),
+        [Target(FASTEST_ON_JSON, 300)],
+    ),
+    "json_group": Work("GROUP BY on JSON lines, running", JSON_GROUP, [Target(FASTEST_ON_JSON, 1)]),
     "many_files": Work("one-liner on many small files", EVENT, [Target(("find",), 1.5, at_most=True)], "listing"),
     "folders": Work(
         "lookup in many small files with `freshness = 'folders'`, running",

@@ -17,6 +17,7 @@ PACKAGES = {
     "peers": ["pyarrow", "pyorc", "python-duckdb", "numpy", "matplotlib-base"],
     "delta": ["python=3.12", "deltalake=1.5", "pyarrow", "polars", "python-duckdb", "numpy"],
     "iceberg": ["pyiceberg", "sqlalchemy", "pyarrow", "numpy"],
+    "ripgrep": ["ripgrep"],
     "trino": ["trino-server"],
     "spark": ["pyspark"],
 }
