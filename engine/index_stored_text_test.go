@@ -2,6 +2,7 @@ package engine
 
 import (
 	"fmt"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"testing"
@@ -23,7 +24,7 @@ func writeStoredText(t *testing.T, dir string) {
 			text += fmt.Sprintf(sample.row, n) + "\n"
 		}
 		if filepath.Ext(sample.file) == ".gz" {
-			text = gzipped(text)
+			text = string(gzippedInBlocks(rand.New(rand.NewPCG(1, 1)), text))
 		}
 		l.write(filepath.Join(sample.table, sample.file), []byte(text))
 		l.inSmallBlocks("CREATE INDEX " + sample.table + " USING " + sample.index + " WITH (freshness = 'mtime')")
@@ -36,13 +37,18 @@ func TestStoredIndexesKeepTheBlocksOfText(t *testing.T) {
 		writeStoredText(t, filepath.Join(*storeIndex, "text"))
 	}
 	eachStored(t, "text", func(l *lake) {
+		last := l.inSmallBlocks("SELECT 1 FROM logs WHERE value LIKE '%request 49-49-49-49%'")
+		first := l.inSmallBlocks("SELECT 1 FROM logs WHERE value LIKE '%request 10-10-10-10%'")
+		if last.BytesRead >= first.BytesRead {
+			l.Errorf("the log is not entered at a restart point: %+v", last.Stats)
+		}
 		for _, sample := range storedTexts {
 			lookup := `SELECT "$line" FROM ` + sample.table + " WHERE " + sample.lookup
 			if got := l.run(fmt.Sprintf(lookup, 99)); got.FilesOpened != 0 {
 				l.Errorf("an absent key in %s: %+v", sample.table, got.Stats)
 			}
 			for _, n := range span(10, 40) {
-				if got := l.want(fmt.Sprintf(lookup, n), fmt.Sprint(n-8)); got.RowGroupsRead != 1 || got.FilesUnindexed != 0 {
+				if got := l.inSmallBlocks(fmt.Sprintf(lookup, n)); got.String() != fmt.Sprint(n-8) || got.RowGroupsRead != 1 || got.FilesUnindexed != 0 {
 					l.Errorf("%d in %s: %+v", n, sample.table, got.Stats)
 				}
 			}

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 	"unicode/utf16"
 
 	"github.com/klauspost/compress/zstd"
@@ -170,7 +171,34 @@ func TestCellsOfCSVTablesAreReadBesideOtherTypes(t *testing.T) {
 	l := textLake(t, "t/a.csv", "id,day\n007,2024/02/29\n", "t/b.csv", "Day,id,extra\n2024-03-01,7.5,x\n", "bad/a.csv", "id\n1\nx\n")
 	l.want("SELECT * FROM t WHERE id = 7", "007|2024/02/29|NULL")
 	l.want("SELECT id FROM t WHERE id > 7 AND day > DATE '2024-02-29'", "7.5")
-	l.wantError("SELECT * FROM bad WHERE id = 1", ErrValue, "bad", `column "id"`, "'x' is not a number")
+	l.wantError("SELECT * FROM bad WHERE id = 1", ErrValue, "bad/a.csv", `line 3, column "id"`, "'x' is not a number")
+}
+
+func TestIndexServesNumbersWhileAllCellsAreIntegers(t *testing.T) {
+	eachKind(t, func(t *testing.T, kind string) {
+		l := textLake(t, "t/a.csv", "id,n\n7,a\n,b\n", "t/b.csv", "id,n\n-8,c\n0,d\n", "wanted/0", string(idFile(7)), "long/a.csv", "id\n7030595994712656201\n", "long/b.csv", "id\n1\n")
+		l.run("CREATE INDEX i USING " + kind + " ON t (id)")
+		l.run(`CREATE INDEX j USING ` + kind + ` ON "long" (id)`)
+		for query, want := range map[string]string{
+			"SELECT n FROM t WHERE id = 7":                               "a",
+			"SELECT n FROM t WHERE id IN (-8, 9)":                        "c",
+			`SELECT count(*) FROM "long" WHERE id = 7030595994712656201`: "1",
+		} {
+			if r := l.want(query, want); r.StripesRead != 1 {
+				t.Errorf("%s: %+v", query, r.Stats)
+			}
+		}
+		if r := l.want("SELECT n FROM t JOIN wanted w ON t.id = w.id", "a"); r.StripesRead != 2 {
+			t.Errorf("a join: %+v", r.Stats)
+		}
+		l.want("SELECT n FROM t WHERE id = 7.0", "a")
+		l.want("SELECT n FROM t WHERE CAST(coalesce(id, '07') AS bigint) = 7", "a", "b")
+		for _, spelling := range []string{"07", "+7", "7.0"} {
+			l.write("t/c.csv", []byte("id,n\n"+spelling+",e\n"))
+			l.run("UPDATE INDEX i")
+			l.want("SELECT n FROM t WHERE id = 7", "a", "e")
+		}
+	})
 }
 
 func TestDeclaredText(t *testing.T) {
@@ -197,6 +225,7 @@ func (l *lake) inSmallBlocks(statement string) result {
 	l.Helper()
 	limits := tuning.Default()
 	limits.TextBlockBytes, limits.TextGroupRows, limits.BatchRows, limits.BatchBytes = 200, 10, 4, 100
+	limits.RestartBytes, limits.GrowthPause = 60, time.Millisecond
 	r, err := collect(tuning.With(context.Background(), limits), l.db, statement)
 	must(l, err)
 	return r

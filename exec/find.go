@@ -11,9 +11,7 @@ import (
 	"github.com/minisql/minisql/hindex"
 	"github.com/minisql/minisql/internal/base/fault"
 	"github.com/minisql/minisql/internal/data/types"
-	"github.com/minisql/minisql/internal/data/vector"
 	"github.com/minisql/minisql/internal/sql/parse"
-	"github.com/minisql/minisql/internal/sql/plan"
 	"github.com/minisql/minisql/internal/table"
 )
 
@@ -135,7 +133,7 @@ func (f finder) unlistedName(ref table.Ref) string {
 	if ref.Registered != nil {
 		return f.nameInQuery(ref)
 	}
-	return types.Literal(types.Of(types.Varchar), text(ref.Path))
+	return quoted(ref.Path)
 }
 
 // tablesOf returns the table of an index, and the others among refs that a catalog has on its folder.
@@ -178,7 +176,7 @@ func (f finder) search(entry *hindex.Entry, ref table.Ref, from, typed string) (
 		return nil, nil
 	}
 	rest := " FROM " + from + " WHERE " + condition
-	counts, err := f.oneRow(`SELECT count(*), count(DISTINCT "$path")` + rest)
+	counts, err := f.queries.oneRow(`SELECT count(*), count(DISTINCT "$path")` + rest)
 	if err != nil {
 		return nil, aboutIndex(entry, err)
 	}
@@ -191,25 +189,6 @@ func (f finder) search(entry *hindex.Entry, ref table.Ref, from, typed string) (
 
 func aboutIndex(entry *hindex.Entry, err error) error {
 	return fmt.Errorf("cannot search %s (%s): %w", entry.Table, entry.Key(), fault.Unplaced(err))
-}
-
-func (f finder) oneRow(query string) (row []types.Value, err error) {
-	defer f.queries.budget.ReturnTo(f.queries.budget.Used())
-	syntax, err := parse.Parse(query, nil)
-	if err != nil {
-		return nil, err
-	}
-	j, err := f.queries.prepareQuery(syntax.(*parse.Select), plan.Options{})
-	if err != nil {
-		return nil, err
-	}
-	err = f.queries.produce(j, func(b *vector.Batch) error {
-		for _, column := range b.Columns {
-			row = append(row, column.Value(0))
-		}
-		return nil
-	})
-	return row, err
 }
 
 func (f finder) noteUnsearched(tables map[searchedTable]string, searched map[searchedTable]bool) {

@@ -2,6 +2,7 @@ package exec
 
 import (
 	"errors"
+	"fmt"
 	"slices"
 
 	"github.com/minisql/minisql/catalog"
@@ -9,6 +10,7 @@ import (
 	"github.com/minisql/minisql/internal/data/types"
 	"github.com/minisql/minisql/internal/format"
 	"github.com/minisql/minisql/internal/output/guard"
+	"github.com/minisql/minisql/internal/sql/parse"
 	"github.com/minisql/minisql/internal/sql/plan"
 )
 
@@ -55,7 +57,7 @@ func (k *keyLists) find(written string) (*catalog.ListFile, error) {
 }
 
 // locateCell gives an error about a cell its file and line. Rows do not carry those, so it reads the list again.
-func (k *keyLists) locateCell(err error) error {
+func (k *keyLists) locateCell(queries *queryRunner, err error) error {
 	bad, isCell := errors.AsType[*types.CellError](err)
 	if !isCell {
 		return err
@@ -72,10 +74,29 @@ func (k *keyLists) locateCell(err error) error {
 			return fault.InFile(located, list.path)
 		}
 	}
-	if at := slices.IndexFunc(bad.Columns, func(c types.ListColumn) bool { return c.Name != "" }); at >= 0 {
-		column := bad.Columns[at]
-		const advice = `to find it, select "$path" and "$line" where the column is that text`
-		return fault.InFile(fault.New(fault.ErrValue, "column %q: %v; %s", column.Name, bad, advice), column.List)
+	for _, column := range bad.Columns {
+		if located := locateInTable(queries, column, bad); located != nil {
+			return located
+		}
 	}
 	return fault.InFile(fault.New(fault.ErrValue, "%v", bad), bad.Columns[0].List)
 }
+
+// locateInTable does the same for a table of CSV files, or returns nil.
+func locateInTable(queries *queryRunner, column types.ListColumn, bad *types.CellError) error {
+	if column.Name == "" {
+		return nil
+	}
+	query := fmt.Sprintf(`SELECT "$path", "$line" FROM %s WHERE try_cast(%s AS varchar) = %s LIMIT 1`,
+		quoted(column.List), parse.QuotePath([]string{column.Name}), quoted(bad.Cell))
+	place, err := queries.oneRow(query)
+	if err != nil {
+		return fault.InFile(fault.New(fault.ErrValue, "column %q: %v", column.Name, bad), column.List)
+	}
+	if place == nil {
+		return nil
+	}
+	return fault.InFile(fault.New(fault.ErrValue, "line %d, column %q: %v", place[1].Int, column.Name, bad), place[0].Text)
+}
+
+func quoted(s string) string { return types.Literal(types.Of(types.Varchar), text(s)) }

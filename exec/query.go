@@ -71,6 +71,26 @@ func (r *queryRunner) prepareQuery(s *parse.Select, options plan.Options) (*job,
 	return r.prepare(q)
 }
 
+// oneRow runs a query that gives at most one row.
+func (r *queryRunner) oneRow(query string) (row []types.Value, err error) {
+	defer r.budget.ReturnTo(r.budget.Used())
+	syntax, err := parse.Parse(query, nil)
+	if err != nil {
+		return nil, err
+	}
+	j, err := r.prepareQuery(syntax.(*parse.Select), plan.Options{})
+	if err != nil {
+		return nil, err
+	}
+	err = r.produce(j, func(b *vector.Batch) error {
+		for _, column := range b.Columns {
+			row = append(row, column.Value(0))
+		}
+		return nil
+	})
+	return row, err
+}
+
 // Table implements plan.Environment.
 func (r *queryRunner) Table(name *parse.Table, options table.Options, where *parse.Expr) (*table.Table, error) {
 	return r.provider.Table(name, options, where)

@@ -73,11 +73,13 @@ func (e *Engine) Execute(ctx context.Context, syntax parse.Statement, attempt At
 	defer deletes.Release()
 	s := &statement{ctx: ctx, lake: e.lake, settings: attempt.Session.Settings()}
 	explain, isExplain := syntax.(*parse.Explain)
+	_, showsSplits := syntax.(*parse.ShowSplits)
 	s.provider = scan.NewProvider(ctx, e.lake, scan.Options{
 		Current:      s.settings.Current,
 		NoIndex:      s.settings.NoIndex,
 		TrustFolders: s.settings.TrustFolders,
 		Explaining:   isExplain && !explain.JSON,
+		CountsRows:   showsSplits,
 		Last:         attempt.Last,
 		Warn:         attempt.Warn,
 		Deletes:      deletes,
@@ -87,7 +89,7 @@ func (e *Engine) Execute(ctx context.Context, syntax parse.Statement, attempt At
 	d.indexer = build.New(ctx, e.lake, s.provider, e.options.Progress)
 	d.queries = newQueryRunner(s, d.names, budget)
 	defer d.queries.close()
-	return lists.locateCell(d.run(syntax))
+	return lists.locateCell(d.queries, d.run(syntax))
 }
 
 func (d dispatcher) run(syntax parse.Statement) error {

@@ -109,8 +109,8 @@ func (w *Writer) Abort(ctx context.Context, failure error) error {
 	if w.entry.manifest != "" {
 		_ = w.store.files.Remove(ctx, w.store.path(w.entry.id, w.entry.manifest))
 	}
-	for _, s := range w.written {
-		_ = w.store.files.Remove(ctx, s.path)
+	for _, path := range w.written {
+		_ = w.store.files.Remove(ctx, path)
 	}
 	if w.base == nil {
 		_ = w.store.files.Remove(ctx, w.store.folder(w.entry.id))

@@ -9,6 +9,7 @@
 //	ID.index/GENERATION-RANDOM-STAMP.manifest  an index's definition and the contents of its segments
 //	ID.index/GENERATION-RANDOM.segment         the bit-sliced filters of some data files, or the head of a run
 //	ID.index/GENERATION-RANDOM.pages           a part of a run
+//	ID.index/DIGEST.restarts                   the points at which a compressed data file can be entered
 package hindex
 
 import (

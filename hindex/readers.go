@@ -59,7 +59,7 @@ func (s *Store) ProtectStored(ctx context.Context, entry *Entry, table string, t
 
 func isIndexFile(name string) bool {
 	_, isOurs := generationOf(name)
-	return isOurs
+	return isOurs || isRestartsName(name)
 }
 
 // privately returns the context in which to write a file of the index. It makes the folder

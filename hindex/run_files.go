@@ -222,5 +222,5 @@ func (w *Writer) writeHead(ctx context.Context, pages *run, files []*File) (*seg
 		head.run.records[i] = &record
 		next += f.groupCount()
 	}
-	return head, w.writeFile(ctx, head, sealBlocks(slices.Grow(payload, head.size-len(payload)), head.salt))
+	return head, w.writeFile(ctx, head.path, sealBlocks(slices.Grow(payload, head.size-len(payload)), head.salt))
 }

@@ -133,7 +133,7 @@ func (m *merge) writeBuckets(ctx context.Context, buffers *mergeBuffers, from, t
 			pages := m.writer.store.newPages(m.writer.entry)
 			part, stored := encoder.finish(pages)
 			written.parts = append(written.parts, part)
-			err = m.writer.writeFile(ctx, pages, stored)
+			err = m.writer.writeFile(ctx, pages.path, stored)
 		}
 		if err = cmp.Or(err, ctx.Err()); err != nil {
 			return nil, err

@@ -166,5 +166,5 @@ func (w *filterWriter) writeSegment(ctx context.Context, files []loadedFile) (*s
 	if err := written.decode(); err != nil {
 		return nil, err
 	}
-	return written, w.writeFile(ctx, written, sealBlocks(payload, written.salt))
+	return written, w.writeFile(ctx, written.path, sealBlocks(payload, written.salt))
 }

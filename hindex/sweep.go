@@ -41,7 +41,7 @@ func (s *Store) Sweep(ctx context.Context) error {
 		case r.isRetired(id):
 			failure = s.empty(ctx, id)
 		default:
-			failure = s.sweepUnneeded(ctx, id, 0, nil)
+			failure = s.sweepUnlisted(ctx, id)
 		}
 		err = cmp.Or(err, failure)
 	}
@@ -69,21 +69,43 @@ func (s *Store) SweepIndex(ctx context.Context, name string) error {
 	for _, segment := range storedFiles(ix.segments) {
 		needed[segment.name] = true
 	}
-	return s.sweepUnneeded(ctx, entry.id, entry.generation, needed)
+	files, err := s.list(ctx, s.folder(entry.id))
+	if err != nil {
+		return err
+	}
+	// Only then are the records needed, of which a run may have very many.
+	if slices.ContainsFunc(files, func(file storage.Entry) bool { return isRestartsName(file.Name) }) {
+		if err := ix.loadFiles(ctx); err != nil {
+			return err
+		}
+		for _, f := range ix.Files {
+			needed[entry.restartsName(f)] = true
+		}
+	}
+	return s.sweepUnneeded(ctx, entry.id, files, entry.generation, needed)
+}
+
+// sweepUnlisted is for the folder of a first build.
+func (s *Store) sweepUnlisted(ctx context.Context, id string) error {
+	files, err := s.list(ctx, s.folder(id))
+	if err != nil {
+		return err
+	}
+	return s.sweepUnneeded(ctx, id, files, 0, nil)
 }
 
 // sweepUnneeded spares the needed files, and those of a later generation that a build may yet take up.
-func (s *Store) sweepUnneeded(ctx context.Context, id string, current int, needed map[string]bool) error {
-	files, err := s.list(ctx, s.folder(id))
-	if err != nil || len(files) == 0 {
-		return err // an empty folder may be about to get a shard's first segment
+func (s *Store) sweepUnneeded(ctx context.Context, id string, files []storage.Entry, current int, needed map[string]bool) error {
+	if len(files) == 0 {
+		return nil // an empty folder may be about to get a shard's first segment
 	}
 	inUse := slices.ContainsFunc(files, func(file storage.Entry) bool {
 		generation, _ := generationOf(file.Name)
 		return generation > current && time.Since(time.Unix(0, file.ModTime)) < abandonedAfter
 	})
-	return s.removeAmong(ctx, id, files, func(name string, generation int) bool {
-		return !needed[name] && (generation <= current || !inUse)
+	return s.removeAmong(ctx, id, files, func(name string) bool {
+		generation, hasGeneration := generationOf(name)
+		return !needed[name] && (hasGeneration && generation <= current || !inUse)
 	})
 }
 
@@ -93,15 +115,14 @@ func (s *Store) empty(ctx context.Context, id string) error {
 	if err != nil {
 		return err
 	}
-	return s.removeAmong(ctx, id, files, func(string, int) bool { return true })
+	return s.removeAmong(ctx, id, files, func(string) bool { return true })
 }
 
 // removeAmong removes the garbage among the files of a folder, and the folder if that was all.
-func (s *Store) removeAmong(ctx context.Context, id string, files []storage.Entry, isGarbage func(name string, generation int) bool) (err error) {
+func (s *Store) removeAmong(ctx context.Context, id string, files []storage.Entry, isGarbage func(name string) bool) (err error) {
 	removed := 0
 	for _, file := range files {
-		generation, isOurs := generationOf(file.Name)
-		if isOurs && isGarbage(file.Name, generation) {
+		if isIndexFile(file.Name) && isGarbage(file.Name) {
 			failure := s.files.Remove(ctx, s.path(id, file.Name))
 			err = cmp.Or(err, failure)
 			removed++

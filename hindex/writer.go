@@ -36,7 +36,7 @@ type Writer struct {
 	renoted, inherited map[*segment]bool
 
 	writing sync.Mutex // guards written and the making of the folder, since builders store what they cannot hold
-	written []*segment
+	written []string
 }
 
 // segmentWriter is the part of a Writer that depends on the index's Structure.
@@ -112,14 +112,14 @@ func (w *Writer) takeFresh(s *segment) {
 	}
 }
 
-// writeFile stores a segment. Several goroutines may call it at once.
-func (w *Writer) writeFile(ctx context.Context, s *segment, stored []byte) error {
+// writeFile stores a file of the index. Several goroutines may call it at once.
+func (w *Writer) writeFile(ctx context.Context, path string, stored []byte) error {
 	w.writing.Lock()
 	ctx, err := w.privately(ctx)
-	w.written = append(w.written, s)
+	w.written = append(w.written, path)
 	w.writing.Unlock()
 	if err != nil {
 		return err
 	}
-	return w.store.files.WriteFile(ctx, s.path, stored)
+	return w.store.files.WriteFile(ctx, path, stored)
 }

@@ -62,4 +62,6 @@ type Schema struct {
 	Line    *Column
 	// HasOwnNames says that the columns are known by their names, even if those look generated.
 	HasOwnNames bool
+	// MayBeUncounted says that a file with this schema can be skimmed.
+	MayBeUncounted bool
 }

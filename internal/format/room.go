@@ -44,6 +44,10 @@ func (r *Room) Batches(from, to int64, most int, read func(first int64, n int) e
 			most = max(1, n/4)
 			continue
 		}
+		if end, isPastEnd := errors.AsType[EndOfRows](err); isPastEnd {
+			to = end.Rows
+			continue
+		}
 		if err != nil {
 			return err
 		}

@@ -15,11 +15,25 @@ type Sequential interface {
 	IsNamed(name string) bool
 	// Describe reads a file through.
 	Describe(ctx context.Context, file TextFile) (*Tail, error)
+	// Skim may stand in for Describe before a scan. If that would be as much work as the scan and find only the number
+	// of rows, it returns a tail with one Uncounted stripe. Otherwise it returns nil.
+	Skim(file TextFile) (*Tail, error)
+	// FindRestarts reads a compressed file through, and returns the points at which a reader can enter it. There may be none.
+	FindRestarts(ctx context.Context, file TextFile) ([]byte, error)
 	// TailOf returns the tail of a file that has been described before, without reading it.
 	TailOf(schema *Schema, stripes []StripeInfo, stride int64) *Tail
 	// Present takes one column of a table as each of some files has it, or nil. It replaces them by columns that are read
 	// as the declared type or, if that is nil, as the one that holds all their values.
 	Present(table string, stored []*Column, declared *types.Type)
+}
+
+// TextSource is a File that can tell the stripes of a text file more than its bytes.
+type TextSource interface {
+	File
+	// IsGrowing is as in TextFile.
+	IsGrowing() bool
+	// Restarts returns what FindRestarts has, or nil.
+	Restarts() []byte
 }
 
 // TextFile is a file for Describe.

@@ -1,6 +1,9 @@
 package format
 
 import (
+	"math"
+
+	"github.com/minisql/minisql/internal/base/fault"
 	"github.com/minisql/minisql/internal/data/prune"
 	"github.com/minisql/minisql/internal/data/types"
 	"github.com/minisql/minisql/internal/data/vector"
@@ -18,6 +21,17 @@ type StripeInfo struct {
 	storage.Range
 	Rows int64
 }
+
+// ErrLayoutChanged is about a file that has other stripes or rows than it was described with.
+var ErrLayoutChanged = fault.New(fault.ErrChanged, "the file was changed while it was being read")
+
+// Uncounted stands for the rows of a stripe that only a scan will count. It is the file's only stripe, and one row group.
+const Uncounted = math.MaxInt64
+
+// EndOfRows is the error of a reader that is asked for rows past the end of an Uncounted stripe.
+type EndOfRows struct{ Rows int64 }
+
+func (EndOfRows) Error() string { return "the stripe has no more rows" }
 
 // Groups returns the number of row groups in a stripe. With a stride of 0, the stripe is one.
 func Groups(rows, stride int64) int {

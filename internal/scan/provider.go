@@ -45,7 +45,9 @@ type Options struct {
 	Explaining bool
 	// Last makes the attempt scan, where it would otherwise fail so as to be repeated with a newer index.
 	Last bool
-	Warn func(message string)
+	// CountsRows leaves no file uncounted.
+	CountsRows bool
+	Warn       func(message string)
 	// Deletes, if not nil, is charged for the lists of deleted rows.
 	Deletes *memory.Reservation
 }
@@ -66,7 +68,9 @@ type Provider struct {
 
 // NewProvider returns the provider for one attempt. Its work is counted in the stats.Counters of ctx.
 func NewProvider(ctx context.Context, lake *Lake, options Options) *Provider {
-	indexes := lookup.NewIndexes(ctx, &lake.Env, lookup.Options{NoIndex: options.NoIndex, Explaining: options.Explaining, Last: options.Last, Warn: options.Warn})
+	indexes := lookup.NewIndexes(ctx, &lake.Env, lookup.Options{
+		NoIndex: options.NoIndex, Explaining: options.Explaining, Last: options.Last, CountsRows: options.CountsRows, Warn: options.Warn,
+	})
 	return &Provider{
 		ctx: ctx, lake: lake, options: options, indexes: indexes,
 		registered: map[[3]string]table.Ref{}, deleteMemory: deleteMemory{reservation: options.Deletes},

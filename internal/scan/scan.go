@@ -120,7 +120,7 @@ func (s *Scan) KeepFirst(rows int64) {
 	}
 	for i := range s.splits {
 		sp := &s.splits[i]
-		if sp.file.Deletes != nil {
+		if sp.file.Deletes != nil || sp.file.IsUncounted() {
 			continue // It may give no row at all.
 		}
 		for n, stripe := range sp.stripes {
@@ -153,7 +153,7 @@ func (s *Scan) spareThreads() int {
 // CountRows returns the number of rows that the splits would give, if footers and manifests tell it.
 // The rows then count as matched.
 func (s *Scan) CountRows() (rows int64, known bool) {
-	if !s.givesAllRows() || s.hasDeletes() || s.waitsForKeys {
+	if !s.givesAllRows() || s.hasDeletes() || s.hasUncounted() || s.waitsForKeys {
 		return 0, false
 	}
 	for i := range s.splits {
@@ -168,10 +168,14 @@ func (s *Scan) CountRows() (rows int64, known bool) {
 	return rows, true
 }
 
-// ReadsStripes is false for a scan whose columns are all constant within files without deletes, or of which no row is wanted.
+// ReadsStripes is false for a scan whose columns are all constant within counted files without deletes, or of which no row is wanted.
 func (s *Scan) ReadsStripes() bool {
 	varies := func(column int) bool { return s.node.Columns[column].Varies() }
-	return !s.wantsNoRows && (slices.ContainsFunc(s.order.needed, varies) || s.hasDeletes())
+	return !s.wantsNoRows && (slices.ContainsFunc(s.order.needed, varies) || s.hasDeletes() || s.hasUncounted())
+}
+
+func (s *Scan) hasUncounted() bool {
+	return slices.ContainsFunc(s.splits, func(sp split) bool { return sp.file.IsUncounted() })
 }
 
 // Matches returns the number of rows that have passed the filter so far.

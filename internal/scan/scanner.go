@@ -80,7 +80,7 @@ func (s *Scan) runSplit(ctx context.Context, split int, endGroup func(), out fun
 	r.hints = vector.Resize(r.hints, len(s.order.terms))
 	clear(r.hints)
 	needsFile := r.findColumns()
-	if needsFile || s.deletesOf(r.split.file) != nil {
+	if needsFile || s.deletesOf(r.split.file) != nil || r.split.file.IsUncounted() {
 		return r.readFile()
 	}
 	// Nothing stored is needed, so the row counts are enough.

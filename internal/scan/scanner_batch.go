@@ -23,6 +23,11 @@ func (r *scanner) readBatch(first int64, n int) error {
 	if err := r.ctx.Err(); err != nil {
 		return err
 	}
+	if r.split.file.IsUncounted() {
+		if err := r.checkRowsExist(first, n); err != nil {
+			return err
+		}
+	}
 	rows, anyPass, err := r.filter(first, n)
 	if err != nil || !anyPass {
 		return err
@@ -32,6 +37,15 @@ func (r *scanner) readBatch(first int64, n int) error {
 	}
 	advance(&r.done.rows, &r.split.furthest.rows, int64(r.result.Len), &r.scan.matches)
 	return r.out(&r.result)
+}
+
+// checkRowsExist fails with a format.EndOfRows past the end of an uncounted stripe, even if no column is read.
+func (r *scanner) checkRowsExist(first int64, n int) error {
+	lines, err := r.stripe.Reader(r.split.file.Schema.Line, &r.room)
+	if err != nil {
+		return err
+	}
+	return lines.Read(new(vector.Vector), first, n, []int32{})
 }
 
 // filter returns which of n rows pass, or nil if all do.

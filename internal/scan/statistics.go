@@ -4,7 +4,6 @@ import (
 	"context"
 	"slices"
 
-	"github.com/minisql/minisql/internal/base/fault"
 	"github.com/minisql/minisql/internal/data/prune"
 	"github.com/minisql/minisql/internal/data/types"
 	"github.com/minisql/minisql/internal/format"
@@ -95,7 +94,7 @@ func (l *Lake) checkedTail(ctx context.Context, t *table.Table, f *table.File) (
 // checkLayout catches a change that the file's identity did not show.
 func checkLayout(f *table.File, tail *format.Tail) error {
 	if f.Stride != tail.Stride || f.Schema.Encoded != tail.EncodedSchema || !slices.Equal(f.Stripes, tail.Stripes) {
-		return fault.New(fault.ErrChanged, "the file was changed while it was being read")
+		return format.ErrLayoutChanged
 	}
 	return nil
 }
@@ -115,6 +114,9 @@ func (p *Provider) sampleStatistics(node *plan.Scan) (share float64, isKnown boo
 		all := make([]keptStripe, len(f.Stripes))
 		for number := range all {
 			all[number].number = number
+		}
+		if f.IsUncounted() {
+			continue
 		}
 		rows += f.Rows()
 		for _, stripe := range keptByStatistics(node, f, all, tail) {

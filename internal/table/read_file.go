@@ -24,10 +24,10 @@ func (r *Reader) StoreOf(ref *Ref) storage.Store {
 // Read opens a file and calls read with it and its tail. It fails with fault.ErrChanged unless all
 // that was read is of the version that was listed. Errors name the file.
 func (r *Reader) Read(ctx context.Context, t *Table, f *File, read func(storage.File, *format.Tail) error) error {
-	return r.noteChange(t, f, r.readListed(ctx, t, f, read))
+	return r.noteChange(t, f, r.readListed(ctx, t, f, false, read))
 }
 
-func (r *Reader) readListed(ctx context.Context, t *Table, f *File, read func(storage.File, *format.Tail) error) error {
+func (r *Reader) readListed(ctx context.Context, t *Table, f *File, maySkim bool, read func(storage.File, *format.Tail) error) error {
 	path, counters := t.PathOf(f), stats.From(ctx)
 	settled := f.Unsettled() == 0
 	isText := t.textFormatOf(f) != nil
@@ -45,16 +45,14 @@ func (r *Reader) readListed(ctx context.Context, t *Table, f *File, read func(st
 	identity := f.Identity
 	identity.Size = size
 	tail := r.cachedTail(t, f, identity)
+	readTail := func() (*format.Tail, error) { return format.ReadTail(file, size) }
 	if isText {
-		file = textFile{file, ctx}
+		text := textFile{file, ctx, t, f}
+		file, readTail = text, func() (*format.Tail, error) { return text.readTail(maySkim) }
 	}
 	if tail == nil {
-		if isText {
-			tail, err = t.readTextTail(ctx, f, file)
-		} else {
-			tail, err = format.ReadTail(file, size)
-		}
-		if err == nil && settled {
+		tail, err = readTail()
+		if err == nil && settled && !(Layout{Stripes: tail.Stripes}).IsUncounted() {
 			if err = file.Check(); err == nil {
 				r.tails.Put(path, cachedTail{identity, t.dialectOf(f), isText, tail}, tail.Size())
 			}
@@ -78,21 +76,30 @@ func (r *Reader) readListed(ctx context.Context, t *Table, f *File, read func(st
 }
 
 // Tail returns a file's tail, without opening the file if it is at hand.
-func (r *Reader) Tail(ctx context.Context, t *Table, f *File) (tail *format.Tail, err error) {
+func (r *Reader) Tail(ctx context.Context, t *Table, f *File) (*format.Tail, error) {
+	return r.tail(ctx, t, f, false)
+}
+
+func (r *Reader) tail(ctx context.Context, t *Table, f *File, maySkim bool) (tail *format.Tail, err error) {
 	tail = r.cachedTail(t, f, f.Identity)
 	if tail != nil {
 		tail, err = t.Snapshot.Project(f, tail)
 		return tail, fault.InFile(err, t.PathOf(f))
 	}
-	err = r.Read(ctx, t, f, func(_ storage.File, read *format.Tail) error {
+	err = r.readListed(ctx, t, f, maySkim, func(_ storage.File, read *format.Tail) error {
 		tail = read
 		return nil
 	})
-	return tail, err
+	return tail, r.noteChange(t, f, err)
 }
 
 // Describe fills in the layout of each file that lacks one.
-func (r *Reader) Describe(ctx context.Context, t *Table) error {
+func (r *Reader) Describe(ctx context.Context, t *Table) error { return r.describe(ctx, t, false) }
+
+// Skim is Describe for files that will be scanned whole. It may leave some of them uncounted.
+func (r *Reader) Skim(ctx context.Context, t *Table) error { return r.describe(ctx, t, true) }
+
+func (r *Reader) describe(ctx context.Context, t *Table, maySkim bool) error {
 	var unknown []*File
 	for _, f := range t.Files {
 		if f.Schema == nil {
@@ -105,7 +112,7 @@ func (r *Reader) Describe(ctx context.Context, t *Table) error {
 	}
 	err := work.Each(ctx, len(unknown), workers, func(i int) error {
 		f := unknown[i]
-		tail, err := r.Tail(ctx, t, f)
+		tail, err := r.tail(ctx, t, f, maySkim)
 		if err != nil {
 			return err
 		}
@@ -128,20 +135,23 @@ func (r *Reader) Describe(ctx context.Context, t *Table) error {
 // noColumns is the schema of an empty file that declares no types.
 var noColumns = &format.Schema{Root: &format.Column{Type: &types.Type{Kind: types.Struct}}}
 
-// ParseSchema returns the one shared schema with the given encoded form.
+// ParseSchema returns the shared schema with the given encoded form.
 func (r *Reader) ParseSchema(encoded string) (*format.Schema, error) {
 	if encoded == "" {
 		return noColumns, nil
 	}
-	if known, ok := r.schemas.Load(encoded); ok {
-		return known.(*format.Schema), nil
+	r.parsing.Lock()
+	defer r.parsing.Unlock()
+	if known, isKnown := r.schemas.Get(encoded); isKnown {
+		return known, nil
 	}
 	schema, err := format.ParseSchema(strings.Clone(encoded))
 	if err != nil {
 		return nil, err
 	}
-	shared, _ := r.schemas.LoadOrStore(schema.Encoded, schema)
-	return shared.(*format.Schema), nil
+	const parsedPerEncodedByte = 16
+	r.schemas.Put(schema.Encoded, schema, parsedPerEncodedByte*len(encoded))
+	return schema, nil
 }
 
 // cachedTail is a parsed tail that is kept across statements. It serves only the identity that it was read under.

@@ -8,6 +8,7 @@ import (
 
 	"github.com/minisql/minisql/internal/base/fault"
 	"github.com/minisql/minisql/internal/base/memory"
+	"github.com/minisql/minisql/internal/format"
 	"github.com/minisql/minisql/internal/storage"
 )
 
@@ -16,6 +17,7 @@ const (
 	metadataCacheSize = 64 << 20
 	tailCacheSize     = 32 << 20
 	tableCacheSize    = 128 << 20 // with all that is derived from the tables
+	schemaCacheSize   = 64 << 20
 	pathCacheSize     = 1 << 20
 )
 
@@ -35,7 +37,9 @@ type Reader struct {
 	plainAncestors *memory.Cache[string, storage.Identity]
 	// remoteKinds has, by path, the kinds of the remote tables with a LogFolder or a ReadAhead, which saves them rounds of requests.
 	remoteKinds *memory.Cache[string, Kind]
-	schemas     sync.Map // *format.Schema by its encoded form, so that files with one schema share a pointer
+	// schemas are by their encoded forms, so that files with one schema share a pointer, and the work that depends on it.
+	schemas *memory.Cache[string, *format.Schema]
+	parsing sync.Mutex
 }
 
 // NewReader returns a reader of the tables in a store. It knows that the warehouse, a resolved path, is in no table.
@@ -47,6 +51,7 @@ func NewReader(store storage.Store, warehouse string, threads int) *Reader {
 		warehouse:      warehouse,
 		tails:          memory.NewCache[string, cachedTail](tailCacheSize),
 		tables:         memory.NewCache[tableKey, *cachedTable](tableCacheSize),
+		schemas:        memory.NewCache[string, *format.Schema](schemaCacheSize),
 		staleFolders:   memory.NewCache[indexedFolder, any](pathCacheSize),
 		remoteKinds:    memory.NewCache[string, Kind](pathCacheSize),
 		plainAncestors: memory.NewCache[string, storage.Identity](pathCacheSize),

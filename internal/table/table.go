@@ -1,6 +1,7 @@
 package table
 
 import (
+	"context"
 	"fmt"
 	"slices"
 	"strings"
@@ -72,7 +73,7 @@ func (t *Table) MayRefuse(f *File) bool {
 // PathOf returns the full path of one of the table's files.
 func (t *Table) PathOf(f *File) string { return storage.PathIn(t.Path, f.Path) }
 
-// Rows returns those of the files, deleted ones too. Until they are described, their metadata gives them.
+// Rows returns those of the files for a plan, deleted ones too. Until they are described, their metadata gives them.
 // It is the same for a table that is Deferred, so that no index changes a plan. If that cannot be listed, its scan will say why.
 func (t *Table) Rows() (rows int64) {
 	if t.Deferred != nil {
@@ -87,7 +88,7 @@ func (t *Table) Rows() (rows int64) {
 		t = listed
 	}
 	for _, f := range t.Files {
-		rows += f.Rows()
+		rows += f.estimatedRows()
 	}
 	return rows
 }
@@ -140,6 +141,22 @@ type Layout struct {
 	Schema  *format.Schema
 	Stripes []format.StripeInfo
 	Stride  int64
+	// Restarts, if set, fetches the points at which a compressed text file can be entered. It gives nil if it cannot.
+	Restarts func(context.Context) []byte
+}
+
+// IsUncounted reports whether the file has only been skimmed.
+func (l Layout) IsUncounted() bool {
+	return len(l.Stripes) == 1 && l.Stripes[0].Rows == format.Uncounted
+}
+
+// estimatedRows is the same whether or not the file has been counted, so that no index changes a plan.
+func (f *File) estimatedRows() int64 {
+	const storedBytesOfLine = 16
+	if f.Schema != nil && f.Schema.MayBeUncounted {
+		return f.Size / storedBytesOfLine
+	}
+	return f.Rows()
 }
 
 // Rows returns the number of rows in the file.

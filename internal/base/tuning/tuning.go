@@ -16,6 +16,8 @@ type Thresholds struct {
 	BatchRows, BatchBytes int
 	// TextBlockBytes is the size of a block of a text file. A compressed file has row groups of TextGroupRows instead.
 	TextBlockBytes, TextGroupRows int
+	// RestartBytes is the least stored size between two points at which an index can enter a file of gzip.
+	RestartBytes int64
 	// PartialBytes is the size at which a worker hands over its groups and starts afresh.
 	PartialBytes int
 	// DistinctPairs is how many values count(DISTINCT) collects before it first drops their repeats.
@@ -55,6 +57,7 @@ var defaults = Thresholds{
 	BatchBytes:        4 << 20,
 	TextBlockBytes:    1 << 20,
 	TextGroupRows:     8192,
+	RestartBytes:      512 << 10,
 	PartialBytes:      4 << 20,
 	DistinctPairs:     1 << 19,
 	FreeKeys:          512,

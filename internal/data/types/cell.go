@@ -36,6 +36,8 @@ type CellForms struct {
 	HasDecimal bool `json:"decimal,omitempty"`
 	HasClock   bool `json:"clock,omitempty"`
 	HasRounded bool `json:"rounded,omitempty"`
+	// HasNonInteger says that some cell is not an integer as it is printed, such as 007.
+	HasNonInteger bool `json:"nonInteger,omitempty"`
 	// Whole and Scale are the most digits before and after the point.
 	Whole int `json:"whole,omitempty"`
 	Scale int `json:"scale,omitempty"`
@@ -46,13 +48,20 @@ func (f *CellForms) Merge(other CellForms) {
 	f.HasDecimal = f.HasDecimal || other.HasDecimal
 	f.HasClock = f.HasClock || other.HasClock
 	f.HasRounded = f.HasRounded || other.HasRounded
+	f.HasNonInteger = f.HasNonInteger || other.HasNonInteger
 	f.Whole = max(f.Whole, other.Whole)
 	f.Scale = max(f.Scale, other.Scale)
 }
 
-// Add takes in a cell.
+func isPrintedInteger(cell string) bool {
+	digits := strings.TrimPrefix(cell, "-")
+	return cell == "0" || digits != "" && digits[0] != '0' && len(digits) <= MaxPrecision && AllDigits(digits)
+}
+
+// Add takes in a cell that is not NULL.
 func (f *CellForms) Add(cell string) {
 	const bigintDigits = 18
+	f.HasNonInteger = f.HasNonInteger || !isPrintedInteger(cell)
 	switch {
 	case cell == "" || cell[0] > '9':
 	case len(cell) <= bigintDigits && AllDigits(cell):
@@ -71,7 +80,7 @@ func (f *CellForms) Add(cell string) {
 
 // TypeOf returns the type of a column with the cells so far.
 func (f *CellForms) TypeOf(column ListColumn) *Type {
-	key := &Key{Lists: []ListColumn{column}, Number: Of(BigInt), Time: Of(Date), HasRounded: f.HasRounded}
+	key := &Key{Lists: []ListColumn{column}, Number: Of(BigInt), Time: Of(Date), HasRounded: f.HasRounded, AreIntegers: !f.HasNonInteger}
 	if f.HasDecimal {
 		key.Number = DecimalOf(f.Whole+f.Scale, f.Scale)
 	}

@@ -10,10 +10,12 @@ type Key struct {
 	Number, Time *Type
 	// Spellings has, by value, the names of the folders that are not Name=value, as with an escape.
 	Spellings map[string]string
-	// Lists is set for the cells of key lists, which have only Number, Time and HasRounded besides.
+	// Lists is set for the cells of key lists, which have only Number, Time and the fields below besides.
 	Lists []ListColumn
 	// HasRounded says that IsRoundedCell is true of one of the cells.
 	HasRounded bool
+	// AreIntegers says that each cell of one column is an integer as it is printed, so that a number has one text there.
+	AreIntegers bool
 }
 
 // Folder returns the name of a folder with the given value.

@@ -79,7 +79,9 @@ func (r Row) addTo(forms []types.CellForms) []types.CellForms {
 		if i == len(forms) {
 			forms = append(forms, types.CellForms{})
 		}
-		forms[i].Add(c.text)
+		if c.filled {
+			forms[i].Add(c.text)
+		}
 	}
 	return forms
 }

@@ -97,7 +97,11 @@ type csvRows struct {
 }
 
 func (r *csvRows) open(source io.Reader, d *description, size int) error {
-	*r = csvRows{cursor: d.Table.Rows(source, size, d.Table.HeaderLine), rows: r.rows[:0]}
+	headerLine := 0
+	if d.IsStream {
+		headerLine = d.Table.HeaderLine
+	}
+	*r = csvRows{cursor: d.Table.Rows(source, size, headerLine), rows: r.rows[:0]}
 	return nil
 }
 
@@ -116,7 +120,7 @@ func (r *csvRows) load(first int64, n int, room *format.Room) error {
 		row, err := r.cursor.Next()
 		switch {
 		case errors.Is(err, io.EOF):
-			return errFewerRows
+			return format.ErrLayoutChanged
 		case err != nil:
 			return err
 		case r.first < first:

@@ -15,6 +15,10 @@ import (
 
 const mostRowBytes = 64 << 20
 
+func errLongRow(line int64) error {
+	return fault.New(fault.ErrLimit, "line %d: the row is over the limit of %d MiB", line, mostRowBytes>>20)
+}
+
 // pass is one reading of a whole file.
 type pass struct {
 	description
@@ -25,6 +29,15 @@ type pass struct {
 	blocks       []format.StripeInfo
 	linesBefore  []int64
 	rows         int64
+	// atBlock, if set, is called at the start of each block that has rows.
+	atBlock func()
+}
+
+func newPass(file format.TextFile, content *content) *pass {
+	file.IsGrowing = sync.OnceValue(file.IsGrowing)
+	p := &pass{file: file, content: content, offset: content.start, line: 1}
+	p.Dialect, p.IsStream = file.Dialect, content.isCompressed || content.isUTF16
+	return p
 }
 
 // Describe implements format.Sequential.
@@ -36,9 +49,7 @@ func (f *Format) Describe(ctx context.Context, file format.TextFile) (*format.Ta
 	if !content.isCompressed && isNamedCompressed(file.Name) {
 		return nil, fault.New(fault.ErrCorrupt, "the file is named as a compressed one, but is not in gzip, zstd or bzip2")
 	}
-	file.IsGrowing = sync.OnceValue(file.IsGrowing)
-	p := &pass{file: file, content: content, offset: content.start, line: 1}
-	p.Dialect, p.IsStream = file.Dialect, content.isCompressed || content.isUTF16
+	p := newPass(file, content)
 	if err := f.describe(ctx, p); err != nil {
 		return nil, err
 	}
@@ -62,6 +73,9 @@ func (f *Format) Describe(ctx context.Context, file format.TextFile) (*format.Ta
 
 // addBlock takes the next bytes of the content, in which so many lines end.
 func (p *pass) addBlock(length, rows, lines int64) {
+	if rows > 0 && p.atBlock != nil {
+		p.atBlock()
+	}
 	if rows > 0 && !p.IsStream {
 		p.blocks = append(p.blocks, format.StripeInfo{Range: storage.Range{Offset: p.offset, Length: length}, Rows: rows})
 		p.linesBefore = append(p.linesBefore, p.line-1)
@@ -83,7 +97,7 @@ func (p *pass) eachBlock(ctx context.Context, take rowTaker) (err error) {
 	data := (*buffer)[:0]
 	for isLast := false; !isLast; {
 		if len(data) > mostRowBytes {
-			return fault.New(fault.ErrLimit, "line %d: the row is over the limit of %d MiB", p.line, mostRowBytes>>20)
+			return errLongRow(p.line)
 		}
 		// A long row doubles, so that it is not checked again for each small part.
 		more := max(blockBytes-len(data), min(len(data), mostRowBytes+1-len(data)))

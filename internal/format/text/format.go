@@ -101,7 +101,9 @@ func (f *Format) ParseSchema(encoded string) (*format.Schema, error) {
 	}
 	line := &format.Column{Type: types.Of(types.BigInt), Text: lineNumber{}}
 	hasOwnNames := d.Shape != nil || d.Table != nil && d.Dialect.Header != format.HeaderAbsent
-	return &format.Schema{Root: root, Encoded: encoded, Dialect: d.Dialect, Line: line, HasOwnNames: hasOwnNames}, nil
+	schema := &format.Schema{Root: root, Encoded: encoded, Dialect: d.Dialect, Line: line, HasOwnNames: hasOwnNames}
+	schema.MayBeUncounted = d.IsStream && f.canSkim(d.Dialect)
+	return schema, nil
 }
 
 // Present implements format.Sequential.

@@ -65,17 +65,22 @@ type content struct {
 }
 
 // openContent tells the codec by the file's first bytes.
-func openContent(file format.File, size int64) (*content, error) {
-	const readSize, longestMagic = 1 << 20, 10
+func openContent(file format.File, size int64) (*content, error) { return openAs(file, size, nil) }
+
+// openAs is openContent with a codec of the caller's, unless that is nil.
+func openAs(file format.File, size int64, open codec) (*content, error) {
+	const readSize = 1 << 20
 	stored := &fileReader{file: file, end: size}
 	buffered := bufio.NewReaderSize(stored, int(min(size, readSize)))
 	magic, _ := buffered.Peek(longestMagic) // a file may be shorter
 	if stored.err != nil {
 		return nil, stored.err
 	}
-	c := new(content)
-	if open := codecOf(magic); open != nil {
-		c.isCompressed = true
+	if open == nil {
+		open = codecOf(magic)
+	}
+	c := &content{isCompressed: open != nil}
+	if c.isCompressed {
 		buffered = bufio.NewReader(&unpacker{open: open, packed: buffered, stored: stored})
 	}
 	mark, err := buffered.Peek(len(byteOrderMark))
@@ -95,20 +100,33 @@ func openContent(file format.File, size int64) (*content, error) {
 	return c, nil
 }
 
-type codec func(packed *bufio.Reader) (io.Reader, error)
+// codec unpacks what packed reads from stored.
+type codec func(packed *bufio.Reader, stored *fileReader) (io.Reader, error)
+
+const longestMagic = 10
+
+func readMagic(file format.File, size int64) ([]byte, error) {
+	magic := make([]byte, min(size, longestMagic))
+	if size == 0 {
+		return magic, nil
+	}
+	return magic, file.ReadAt(magic, 0)
+}
+
+func isGzip(magic []byte) bool { return bytes.HasPrefix(magic, []byte("\x1f\x8b")) }
 
 func codecOf(magic []byte) codec {
 	has := func(at int, part string) bool { return at <= len(magic) && bytes.HasPrefix(magic[at:], []byte(part)) }
 	switch {
-	case has(0, "\x1f\x8b"):
-		return func(packed *bufio.Reader) (io.Reader, error) { return gzip.NewReader(packed) }
+	case isGzip(magic):
+		return func(packed *bufio.Reader, _ *fileReader) (io.Reader, error) { return gzip.NewReader(packed) }
 	case has(0, "\x28\xb5\x2f\xfd"), has(1, "\x2a\x4d\x18") && magic[0]>>4 == 5: // the second begins a skippable frame
-		return func(packed *bufio.Reader) (io.Reader, error) {
+		return func(packed *bufio.Reader, _ *fileReader) (io.Reader, error) {
 			// On one goroutine, the decoder holds nothing that needs a Close.
 			return zstd.NewReader(packed, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(mostWindow))
 		}
 	case has(0, "BZh") && (has(4, "1AY&SY") || has(4, "\x17rE8P\x90")): // a block, or the end
-		return func(packed *bufio.Reader) (io.Reader, error) { return bzip2.NewReader(packed), nil }
+		return func(packed *bufio.Reader, _ *fileReader) (io.Reader, error) { return bzip2.NewReader(packed), nil }
 	default:
 		return nil
 	}
@@ -126,7 +144,7 @@ type unpacker struct {
 
 func (u *unpacker) Read(p []byte) (n int, err error) {
 	if u.unpacked == nil && u.err == nil {
-		u.unpacked, u.err = u.open(u.packed)
+		u.unpacked, u.err = u.open(u.packed, u.stored)
 	}
 	if u.err == nil {
 		n, u.err = u.unpacked.Read(p)

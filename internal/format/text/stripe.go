@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io"
 	"slices"
+	"sort"
 	"strings"
 	"sync"
 	"unicode/utf8"
@@ -18,7 +19,7 @@ import (
 
 // rowReader moves forward through the rows of a block, a batch at a time. It keeps its buffers for the next block.
 type rowReader interface {
-	// open starts on a block. size is how much to read at a time.
+	// open starts on a block or, if d.IsStream, on a whole file. size is how much to read at a time.
 	open(source io.Reader, d *description, size int) error
 	// load makes n rows the batch. first is not before that of the last call.
 	load(first int64, n int, room *format.Room) error
@@ -40,14 +41,21 @@ type stripe struct {
 	first int64
 	n     int
 	all   []int32
+
+	// entered is the point from which rows reads a stream. It is zero at the stream's start.
+	entered     restartHead
+	restarts    []restart
+	hasRestarts bool
 }
 
 const unopened = -1
 
+// streamSize is how much of a stream is unpacked at a time.
+const streamSize = 256 << 10
+
 func (s *stripe) open() error {
-	const streamSize = 256 << 10
 	block := s.blocks[s.number]
-	s.first, s.n = 0, 0
+	s.first, s.n, s.entered = 0, 0, restartHead{}
 	if !s.IsStream {
 		// One byte more shows the end in the same read.
 		return s.rows.open(&fileReader{file: s.file, offset: block.Offset, end: block.End()}, s.description, int(block.Length)+1)
@@ -57,20 +65,66 @@ func (s *stripe) open() error {
 		s.first = unopened
 		return err
 	}
-	return s.rows.open(content, s.description, streamSize)
+	err = s.rows.open(content, s.description, streamSize)
+	if block.Rows == format.Uncounted {
+		s.rows.(*lineRows).isGrowing = s.file.(format.TextSource).IsGrowing
+	}
+	return err
+}
+
+// enter goes on from a restart point.
+func (s *stripe) enter(point *restart) error {
+	s.first, s.n, s.entered = unopened, 0, point.restartHead
+	content, err := point.open(s.file, s.blocks[s.number].Length)
+	if err != nil {
+		return err
+	}
+	asBlock := *s.description
+	asBlock.IsStream = false
+	return s.rows.open(content, &asBlock, streamSize)
+}
+
+// restartBetween returns the last point after one row and not after another, or nil.
+func (s *stripe) restartBetween(from, to int64) *restart {
+	source, isSource := s.file.(format.TextSource)
+	if from >= to || !s.IsStream || !isSource {
+		return nil
+	}
+	if !s.hasRestarts {
+		s.restarts, s.hasRestarts = decodeRestarts(source.Restarts()), true
+	}
+	after := sort.Search(len(s.restarts), func(i int) bool { return s.restarts[i].Rows > to })
+	if after == 0 || s.restarts[after-1].Rows <= from {
+		return nil
+	}
+	return &s.restarts[after-1]
+}
+
+// seek brings the reader to a row, or to one before it.
+func (s *stripe) seek(row int64) error {
+	mustOpen := s.first == unopened || row < s.first
+	reached := s.first + int64(s.n)
+	if mustOpen {
+		reached = 0
+	}
+	if point := s.restartBetween(reached, row); point != nil {
+		return s.enter(point)
+	}
+	if mustOpen {
+		return s.open()
+	}
+	return nil
 }
 
 func (s *stripe) load(first int64, n int, room *format.Room) error {
 	if first == s.first && n == s.n {
 		return nil
 	}
-	if s.first == unopened || first < s.first {
-		if err := s.open(); err != nil {
-			return err
-		}
+	if err := s.seek(first); err != nil {
+		return err
 	}
 	s.first, s.n = first, 0
-	if err := s.rows.load(first, n, room); err != nil {
+	if err := s.rows.load(first-s.entered.Rows, n, room); err != nil {
 		return err
 	}
 	s.n = n
@@ -79,7 +133,7 @@ func (s *stripe) load(first int64, n int, room *format.Room) error {
 
 func (s *stripe) lineOf(row int32) (int64, error) {
 	before, err := s.linesBeforeBlock(s.file, s.number)
-	return 1 + before + s.rows.linesBefore(row), err
+	return 1 + before + s.entered.Lines + s.rows.linesBefore(row), err
 }
 
 func (*stripe) GroupBounds(int, *format.Column) (prune.Bounds, error) { return prune.Bounds{}, nil }

@@ -1,11 +1,11 @@
 package text
 
 import (
+	"bytes"
 	"errors"
 	"io"
 	"slices"
 
-	"github.com/minisql/minisql/internal/base/fault"
 	"github.com/minisql/minisql/internal/format"
 )
 
@@ -32,6 +32,8 @@ type window struct {
 	// lines is how many have ended before the position counted.
 	lines   int64
 	counted int
+	// isGrowing is set if no pass has counted the rows, which are then lines.
+	isGrowing func() bool
 }
 
 func (w *window) reset(source io.Reader, size int, split splitter) {
@@ -43,8 +45,6 @@ func (w *window) reset(source io.Reader, size int, split splitter) {
 }
 
 func (w *window) row(inBatch int32) []byte { return w.rows[inBatch].in(w.data) }
-
-var errFewerRows = fault.New(fault.ErrChanged, "the file was changed while it was being read")
 
 func (w *window) load(first int64, n int, room *format.Room) error {
 	passed := int(min(first-w.first, int64(len(w.rows))))
@@ -59,7 +59,7 @@ func (w *window) load(first int64, n int, room *format.Room) error {
 		case isWhole:
 			w.rows = append(w.rows, row)
 		case w.isLast || len(w.data)-next > mostRowBytes:
-			return errFewerRows
+			return w.whyNoRow()
 		case len(w.rows) > 0 && !room.Has(next-w.rows[0].start):
 			return format.ErrNoRoom
 		default:
@@ -72,6 +72,18 @@ func (w *window) load(first int64, n int, room *format.Room) error {
 		return format.ErrNoRoom
 	}
 	return nil
+}
+
+func (w *window) whyNoRow() error {
+	rows := w.first + int64(len(w.rows))
+	switch {
+	case w.isGrowing == nil:
+		return format.ErrLayoutChanged
+	case w.isLast:
+		return format.EndOfRows{Rows: rows}
+	default:
+		return errLongRow(rows + 1)
+	}
 }
 
 // readMore first drops the bytes before the batch.
@@ -90,9 +102,16 @@ func (w *window) readMore() error {
 	}
 	var err error
 	// A long row doubles, so that it is not split again for each small part.
-	w.data, w.isLast, err = appendRead(w.data, w.source, max(w.size, len(w.data)-w.next))
-	if errors.Is(err, errCut) {
+	partial := len(w.data) - w.next
+	w.data, w.isLast, err = appendRead(w.data, w.source, max(w.size, min(partial, mostRowBytes+1-partial)))
+	isCut := errors.Is(err, errCut)
+	if w.isGrowing == nil && isCut {
 		w.isLast = true // the rows that were counted while it grew may all be there
+		return nil
+	}
+	endsInLine := w.isLast && len(w.data) > w.next && w.data[len(w.data)-1] != '\n'
+	if w.isGrowing != nil && (isCut || endsInLine) && w.isGrowing() {
+		w.data, w.isLast = w.data[:bytes.LastIndexByte(w.data, '\n')+1], true
 		return nil
 	}
 	return err

@@ -124,7 +124,10 @@ func (b *build) addPending() error {
 	if files.totalRows > 0 {
 		b.progress(b.definition.Name, 0, files.totalRows)
 	}
-	return work.InOrder(b.ctx, len(tasks), b.lake.WorkersFor(b.table.Path), runTask, files.add)
+	if err := work.InOrder(b.ctx, len(tasks), b.lake.WorkersFor(b.table.Path), runTask, files.add); err != nil {
+		return err
+	}
+	return b.addRestarts()
 }
 
 // protect leaves the index of a build that reads no table, such as a rename, with the readers that it has.

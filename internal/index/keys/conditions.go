@@ -107,6 +107,9 @@ func beforeCast(c index.Condition) (_ index.Condition, isExact bool) {
 		return inner, to.Length == 0
 	case c.Needles != nil:
 		return c, false
+	case integerCellsIn(c.Value) != nil && c.Type.IsExact() && c.Type.Scale == 0:
+		inner.Type, inner.Values = types.Of(types.Varchar), printed(c.Type, c.Values)
+		return inner, true
 	case from.IsExact() && to.IsExact():
 		wide, narrow := to.AsDecimal(), from.AsDecimal()
 		holdsAll := wide.Scale >= narrow.Scale && wide.Precision-wide.Scale >= narrow.Precision-narrow.Scale
@@ -122,6 +125,26 @@ func beforeCast(c index.Condition) (_ index.Condition, isExact bool) {
 	default:
 		return c, false
 	}
+}
+
+// integerCellsIn returns the column of CSV that e reads as numbers, if each of those has only one text there. Otherwise it returns nil.
+func integerCellsIn(e *expr.Expr) *expr.Expr {
+	if !e.IsCall("cast") && !e.IsCall("try_cast") {
+		return nil
+	}
+	cells := e.Args[0]
+	if cells.Op != expr.OpColumn || !cells.Type.IsCell() || !cells.Type.Key.AreIntegers || !e.Type.Equal(cells.Type.Key.Number) {
+		return nil
+	}
+	return cells
+}
+
+func printed(t *types.Type, numbers []types.Value) []types.Value {
+	texts := make([]types.Value, len(numbers))
+	for i, number := range numbers {
+		texts[i].Text = string(types.AppendText(nil, t, number))
+	}
+	return texts
 }
 
 // printedAs returns the numbers of an exact type whose texts are given. As in Narrow, a file may hold one wider than its type.

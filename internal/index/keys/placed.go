@@ -48,6 +48,9 @@ func (p *Placed) Holds(operand *expr.Expr) bool {
 	if array, body := operand.AsSomeElement(); array != nil {
 		return p.holds(index.ElementsOf(array).Then(body.Operand()))
 	}
+	if cells := integerCellsIn(operand.Operand()); cells != nil && p.holds(index.Subject{Value: cells}) {
+		return true
+	}
 	return p.holds(index.Subject{Value: operand.Operand()})
 }
 

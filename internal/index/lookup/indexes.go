@@ -25,7 +25,9 @@ type Options struct {
 	Explaining bool
 	// Last makes the attempt scan, where it would otherwise fail so as to be repeated with a newer index.
 	Last bool
-	Warn func(message string)
+	// CountsRows leaves no file uncounted.
+	CountsRows bool
+	Warn       func(message string)
 }
 
 // Indexes are the indexes and declarations as one attempt at a statement sees them. The registry is read

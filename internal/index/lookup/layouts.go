@@ -1,6 +1,7 @@
 package lookup
 
 import (
+	"context"
 	"strings"
 
 	"github.com/minisql/minisql/hindex"
@@ -25,7 +26,7 @@ func (x *Indexes) FindLayouts(t *table.Table, named map[string]bool) error {
 		entries = namedFirst(x.entriesOn(t), named)
 	}
 	left := countUndescribed(t)
-	redundant := 0
+	redundant, consulted := 0, 0
 	for _, entry := range entries {
 		if left == 0 || redundant == mostRedundantIndexes || left*recordsPerOpen < len(t.Files) {
 			break
@@ -37,6 +38,7 @@ func (x *Indexes) FindLayouts(t *table.Table, named map[string]bool) error {
 		if err := x.takeLayoutsFrom(entry, t); err != nil {
 			return err
 		}
+		consulted++
 		redundant++
 		stillLeft := countUndescribed(t)
 		if stillLeft < left {
@@ -44,7 +46,11 @@ func (x *Indexes) FindLayouts(t *table.Table, named map[string]bool) error {
 			redundant = 0
 		}
 	}
-	return x.env.Tables.Describe(x.ctx, t)
+	// An index serves a file only if that is cut into the same stripes and row groups.
+	if consulted < len(entries) || x.options.CountsRows {
+		return x.env.Tables.Describe(x.ctx, t)
+	}
+	return x.env.Tables.Skim(x.ctx, t)
 }
 
 func namedFirst(entries []*hindex.Entry, named map[string]bool) []*hindex.Entry {
@@ -73,12 +79,20 @@ func (x *Indexes) takeLayoutsFrom(entry *hindex.Entry, t *table.Table) error {
 	if err != nil {
 		return x.skipUnreadable(entry, err)
 	}
-	x.env.TakeLayouts(t, &entry.Definition, ix.Files)
+	x.env.takeLayouts(t, &entry.Definition, ix.Files, func(f *table.File, record *hindex.File) {
+		if f.NeedsRestarts(x.ctx) {
+			f.Restarts = func(ctx context.Context) []byte { return x.env.Indexes.Restarts(ctx, entry, record) }
+		}
+	})
 	return nil
 }
 
 // TakeLayouts describes those of a table's files that an index knows, unchanged.
 func (e *Env) TakeLayouts(t *table.Table, d *hindex.Definition, indexed []*hindex.File) {
+	e.takeLayouts(t, d, indexed, func(*table.File, *hindex.File) {})
+}
+
+func (e *Env) takeLayouts(t *table.Table, d *hindex.Definition, indexed []*hindex.File, took func(*table.File, *hindex.File)) {
 	var schema *format.Schema
 	EachWithRecords(t, indexed, func(i int, records []*hindex.File) {
 		f := t.Files[i]
@@ -92,6 +106,7 @@ func (e *Env) TakeLayouts(t *table.Table, d *hindex.Definition, indexed []*hinde
 			}
 			if schema != nil && t.CanHave(f, schema) {
 				f.Layout = table.Layout{Schema: schema, Stripes: record.Stripes, Stride: record.Stride}
+				took(f, record)
 			}
 		}
 	})
