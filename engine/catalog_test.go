@@ -188,13 +188,13 @@ func TestWhatACatalogHasButWeCannotReadIsRefusedByName(t *testing.T) {
 	view.Type = "VIRTUAL_VIEW"
 	ofTrino := l.record("of_trino", "t")
 	ofTrino.Parameters = map[string]string{"presto_view": "true"}
-	text.SerDe = "org.apache.hadoop.hive.serde2.OpenCSVSerde"
+	text.SerDe = "org.apache.hadoop.hive.serde2.RegexSerDe"
 	delta.Parameters = map[string]string{"spark.sql.sources.provider": "delta"}
 	for _, record := range []hivetable.Table{view, ofTrino, text, delta} {
 		l.AddTable(record)
 	}
 	l.wantError("SELECT * FROM crm.a_view", ErrUnsupported, "hive.crm.a_view", "view")
-	l.wantError("SELECT count(*) FROM crm.text", ErrUnsupported, "OpenCSVSerde")
+	l.wantError("SELECT count(*) FROM crm.text", ErrUnsupported, "RegexSerDe")
 	l.wantError("SELECT * FROM crm.delta", ErrCorrupt, "Delta")
 	l.want("SELECT table_name, column_name FROM information_schema.columns WHERE table_schema = 'crm' AND table_name <> 'delta'", "a_view|id", "text|id")
 
@@ -202,7 +202,7 @@ func TestWhatACatalogHasButWeCannotReadIsRefusedByName(t *testing.T) {
 	l.AddPartition("crm", "mixed", l.path("t"), "1")
 	l.PutPartition("crm", "mixed", hivetable.Partition{Values: []string{"2"}, Storage: text.Storage})
 	l.want("SELECT id FROM crm.mixed WHERE k % 2 = 1", "1")
-	l.wantError("SELECT id FROM crm.mixed", ErrUnsupported, "k=2", "OpenCSVSerde")
+	l.wantError("SELECT id FROM crm.mixed", ErrUnsupported, "k=2", "RegexSerDe")
 	l.AddPartition("crm", "mixed", l.path("unmounted"), "3")
 	l.want("SHOW PARTITIONS FROM crm.mixed", "1", "2", "3")
 }

@@ -24,6 +24,7 @@ import catalog_spark
 import catalog_spark_helpers
 import catalog_spark_tables
 import catalog_tables
+import catalog_text
 from catalog_client import Minisql, expect
 from catalog_glue import GlueTables
 from catalog_iceberg import IcebergTables
@@ -74,6 +75,7 @@ def check_metastore(runner: Runner) -> None:
         tables = SparkTables(spark, server)
         runner.run("metastore, Hive", server, tables, catalog_hive.CHECKS)
         runner.run("metastore, Spark", server, tables, catalog_spark_tables.CHECKS)
+        runner.run("metastore, text", server, tables, catalog_text.CHECKS)
         runner.run("metastore, contrib/spark", server, tables, catalog_spark_helpers.CHECKS)
         with catalog_servers.glue() as other:
             runner.run("metastore and Glue", server, (tables, other), [join_of_two_catalogs_and_a_path])

@@ -36,7 +36,8 @@ class HiveTables(Tables, Protocol):
 
     def create_view(self, name: str) -> None: ...
 
-    def create_text_table(self, name: str) -> None: ...
+    def create_text_table(self, name: str) -> None:
+        """Make a table of Hive's plain text, with the id 1."""
 
 
 def catalog_decides_the_partitions(minisql: Minisql, tables: HiveTables) -> None:
@@ -70,16 +71,20 @@ def null_and_escaped_partition_values(minisql: Minisql, tables: HiveTables) -> N
     expect(minisql.ids(table, "k <> 'ab'"), list(range(1, len(ODD_VALUES) - 1)))
 
 
-def view_and_text_table_are_refused(minisql: Minisql, tables: HiveTables) -> None:
+def view_is_refused(minisql: Minisql, tables: HiveTables) -> None:
     tables.create_view("recent")
     minisql.expect_refusal(f"SELECT * FROM {tables.schema}.recent", "recent", "is a view")
+
+
+def text_table(minisql: Minisql, tables: HiveTables) -> None:
     tables.create_text_table("lines")
-    minisql.expect_refusal(f"SELECT * FROM {tables.schema}.lines", "lines", "LazySimpleSerDe")
+    expect(minisql.ids(f"{tables.schema}.lines"), [1])
 
 
 CHECKS = [
     catalog_decides_the_partitions,
     null_and_escaped_partition_values,
-    view_and_text_table_are_refused,
+    view_is_refused,
+    text_table,
     *catalog_tables.CHECKS,
 ]

@@ -91,4 +91,4 @@ class SparkTables:
         self.run(f"CREATE VIEW {name} AS SELECT 1 AS id")
 
     def create_text_table(self, name: str) -> None:
-        self.run(f"CREATE TABLE {name} (id bigint) STORED AS TEXTFILE")
+        self.run(f"CREATE TABLE {name} (id bigint) STORED AS TEXTFILE", f"INSERT INTO {name} VALUES (1)")

@@ -15,11 +15,13 @@ func dialectOf(s *parse.CreateTable, declaration *table.Declaration) (d format.D
 	if s.Format != nil && format.SequentialNamed(s.Format.Text) != nil {
 		d.Format = s.Format.Text
 	}
-	if d.Format != "CSV" && (s.Header != nil || s.Separator != nil) {
-		return d, fault.New(fault.ErrInvalid, "header and separator need format = 'CSV'")
-	}
-	if d.Format == "TEXTFILE" && len(declaration.Columns) != 1 {
-		return d, fault.New(fault.ErrInvalid, "a TEXTFILE table has one column, for the whole line; to split lines, use format = 'CSV' with a separator")
+	switch {
+	case d.Format != "CSV" && s.Header != nil:
+		return d, fault.New(fault.ErrInvalid, "header needs format = 'CSV'")
+	case d.Format != "CSV" && d.Format != "TEXTFILE" && s.Separator != nil:
+		return d, fault.New(fault.ErrInvalid, "separator needs format = 'CSV' or 'TEXTFILE'")
+	case d.Format == "TEXTFILE" && (len(declaration.Columns) != 1 || s.Separator != nil):
+		return hiveTextFile(s.Separator)
 	}
 	if s.Header != nil {
 		d.Header = format.HeaderAbsent
@@ -30,9 +32,25 @@ func dialectOf(s *parse.CreateTable, declaration *table.Declaration) (d format.D
 	if s.Separator == nil {
 		return d, nil
 	}
-	d.Separator = strings.Replace(s.Separator.Text, `\t`, "\t", 1)
+	d.Separator = withTab(s.Separator.Text)
 	if utf8.RuneCountInString(d.Separator) != 1 || strings.ContainsAny(d.Separator, "\"\r\n\x00\ufffd") {
 		return d, fault.At(s.Separator.Span, fault.ErrInvalid, `the separator must be one character other than a quote or a line end, or \t for a tab`)
 	}
 	return d, nil
 }
+
+// hiveTextFile takes the separator that is declared, or nil.
+func hiveTextFile(separator *parse.Name) (format.Dialect, error) {
+	d := format.HiveTextFile()
+	if separator == nil {
+		return d, nil
+	}
+	text := withTab(separator.Text)
+	if len(text) != 1 || strings.ContainsAny(text, "\r\n") {
+		return d, fault.At(separator.Span, fault.ErrInvalid, `the separator of TEXTFILE must be one ASCII character other than a line end, or \t for a tab`)
+	}
+	d.SerDe.Delimiters[0] = text[0]
+	return d, nil
+}
+
+func withTab(separator string) string { return strings.Replace(separator, `\t`, "\t", 1) }

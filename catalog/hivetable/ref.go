@@ -4,9 +4,11 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"maps"
 	"strings"
 
 	"github.com/minisql/minisql/internal/base/fault"
+	"github.com/minisql/minisql/internal/format"
 	"github.com/minisql/minisql/internal/storage"
 	"github.com/minisql/minisql/internal/table"
 )
@@ -52,13 +54,12 @@ func (t *Table) describe(ref *table.Ref, source Source) (err error) {
 		return unsupported("its storage handler %s is not supported", t.Parameters[handlerKey])
 	case t.is(tableTypeKey, "paimon") || t.is(tableTypeKey, "hudi") || t.is(tableTypeKey, "lance"):
 		return unsupported("its table type %s is not supported", t.Parameters[tableTypeKey])
-	default:
-		err = cmp.Or(t.checkFormat(t.Storage), err)
 	}
-	if err != nil {
+	dialect, refusal := t.dialectOf(t.Storage)
+	if err := cmp.Or(refusal, err); err != nil {
 		return err
 	}
-	return t.describeHive(ref, source)
+	return t.describeHive(ref, dialect, source)
 }
 
 // hasOwnColumns is false if the record's columns may be a placeholder, or out of date.
@@ -87,7 +88,7 @@ func (t *Table) describeIceberg(ref *table.Ref) (err error) {
 	return nil
 }
 
-func (t *Table) describeHive(ref *table.Ref, source Source) (err error) {
+func (t *Table) describeHive(ref *table.Ref, dialect format.Dialect, source Source) (err error) {
 	if t.isSet("projection.enabled") && len(t.Keys) > 0 {
 		return unsupported("it uses Athena's partition projection, which is not supported; query its folder as '%s'", ref.Path)
 	}
@@ -95,9 +96,14 @@ func (t *Table) describeHive(ref *table.Ref, source Source) (err error) {
 	if err == nil && t.isOfSpark() {
 		err = t.checkSparkFiles(ref.Path)
 	}
+	if err == nil {
+		err = t.checkTextColumns(ref.Declared, dialect)
+	}
 	if err != nil {
 		return err
 	}
+	declared := ref.Declared
+	declared.Dialect = dialect
 	ref.Registered.InSubfolders = t.InSubfolders || strings.EqualFold(t.option("recursiveFileLookup"), "true")
 	if t.isSet("transactional") {
 		ref.Registered.ValidWrites = t.validWritesOnce(source)
@@ -105,7 +111,7 @@ func (t *Table) describeHive(ref *table.Ref, source Source) (err error) {
 	}
 	if len(ref.Declared.Keys) > 0 && !t.leavesPartitionsToFolders() {
 		ref.Registered.Partitions = func(ctx context.Context, query table.PartitionQuery) ([]table.RegisteredPartition, error) {
-			return t.partitions(ctx, source, query)
+			return t.partitions(ctx, source, declared, query)
 		}
 	}
 	return nil
@@ -122,17 +128,32 @@ func (t *Table) validWritesOnce(source Source) func(context.Context) (*table.Val
 	}
 }
 
-func (t *Table) partitions(ctx context.Context, source Source, query table.PartitionQuery) ([]table.RegisteredPartition, error) {
+func (t *Table) partitions(ctx context.Context, source Source, declared *table.Declaration, query table.PartitionQuery) ([]table.RegisteredPartition, error) {
 	records, err := source.Partitions(ctx, t, query)
 	if errors.Is(err, fault.ErrNotFound) {
 		return nil, fault.New(fault.ErrChanged, "the table %s.%s was dropped or renamed while its partitions were listed", t.Schema, t.Name)
 	}
 	partitions := make([]table.RegisteredPartition, len(records))
 	for i, record := range records {
-		path, err := storage.ResolveRecorded(record.Location)
-		partitions[i] = table.RegisteredPartition{Values: record.Values, Path: path, Refusal: cmp.Or(t.checkFormat(record.Storage), err)}
+		partitions[i] = t.partition(record, declared)
 	}
 	return partitions, err
+}
+
+func (t *Table) partition(record Partition, declared *table.Declaration) table.RegisteredPartition {
+	path, err := storage.ResolveRecorded(record.Location)
+	partition := table.RegisteredPartition{Values: record.Values, Path: path, Refusal: err}
+	if t.hasFormatOf(record.Storage) {
+		return partition
+	}
+	dialect, refusal := t.dialectOf(record.Storage)
+	partition.Dialect, partition.Refusal = &dialect, cmp.Or(refusal, t.checkTextColumns(declared, dialect), err)
+	return partition
+}
+
+// hasFormatOf is true of most partitions, whose formats then need no check of their own.
+func (t *Table) hasFormatOf(s Storage) bool {
+	return t.isOfSpark() || s.SerDe == t.SerDe && s.InputFormat == t.InputFormat && maps.Equal(s.SerDeParameters, t.SerDeParameters)
 }
 
 func unsupported(format string, args ...any) error {

@@ -37,6 +37,8 @@ func init() {
 	format.Register(text.JSON)
 	format.Register(text.CSV)
 	format.Register(text.Lines)
+	format.Register(text.Delimited)
+	format.Register(text.JSONLines)
 	format.Register(keylist.Format{})
 
 	// A Delta table can have Iceberg's metadata as well, which may lag. So its own log comes first.

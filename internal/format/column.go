@@ -64,4 +64,6 @@ type Schema struct {
 	HasOwnNames bool
 	// MayBeUncounted says that a file with this schema can be skimmed.
 	MayBeUncounted bool
+	// ColumnFor is set if the file has no columns of its own. It returns what reads the one that a table has at a position.
+	ColumnFor func(position int, declared types.Field) *Column
 }

@@ -76,10 +76,12 @@ func Register(f Format) {
 	}
 }
 
-// TableFormats returns the names of the formats that a table's files may have.
+// TableFormats returns the names of the formats that CREATE TABLE may give.
 func TableFormats() (names []string) {
 	for _, f := range tabular {
-		names = append(names, f.Name())
+		if f.Name() != Delimited && f.Name() != JSONLines {
+			names = append(names, f.Name())
+		}
 	}
 	return names
 }

@@ -53,7 +53,7 @@ type RegisteredPartition struct {
 	// Path is the resolved path of its folder, unless Refusal says why it cannot be read.
 	Path    string
 	Refusal error
-	// Dialect is set if it differs from the table's.
+	// Dialect is nil if it is the table's.
 	Dialect *format.Dialect
 }
 

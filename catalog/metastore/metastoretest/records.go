@@ -30,6 +30,14 @@ func ORC(schema, name, location string, columns []string, keys ...string) hiveta
 	return hivetable.Table{Schema: schema, Name: name, Type: "EXTERNAL_TABLE", Parameters: map[string]string{}, Keys: parseColumns(keys), Storage: storage}
 }
 
+// Text returns the record of an external table that is STORED AS TEXTFILE.
+func Text(schema, name, location string, columns []string, keys ...string) hivetable.Table {
+	t := ORC(schema, name, location, columns, keys...)
+	t.InputFormat, t.SerDe = "org.apache.hadoop.mapred.TextInputFormat", "org.apache.hadoop.hive.serde2.lazy.LazySimpleSerDe"
+	t.SerDeParameters = map[string]string{"serialization.format": "1"}
+	return t
+}
+
 func parseColumns(texts []string) (columns []hivetable.Column) {
 	for _, text := range texts {
 		name, hiveType, _ := strings.Cut(text, " ")

@@ -47,7 +47,7 @@ func (f *Format) Describe(ctx context.Context, file format.TextFile) (*format.Ta
 		return nil, err
 	}
 	if !content.isCompressed && isNamedCompressed(file.Name) {
-		return nil, fault.New(fault.ErrCorrupt, "the file is named as a compressed one, but is not in gzip, zstd or bzip2")
+		return nil, fault.New(fault.ErrCorrupt, "the file is named as a compressed one, but is not in gzip, zstd, bzip2 or deflate of the default level")
 	}
 	p := newPass(file, content)
 	if err := f.describe(ctx, p); err != nil {

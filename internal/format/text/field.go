@@ -21,6 +21,8 @@ type field struct {
 	// position and cells are those of a column of CSV.
 	position int
 	cells    types.CellForms
+	// within has the positions of the fields that lead to a value inside a cell.
+	within []int
 }
 
 // lineNumber is the Text of a schema's Line.
@@ -31,14 +33,13 @@ func (f *field) columnAs(t *types.Type) *format.Column {
 	// JSON is read by name, so its IDs are all the same, and stay so when another file adds a column.
 	c := &format.Column{ID: 1 + f.position, Type: t, Text: f}
 	if t.Kind != types.Struct {
-		// Unlike a stored type, this one can change while the file does not.
-		c.Reading = fmt.Sprintf("as %s %q %d %q", t, f.dialect.Format, f.dialect.Header, f.dialect.Separator)
+		c.Reading = f.reading(t)
 	}
 	if f.shape != nil && f.shape.RepeatedOn > 0 {
 		c.Unreadable = fmt.Errorf("an object in line %d has the key %q twice, with different values", f.shape.RepeatedOn, fault.Shorten(f.name))
 	}
-	for _, part := range t.Fields {
-		child := f.part(t.Kind, part.Name).columnAs(part.Type)
+	for position, part := range t.Fields {
+		child := f.part(t.Kind, part.Name, position).columnAs(part.Type)
 		child.Parent = c
 		c.Children = append(c.Children, child)
 		c.Unreadable = cmp.Or(c.Unreadable, child.Unreadable)
@@ -46,14 +47,26 @@ func (f *field) columnAs(t *types.Type) *format.Column {
 	return c
 }
 
+// reading has the type, which unlike a stored one can change while the file does not.
+func (f *field) reading(t *types.Type) string {
+	if f.dialect.SerDe.Name != "" {
+		return f.serDeReading(t)
+	}
+	return fmt.Sprintf("as %s %q %d %q", t, f.dialect.Format, f.dialect.Header, f.dialect.Separator)
+}
+
 // part returns a field of a struct, or the elements of an array. A map keeps all its entries, so none of its keys is repeated.
-func (f *field) part(of types.Kind, name string) *field {
-	folded := strings.ToLower(name)
-	part := &field{name: cmp.Or(name, f.name), dialect: f.dialect, path: append(slices.Clip(f.path), folded)}
+func (f *field) part(of types.Kind, name string, position int) *field {
+	part := &field{name: cmp.Or(name, f.name), dialect: f.dialect}
+	if f.dialect.Format == format.Delimited {
+		part.position, part.within = f.position, append(slices.Clip(f.within), position)
+		return part
+	}
+	part.path = append(slices.Clip(f.path), keyFor(f.dialect.SerDe.Name, name))
 	switch {
 	case f.shape == nil:
 	case of == types.Struct:
-		part.shape = f.shape.memberShape(folded)
+		part.shape = f.shape.memberShape(strings.ToLower(name))
 	case of == types.List:
 		part.shape = f.shape.Elements
 	default:

@@ -1,4 +1,4 @@
-// Package text reads JSON, CSV and log files as the files of tables.
+// Package text reads JSON, CSV and log files as the files of tables, and those of Hive's and Spark's text tables as their SerDes do.
 //
 // A file is described by one pass, which checks all of it, finds its columns and cuts it into blocks of whole rows.
 // Each block is a stripe. A file that is compressed, or in UTF-16, can be read only from its start, so it is
@@ -30,6 +30,10 @@ var (
 	JSON  = &Format{"JSON", []string{".json", ".jsonl", ".ndjson"}, jsonSyntax{}}
 	CSV   = &Format{"CSV", []string{".csv", ".tsv"}, csvSyntax{}}
 	Lines = &Format{"TEXTFILE", []string{".log", ".txt"}, lineSyntax{}}
+
+	// These are chosen only by a dialect.
+	Delimited = &Format{format.Delimited, nil, delimitedSyntax{}}
+	JSONLines = &Format{format.JSONLines, nil, jsonLineSyntax{}}
 )
 
 // syntax is what the formats differ in.
@@ -103,6 +107,9 @@ func (f *Format) ParseSchema(encoded string) (*format.Schema, error) {
 	hasOwnNames := d.Shape != nil || d.Table != nil && d.Dialect.Header != format.HeaderAbsent
 	schema := &format.Schema{Root: root, Encoded: encoded, Dialect: d.Dialect, Line: line, HasOwnNames: hasOwnNames}
 	schema.MayBeUncounted = d.IsStream && f.canSkim(d.Dialect)
+	if d.Dialect.SerDe.Name != "" {
+		schema.ColumnFor = d.columnFor
+	}
 	return schema, nil
 }
 

@@ -21,9 +21,13 @@ type jsonRows struct {
 
 func (r *jsonRows) open(source io.Reader, d *description, size int) error {
 	r.slots, r.positions = map[string]int{}, map[*types.Type]map[string]int{}
-	if d.OneALine {
+	r.serDe = d.Dialect.SerDe.Name
+	switch {
+	case r.serDe != "":
+		r.reset(source, size, splitJSONLines(d))
+	case d.OneALine:
 		r.reset(source, size, splitObjectLines)
-	} else {
+	default:
 		r.reset(source, size, splitObjects)
 	}
 	return nil
@@ -123,7 +127,7 @@ func (r *jsonRows) topLevel(row int32, slot int, folded string) []byte {
 			return nil
 		}
 		r.walked[row] = int32(at)
-		r.folded = appendFolded(r.folded[:0], key)
+		r.fold(key)
 		if other, isWanted := r.slots[string(r.folded)]; isWanted {
 			starts[other] = int32(at)
 		}

@@ -8,7 +8,6 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
-	"github.com/minisql/minisql/internal/base/fault"
 	"github.com/minisql/minisql/internal/data/types"
 	"github.com/minisql/minisql/internal/data/vector"
 	"github.com/minisql/minisql/internal/format"
@@ -106,26 +105,26 @@ type decoder struct {
 	folded []byte
 	// positions has, for each struct, its fields by their folded names.
 	positions map[*types.Type]map[string]int
-	// room is that of the batch, and values counts those in the elements of the current row.
-	room   *format.Room
-	values int
+	elementBudget
+	// serDe is empty unless the table has one.
+	serDe format.SerDeName
 }
 
-// mostValues bounds one row, in which each {} stands for a NULL in every field that its type has.
-const mostValues = 1 << 26
+// fold leaves a key in folded, in the form that keyFor gives a name.
+func (d *decoder) fold(key []byte) {
+	if d.serDe == format.SparkJSON {
+		d.folded = appendUnquoted(d.folded[:0], key)
+	} else {
+		d.folded = appendFolded(d.folded[:0], key)
+	}
+}
 
 // appendElement is appendValue for an element of an array or a map, whose type has so many values.
 func (d *decoder) appendElement(v *vector.Vector, data []byte, width int) (length int, err error) {
-	const bytesPerValue = 8
-	d.values += width
-	switch {
-	case d.values > mostValues:
-		return 0, fault.New(fault.ErrLimit, "the row is over the limit of %d values in its arrays and maps", mostValues)
-	case width > 1 && !d.room.Take(width*bytesPerValue):
-		return 0, format.ErrNoRoom
-	default:
-		return d.appendValue(v, data)
+	if err := d.takeElement(width); err != nil {
+		return 0, err
 	}
+	return d.appendValue(v, data)
 }
 
 // memberOf returns the start of an object's value under a key. It is nil if there is none.
@@ -135,7 +134,7 @@ func (d *decoder) memberOf(value []byte, folded string) []byte {
 		if key == nil {
 			return nil
 		}
-		d.folded = appendFolded(d.folded[:0], key)
+		d.fold(key)
 		if string(d.folded) == folded {
 			return value[start:]
 		}
@@ -159,12 +158,12 @@ func (d *decoder) appendValue(v *vector.Vector, data []byte) (length int, err er
 		return d.appendArray(v, data)
 	}
 	length, _ = endOfValue(data, 0)
-	return length, appendScalar(v, data[:length])
+	return length, d.appendScalar(v, data[:length], false)
 }
 
-func appendScalar(v *vector.Vector, value []byte) error {
+func (d *decoder) appendScalar(v *vector.Vector, value []byte, isKey bool) error {
 	switch t := v.Type; {
-	case t.Kind == types.Varchar && t.Length == 0:
+	case isPlainText(t):
 		v.Data = appendText(v.Data, value)
 		v.EndRow()
 		return nil
@@ -179,11 +178,18 @@ func appendScalar(v *vector.Vector, value []byte) error {
 			return nil
 		}
 	}
-	parsed, err := parseAs(string(appendText(nil, value)), v.Type)
+	parsed, err := d.parseScalar(value, isKey, v.Type)
 	if err == nil {
 		v.AppendValue(parsed)
 	}
 	return err
+}
+
+func (d *decoder) parseScalar(value []byte, isKey bool, t *types.Type) (types.Value, error) {
+	if d.serDe != "" {
+		return parseJSONScalar(d.serDe, value, isKey, t)
+	}
+	return parseAs(string(appendText(nil, value)), t)
 }
 
 // appendText appends a string as it is, and anything else as JSON without spaces, so that its layout in the file does not matter.
@@ -204,7 +210,7 @@ func (d *decoder) positionsIn(t *types.Type) map[string]int {
 	if positions == nil {
 		positions = make(map[string]int, len(t.Fields))
 		for i, f := range t.Fields {
-			positions[strings.ToLower(f.Name)] = i
+			positions[keyFor(d.serDe, f.Name)] = i
 		}
 		d.positions[t] = positions
 	}
@@ -215,7 +221,7 @@ func (d *decoder) appendRow(v *vector.Vector, data []byte) (length int, err erro
 	positions, row := d.positionsIn(v.Type), v.Extend(1)
 	key, at := nextMember(data, 1)
 	for ; key != nil; key, at = nextMember(data, at+length) {
-		d.folded = appendFolded(d.folded[:0], key)
+		d.fold(key)
 		position, isField := positions[string(d.folded)]
 		if !isField || v.Children[position].Len > row {
 			length, _ = endOfValue(data[at:], 0)
@@ -238,7 +244,7 @@ func (d *decoder) appendMap(v *vector.Vector, data []byte) (length int, err erro
 	width := vector.Width(v.Children[1].Type)
 	key, at := nextMember(data, 1)
 	for ; key != nil; key, at = nextMember(data, at+length) {
-		if err := appendScalar(v.Children[0], key); err != nil {
+		if err := d.appendScalar(v.Children[0], key, true); err != nil {
 			return 0, err
 		}
 		length, err = d.appendElement(v.Children[1], data[at:], width)

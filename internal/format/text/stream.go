@@ -33,7 +33,7 @@ var (
 )
 
 func isNamedCompressed(name string) bool {
-	return slices.Contains([]string{".gz", ".gzip", ".zst", ".zstd", ".bz2"}, strings.ToLower(path.Ext(name)))
+	return slices.Contains([]string{".gz", ".gzip", ".zst", ".zstd", ".bz2", ".deflate"}, strings.ToLower(path.Ext(name)))
 }
 
 // fileReader keeps the failure of a store apart from those of a codec.
@@ -127,6 +127,8 @@ func codecOf(magic []byte) codec {
 		}
 	case has(0, "BZh") && (has(4, "1AY&SY") || has(4, "\x17rE8P\x90")): // a block, or the end
 		return func(packed *bufio.Reader, _ *fileReader) (io.Reader, error) { return bzip2.NewReader(packed), nil }
+	case has(0, deflateMagic):
+		return openDeflate
 	default:
 		return nil
 	}

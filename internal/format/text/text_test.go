@@ -206,8 +206,8 @@ func TestLimits(t *testing.T) {
 
 func TestEmptyObjectsCountAsAllTheirFields(t *testing.T) {
 	row := &types.Type{Kind: types.Struct, Fields: []types.Field{{Name: "a", Type: types.Of(types.BigInt)}, {Name: "b", Type: types.Of(types.BigInt)}}}
-	for want, d := range map[error]*decoder{format.ErrNoRoom: {room: &format.Room{Bytes: 40}}, fault.ErrLimit: {values: mostValues - 5}, nil: {}} {
-		d.positions = map[*types.Type]map[string]int{}
+	for want, budget := range map[error]elementBudget{format.ErrNoRoom: {room: &format.Room{Bytes: 40}}, fault.ErrLimit: {values: mostValues - 5}, nil: {}} {
+		d := &decoder{elementBudget: budget, positions: map[*types.Type]map[string]int{}}
 		if _, err := d.appendValue(vector.New(types.ListOf(row)), []byte("[{},{},{}]")); !errors.Is(err, want) {
 			t.Errorf("got %v, want %v", err, want)
 		}

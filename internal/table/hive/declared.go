@@ -79,8 +79,14 @@ func (s snapshot) declaredSchema(t *table.Table) *table.Schema {
 
 // matchDeclared finds the columns by name or, in a file without real names, by position.
 func (s snapshot) matchDeclared(t *table.Table, declared *table.Schema, schema *format.Schema) []*format.Column {
-	columns, names := s.columnsOf(schema)
 	stored := make([]*format.Column, len(declared.Columns))
+	if schema.ColumnFor != nil {
+		for i, column := range declared.Columns {
+			stored[i] = schema.ColumnFor(i, column)
+		}
+		return stored
+	}
+	columns, names := s.columnsOf(schema)
 	isUnnamed := !schema.HasOwnNames && !hasRealNames(names)
 	if t.Declared.Matching == table.ByPosition || isUnnamed && hasRealNames(types.Names(declared.Columns)) {
 		copy(stored, columns)
@@ -139,7 +145,12 @@ func isStoredInAny(files []*table.File, stored func(*table.File) *format.Column)
 func firstUnfit(t *table.Table, declared types.Field, files []*table.File, stored func(*table.File) *format.Column) error {
 	for _, f := range files {
 		column := stored(f)
-		if column == nil || types.FitOf(column.Type, declared.Type) != types.Unfit {
+		if column == nil {
+			continue
+		}
+		// The schema of a SerDe's file does not have its columns, so it cannot say later that one is unreadable.
+		isRefusedBySerDe := f.Schema.ColumnFor != nil && column.Unreadable != nil
+		if !isRefusedBySerDe && types.FitOf(column.Type, declared.Type) != types.Unfit {
 			continue
 		}
 		if column.Unreadable != nil {

@@ -68,6 +68,9 @@ func presentText(t *table.Table, schema *table.Schema, mapping table.SchemaMappi
 		return
 	}
 	schema.HasLines = true
+	if text.Name() == format.Delimited || text.Name() == format.JSONLines {
+		return // their columns are made in the table's types
+	}
 	samples := t.Samples()
 	stored := make([]*format.Column, len(samples))
 	for position, column := range schema.Columns {
