@@ -44,7 +44,7 @@ func (*contents) Distrust(int, *format.Column) format.Distrust { return format.D
 func (c *contents) OpenStripe(file format.File, number int, done format.Stripe) (format.Stripe, error) {
 	s := &stripe{contents: c, file: file, number: number, first: unopened}
 	if old, isText := done.(*stripe); isText && old.syntax == c.syntax {
-		s.rows = old.rows
+		s.rows, s.all = old.rows, old.all
 	} else {
 		s.rows = c.newRows()
 	}
