@@ -50,6 +50,7 @@ func TestTextTablesOfACatalog(t *testing.T) {
 		file, want      string
 	}{
 		{lazySerDe, idAndName, nil, "1\x01a,b\n2\x01\\N\nx\x01\x01more\n\n3", "1|a,b\n2|NULL\nNULL|\nNULL|NULL\n3|NULL"},
+		{lazySerDe, "d decimal(2,1); b binary", nil, " 1\x01YQ\n1\x011", "NULL|61\n1.0|31"},
 		{lazySerDe, "name string", nil, "ORCHARD\nb", "ORCHARD\nb"},
 		{lazySerDe, "a array<int>; m map<string,int>; s struct<x:int,y:string>", nil, "1\x022\x01k\x031\x02k\x032\x017\x02z", `[1,2]|[{"key":"k","value":1}]|{"x":7,"y":"z"}`},
 		{lazySerDe, "d decimal(4,1); day date; ok boolean; v varchar(2)", nil, "1.25\x012025-01-02\x01TRUE\x01Zoë", "1.3|2025-01-02|true|Zo"},

@@ -78,21 +78,34 @@ def printed(value: Any) -> Any:
             return value.isoformat(" ", "microseconds").rstrip("0").rstrip(".")
         case date():
             return value.isoformat()
-        case str():
-            return value.rstrip(" ")  # Spark pads a char
         case _:
             return value
 
 
-def in_lower_case(value: Any) -> Any:
+def normalized(value: Any) -> Any:
     if isinstance(value, dict):
-        return {name.lower(): in_lower_case(field) for name, field in value.items()}
-    return [in_lower_case(element) for element in value] if isinstance(value, list) else value
+        return {name.lower(): normalized(field) for name, field in value.items()}
+    if not isinstance(value, list):
+        return value
+    elements = [normalized(element) for element in value]
+    is_map = all(isinstance(element, dict) and element.keys() == {"key", "value"} for element in elements)
+    return sorted(elements, key=lambda entry: entry["key"]) if is_map else elements
+
+
+def rows_of_spark(tables: SparkTables, name: str) -> list[dict[str, Any]]:
+    """Return a table's rows without the spaces with which Spark pads a char."""
+    frame = tables.spark.table(name)
+    rows = sorted(map(printed, frame.collect()), key=lambda row: row["id"])
+    for field in frame.schema:
+        if field.metadata.get("__CHAR_VARCHAR_TYPE_STRING", "").startswith("char"):
+            for row in rows:
+                row[field.name.lower()] = row[field.name.lower()] and row[field.name.lower()].rstrip(" ")
+    return rows
 
 
 def expect_rows_of_spark(minisql: Minisql, tables: SparkTables, name: str, count: int) -> None:
-    theirs = sorted(map(printed, tables.spark.table(name).collect()), key=lambda row: row["id"])
-    ours = in_lower_case(minisql.query(f"SELECT * FROM {tables.schema}.{name} ORDER BY id").rows)
+    theirs = rows_of_spark(tables, name)
+    ours = normalized(minisql.query(f"SELECT * FROM {tables.schema}.{name} ORDER BY id").rows)
     expect((len(ours), len(theirs)), (count, count))
     for our_row, their_row in zip(ours, theirs, strict=True):
         expect((name, *our_row.items()), (name, *their_row.items()))

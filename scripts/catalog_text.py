@@ -10,7 +10,8 @@ from catalog_spark_tables import COLUMNS, expect_rows_of_spark
 
 ODD_NUMBERS = [
     *["1", "+1", " 1", "1 ", "1.9", "1.", ".5", "-.5", ".", "1.x", "1e2", "128", "-128", "007", "0x10", "1,5", "-"],
-    *["1.255", "999.995", "1.5f", "TRUE", "t", "", r"\N", r"\\N", r"a\|b", r"a\nb\rc\td", "Zoë Zoë", "YWJj", "YQ", "a b"],
+    *["1.255", "999.995", "1.5f", "TRUE", "t", "", r"\N", r"\\N", r"a\|b", r"a\nb\rc\td", "Zoë Zoë"],
+    *["YWJj", "YQ", "a b"],
 ]
 ODD_NESTING = ["", "a", "a:1,a:2,b", r"\N", r"\N:1,b:\N", ",", "a:1:2,:", r"a\,b:1,c\:d:2", "1,2,3"]
 ODD_QUOTES = [
@@ -50,7 +51,8 @@ def types_in_text_formats(minisql: Minisql, tables: SparkTables) -> None:
 def odd_lines_of_hive(minisql: Minisql, tables: SparkTables) -> None:
     scalars = ["tinyint", "double", "decimal(5,2)", "boolean", "date", "timestamp", "string", "varchar(3)", "binary"]
     nested = ["array<string>", "map<string,int>", "struct<a:string,b:array<int>>"]
-    delimited = r"FIELDS TERMINATED BY '|' ESCAPED BY '\\' COLLECTION ITEMS TERMINATED BY ',' MAP KEYS TERMINATED BY ':'"
+    delimited = r"FIELDS TERMINATED BY '|' ESCAPED BY '\\'"
+    delimited += " COLLECTION ITEMS TERMINATED BY ',' MAP KEYS TERMINATED BY ':'"
     for name, types, cells in [("odd_scalars", scalars, ODD_NUMBERS), ("odd_nesting", nested, ODD_NESTING)]:
         rows = ["|".join([cell] * len(types)) for cell in cells]
         files = {
@@ -62,7 +64,8 @@ def odd_lines_of_hive(minisql: Minisql, tables: SparkTables) -> None:
         create_over(tables, name, f"(id bigint, {declared}) ROW FORMAT DELIMITED {delimited}", files)
         expect_rows_of_spark(minisql, tables, name, len(rows) + 3)
     serde = "ROW FORMAT SERDE 'org.apache.hadoop.hive.serde2.OpenCSVSerde'"
-    create_over(tables, "odd_csv", f"(id string, a string, b string, c string) {serde}", {"0": lines_of(ODD_QUOTES, ",")})
+    columns = "(id string, a string, b string, c string)"
+    create_over(tables, "odd_csv", f"{columns} {serde}", {"0": lines_of(ODD_QUOTES, ",")})
     expect_rows_of_spark(minisql, tables, "odd_csv", len(ODD_QUOTES))
 
 
@@ -77,7 +80,8 @@ def odd_lines_of_spark(minisql: Minisql, tables: SparkTables) -> None:
 
 def partitions_with_other_delimiters(minisql: Minisql, tables: SparkTables) -> None:
     tables.run(
-        "CREATE TABLE mixed (id bigint, name string) PARTITIONED BY (k string) ROW FORMAT DELIMITED FIELDS TERMINATED BY ','",
+        "CREATE TABLE mixed (id bigint, name string) PARTITIONED BY (k string)"
+        " ROW FORMAT DELIMITED FIELDS TERMINATED BY ','",
         "INSERT INTO mixed VALUES (1, 'a', 'comma')",
         "ALTER TABLE mixed SET SERDEPROPERTIES ('field.delim' = ';')",
         "INSERT INTO mixed VALUES (2, 'b,c', 'semicolon')",

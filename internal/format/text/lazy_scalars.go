@@ -1,6 +1,7 @@
 package text
 
 import (
+	"cmp"
 	"encoding/base64"
 	"strconv"
 	"strings"
@@ -28,8 +29,8 @@ func parseLazy(text string, t *types.Type) (value types.Value, err error) {
 		value, err = types.Parse(withoutFloatSuffix(trimAsJava(text)), t)
 		isValid = err == nil
 	case t.Kind == types.Decimal:
-		value, err = types.Parse(trimAsJava(text), t)
-		isValid = err == nil
+		value, err = types.Parse(text, t)
+		isValid = err == nil && text == trimAsJava(text)
 	default:
 		return parseLazyTime(trimAsJava(text), t)
 	}
@@ -90,7 +91,7 @@ func decodeIfBase64(text string) string {
 		digits = digits[:len(digits)-1]
 	}
 	decoded, _ := base64.RawStdEncoding.DecodeString(digits) // it has been checked
-	return string(decoded)
+	return cmp.Or(string(decoded), text)
 }
 
 var (

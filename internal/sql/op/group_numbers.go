@@ -100,8 +100,9 @@ func (g *groupNumbers) makeRoom(more int) {
 	if wanted <= len(g.slots) {
 		return
 	}
+	const fewGroups = 32 // that the first slots have room for beside a pass
 	old := g.slots
-	g.slots = make([]uint64, max(wanted, 2*len(old)))
+	g.slots = make([]uint64, max(wanted+2*fewGroups, 2*len(old)))
 	g.words = slices.Grow(g.words, len(g.slots)/2-len(g.words))
 	for _, slot := range old {
 		if slot == 0 {

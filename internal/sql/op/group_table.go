@@ -1,6 +1,8 @@
 package op
 
 import (
+	"sync"
+
 	"github.com/minisql/minisql/internal/data/vector"
 	"github.com/minisql/minisql/internal/sql/expr"
 )
@@ -9,8 +11,16 @@ import (
 type groupTable struct {
 	*aggregateStates
 	*groupNumbers
-	codes  groupCodes
-	groups []int32 // of the rows of the current batch
+	codes groupCodes
+}
+
+// rowGroups has buffers for the group of each row of a batch. Each task has a table of its own, so tables share them.
+var rowGroups = sync.Pool{New: func() any { return new([]int32) }}
+
+func takeRowGroups(rows int) *[]int32 {
+	groups := rowGroups.Get().(*[]int32)
+	*groups = vector.Resize(*groups, rows)
+	return groups
 }
 
 func newGroupTable(keys []*expr.Expr, states *aggregateStates) *groupTable {
@@ -24,26 +34,28 @@ func newGroupTable(keys []*expr.Expr, states *aggregateStates) *groupTable {
 
 // add takes a batch of the keys and then the aggregates' arguments.
 func (t *groupTable) add(b *vector.Batch) {
-	t.groups = vector.Resize(t.groups, b.Len)
+	groups := takeRowGroups(b.Len)
+	defer rowGroups.Put(groups)
 	keys := &vector.Batch{Len: b.Len, Columns: b.Columns[:len(t.keys.Columns)]}
 	switch {
 	case len(keys.Columns) == 0:
-		clear(t.groups)
+		clear(*groups)
 	case t.codes.fits(keys.Columns):
-		t.codes.number(t.groupNumbers, keys, t.groups)
+		t.codes.number(t.groupNumbers, keys, *groups)
 	default:
-		t.number(keys, t.groups)
+		t.number(keys, *groups)
 	}
 	t.grow(t.keys.Len)
-	t.accumulate(t.groups, b.Columns[len(keys.Columns):])
+	t.accumulate(*groups, b.Columns[len(keys.Columns):])
 }
 
 func (t *groupTable) merge(partial *groupTable) {
-	t.groups = vector.Resize(t.groups, partial.keys.Len)
-	t.groupNumbers.merge(partial.groupNumbers, t.groups)
+	groups := takeRowGroups(partial.keys.Len)
+	defer rowGroups.Put(groups)
+	t.groupNumbers.merge(partial.groupNumbers, *groups)
 	t.grow(t.keys.Len)
 	for i, accumulator := range t.accumulators {
-		accumulator.Merge(t.groups, partial.accumulators[i], 0)
+		accumulator.Merge(*groups, partial.accumulators[i], 0)
 	}
 }
 
