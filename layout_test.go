@@ -21,7 +21,7 @@ var layers = [][]string{
 	{"engine/driver", "internal/output"},
 	{"engine", "internal/output/parquetout"},
 	{"exec", "internal/builtin"},
-	{"internal/index/build"},
+	{"internal/index/build", "internal/find"},
 	{"internal/scan"},
 	{"internal/index/lookup", "internal/output/guard"},
 	{"internal/index/keys", "catalog/*"},

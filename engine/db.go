@@ -45,7 +45,7 @@ type Config struct {
 	// OnWarning is told the warnings of all statements as they come. [Rows.Warnings] has those of one.
 	// Calls to it and to OnProgress do not overlap, and must not run statements on the same engine.
 	OnWarning func(message string)
-	// OnProgress is told how far an index build has come.
+	// OnProgress is told how far an index build, or a FIND that has to scan, has come.
 	OnProgress func(Progress)
 	// S3Timeout is how long an object store may stay silent before a request is tried again. The default is 15 s.
 	S3Timeout time.Duration
@@ -67,10 +67,11 @@ type CatalogSecret struct {
 	Credential string
 }
 
-// Progress is the state of an index build.
+// Progress is the state of an index build, or of a FIND.
 type Progress struct {
+	// Index is empty for a FIND.
 	Index string
-	// Done and Total count rows.
+	// Done and Total count the rows of a build. For a FIND, only their ratio has a meaning.
 	Done, Total int64
 }
 

@@ -22,9 +22,10 @@ type Options struct {
 	Catalogs            []catalog.Address
 	Threads             int
 	MemoryLimit         int64 // 0 is half of the memory available
-	Progress            func(index string, done, total int64)
-	WarehouseOnly       bool
-	Stdin               io.Reader // may be nil
+	// Progress is given no index for a FIND.
+	Progress      func(index string, done, total int64)
+	WarehouseOnly bool
+	Stdin         io.Reader // may be nil
 }
 
 // Engine holds what statements share. It is safe for concurrent use.

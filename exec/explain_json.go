@@ -291,6 +291,10 @@ func (d *scanDescriber) expression(e *expr.Expr) *jsonExpr {
 		if e.HasNull {
 			node.Values = append(node.Values, nil)
 		}
+	case e.Tokens != nil:
+		for _, token := range e.Tokens.Values() {
+			node.Args = append(node.Args, d.expression(expr.Constant(types.Of(types.Varchar), text(token), e.Span)))
+		}
 	case e.Op == expr.OpTest:
 		for _, value := range e.Values {
 			node.Args = append(node.Args, d.expression(expr.Constant(e.Args[0].Type, value, e.Span)))

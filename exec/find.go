@@ -1,206 +1,109 @@
 package exec
 
 import (
-	"cmp"
-	"errors"
-	"fmt"
-	"slices"
-	"strings"
+	"math"
+	"strconv"
 
-	"github.com/minisql/minisql/catalog"
-	"github.com/minisql/minisql/hindex"
 	"github.com/minisql/minisql/internal/base/fault"
 	"github.com/minisql/minisql/internal/data/types"
+	"github.com/minisql/minisql/internal/data/vector"
+	"github.com/minisql/minisql/internal/find"
+	"github.com/minisql/minisql/internal/sql/expr"
 	"github.com/minisql/minisql/internal/sql/parse"
+	"github.com/minisql/minisql/internal/sql/plan"
+	"github.com/minisql/minisql/internal/sql/words"
 	"github.com/minisql/minisql/internal/table"
 )
 
-// finder runs FIND.
-type finder struct {
-	*statement
-	queries *queryRunner
-}
-
-// find runs a query for each index whose key can hold a value. The indexes only say where to look: whole tables are searched.
-func (f finder) find(s *parse.Find) (*sheet, error) {
-	typed, err := soughtText(s.Value)
+// find returns its rows also if something could not be searched.
+func (d dispatcher) find(s *parse.Find) (*sheet, error) {
+	sought, err := d.soughtBy(s)
 	if err != nil {
 		return nil, err
 	}
-	refs, err := f.refsIn(s.Schema)
-	if err != nil {
-		return nil, err
+	search := &find.Search{
+		Context: d.ctx, Lake: d.lake, Provider: d.provider, Budget: d.queries.budget, Sought: sought, IsLast: d.Last,
+		Progress: func(done, total int64) { d.progress("", done, total) },
 	}
-	tables := f.namesOf(refs)
-	registry, err := f.lake.Indexes.Registry(f.ctx)
-	if err != nil {
-		return nil, err
+	hits, isComplete, failure := search.Run(s)
+	if !isComplete {
+		return nil, failure
 	}
-	result := newSheet(textColumn("table"), textColumn("key"), textColumn("index"), numberColumn("rows"), numberColumn("files"), textColumn("query"))
-	searched := map[searchedTable]bool{}
-	for _, entry := range registry.Entries {
-		indexed, err := f.tablesOf(entry, refs, s.Schema != nil)
+	result := newSheet(textColumn("table"), textColumn("key"), textColumn("index"), numberColumn("rows"), numberColumn("files"), textColumn("query"), textColumn("value"))
+	for _, hit := range hits {
+		query, err := hit.Query(sought)
 		if err != nil {
 			return nil, err
 		}
-		for _, ref := range indexed {
-			from, isNamed := tables[searchedAs(ref)]
-			if !isNamed && s.Schema != nil {
-				continue
-			}
-			row, err := f.search(entry, ref, cmp.Or(from, f.unlistedName(ref)), typed)
-			if err != nil {
-				return nil, err
-			}
-			if row != nil {
-				searched[searchedAs(ref).files()] = true
-				result.add(row...)
-			}
-		}
+		rows := types.Value{Int: hit.Rows, Null: hit.Rows == table.UnknownRows}
+		result.add(text(hit.Table), textOrNull(hit.Key), textOrNull(hit.Index), rows, number(hit.Files), textOrNull(query), text(sought.Values()[hit.Value]))
 	}
-	f.noteUnsearched(tables, searched)
-	return result, nil
+	return result, failure
 }
 
-func soughtText(value parse.Literal) (string, error) {
-	typed := string(types.AppendText(nil, value.Type, value.Value))
-	if value.Value.Null || strings.TrimSpace(typed) == "" {
-		return "", fault.At(value.Span, fault.ErrValue, "FIND needs a value that is neither NULL nor blank")
+func textOrNull(s string) types.Value { return types.Value{Text: s, Null: s == ""} }
+
+func (d dispatcher) soughtBy(s *parse.Find) (*words.Set, error) {
+	if s.Values != nil {
+		return d.queries.soughtIn(s.Values)
 	}
-	return typed, nil
+	sought := words.NewSet(asTyped(s.Value.Type, s.Value.Value))
+	if len(sought.Values()) == 0 {
+		return nil, fault.At(s.Value.Span, fault.ErrValue, "FIND needs a value that is neither NULL nor blank")
+	}
+	return sought, nil
 }
 
-// searchedTable tells tables apart. One folder may have several declarations, and its inferred table besides.
-type searchedTable struct {
-	path, definedName string
-	isRegistered      bool
-}
-
-// files stands for the table's files. Those of a declared table are its folder's.
-func (t searchedTable) files() searchedTable {
-	if t.isRegistered {
-		return t
-	}
-	return searchedTable{path: t.path}
-}
-
-func searchedAs(l table.Ref) searchedTable {
-	if l.Declared == nil && l.Registered == nil {
-		return searchedTable{path: l.Path}
-	}
-	return searchedTable{l.Path, l.Name, l.Registered != nil}
-}
-
-// namesOf returns some tables as a query names them.
-func (f finder) namesOf(locations []table.Ref) map[searchedTable]string {
-	tables := map[searchedTable]string{}
-	taken := map[string]bool{}
-	for _, l := range locations {
-		key := searchedAs(l)
-		if tables[key] != "" {
-			continue
-		}
-		tables[key] = f.nameInQuery(l)
-		if taken[l.Name] || taken[strings.ToLower(l.Name)] { // by a declaration, or a table in the schema's other folder
-			tables[key] = f.unlistedName(l)
-		}
-		taken[l.Name] = true
-	}
-	return tables
-}
-
-func (f finder) refsIn(schema parse.Path) (refs []table.Ref, err error) {
-	if schema == nil {
-		return f.provider.RefsOf(f.lake.Catalogs.Names())
-	}
-	place, err := catalog.ParsePlace(schema.Texts(), f.settings.Current)
-	if err == nil {
-		refs, err = f.provider.Refs(place)
-	}
-	return refs, fault.Place(err, schema.Span())
-}
-
-// nameInQuery has the catalog if there are several, so that the query runs whichever is current.
-func (f finder) nameInQuery(ref table.Ref) string {
-	if len(f.lake.Catalogs.Names()) == 1 {
-		return parse.QuotePath([]string{ref.SchemaName, ref.TableName})
-	}
-	return parse.QuotePath([]string{ref.CatalogName, ref.SchemaName, ref.TableName})
-}
-
-// unlistedName is for a table whose name may mean another. A folder never stands in for the table of a catalog's server.
-func (f finder) unlistedName(ref table.Ref) string {
-	if ref.Registered != nil {
-		return f.nameInQuery(ref)
-	}
-	return quoted(ref.Path)
-}
-
-// tablesOf returns the table of an index, and the others among refs that a catalog has on its folder.
-func (f finder) tablesOf(entry *hindex.Entry, refs []table.Ref, isOfOneSchema bool) (tables []table.Ref, _ error) {
-	own, err := f.provider.TableOf(entry)
+// asTyped writes a whole number without a fraction, since text has it so. A column of ids becomes one of doubles in many tools.
+func asTyped(t *types.Type, value types.Value) string {
+	const mostExact = 1 << 53
 	switch {
-	case err == nil:
-		tables = append(tables, own)
-	case !isOfOneSchema && !f.isGone(entry, err): // refs has all that a schema wants
-		return nil, aboutIndex(entry, err)
+	case value.Null:
+		return ""
+	case t.IsFloat() && value.Float == math.Trunc(value.Float) && math.Abs(value.Float) <= mostExact:
+		return strconv.FormatInt(int64(value.Float), 10)
+	default:
+		return string(types.AppendText(nil, t, value))
 	}
-	for _, ref := range refs {
-		if ref.Registered != nil && ref.Registered.Refusal == nil && searchedAs(ref) != searchedAs(own) && f.provider.IsOn(entry, ref) {
-			tables = append(tables, ref)
+}
+
+// soughtIn runs the query of a FIND.
+func (r *queryRunner) soughtIn(s *parse.Select) (*words.Set, error) {
+	q, err := r.plan(s, plan.Options{HidesNames: true})
+	if err != nil {
+		return nil, err
+	}
+	if len(q.Columns) != 1 {
+		return nil, fault.At(s.Span, fault.ErrInvalid, "the query of FIND must give one column, not %d; UNNEST an ARRAY of them to look for all", len(q.Columns))
+	}
+	t := q.Columns[0].Type
+	if t.Layout() == types.Nested {
+		return nil, fault.At(s.Span, fault.ErrInvalid, "FIND cannot look for a value of type %s", t)
+	}
+	j, err := r.prepare(q)
+	if err != nil {
+		return nil, err
+	}
+	var values []string
+	column := expr.CheckedText(expr.Column(0, "", t, s.Span))
+	var evaluator expr.Evaluator
+	err = r.produce(j, func(b *vector.Batch) error {
+		// Each value goes on to be a needle, a constant of each type and the keys of an index.
+		const perValue, copies = 400, 3
+		evaluator.Reset()
+		checked, err := evaluator.Eval(column, b)
+		for row := 0; err == nil && row < b.Len; row++ {
+			values = append(values, asTyped(t, checked.Value(row)))
+			err = r.budget.Take(perValue + copies*len(values[len(values)-1]))
 		}
-	}
-	return tables, nil
-}
-
-// isGone notes an index that failed for want of its table or its column.
-func (f finder) isGone(entry *hindex.Entry, failure error) bool {
-	isGone := errors.Is(failure, fault.ErrNotFound)
-	if isGone {
-		f.provider.Warnf("the index %s is left out, since its table or its column is gone: %v", entry.Name, failure)
-	}
-	return isGone
-}
-
-// search returns FIND's row for an index, or nil.
-func (f finder) search(entry *hindex.Entry, ref table.Ref, from, typed string) ([]types.Value, error) {
-	key, err := f.provider.KeyOf(entry, ref)
-	if f.isGone(entry, err) {
-		return nil, nil
-	}
+		return err
+	})
 	if err != nil {
-		return nil, aboutIndex(entry, err)
+		return nil, err
 	}
-	condition, canHold := key.ConditionFor(typed)
-	if !canHold {
-		return nil, nil
+	sought := words.NewSet(values...)
+	if len(sought.Values()) == 0 {
+		return nil, fault.At(s.Span, fault.ErrValue, "the query of FIND gives no value to look for")
 	}
-	rest := " FROM " + from + " WHERE " + condition
-	counts, err := f.queries.oneRow(`SELECT count(*), count(DISTINCT "$path")` + rest)
-	if err != nil {
-		return nil, aboutIndex(entry, err)
-	}
-	query, err := parse.Printable("SELECT *" + rest)
-	if err != nil {
-		return nil, aboutIndex(entry, err)
-	}
-	return []types.Value{text(ref.Name), text(key.Name()), text(entry.Name), counts[0], counts[1], text(query)}, nil
-}
-
-func aboutIndex(entry *hindex.Entry, err error) error {
-	return fmt.Errorf("cannot search %s (%s): %w", entry.Table, entry.Key(), fault.Unplaced(err))
-}
-
-func (f finder) noteUnsearched(tables map[searchedTable]string, searched map[searchedTable]bool) {
-	var names []string
-	for table, name := range tables {
-		if !searched[table.files()] {
-			names = append(names, name)
-		}
-	}
-	if names == nil {
-		return
-	}
-	slices.Sort(names)
-	f.provider.Warnf("not searched, for want of an index whose key can hold the value: %s (%s)", fault.Counted(len(names), "table"), fault.Shorten(strings.Join(names, ", ")))
+	return sought, nil
 }

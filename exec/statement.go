@@ -53,9 +53,10 @@ func (s *statement) warnOf(notes []string) {
 type dispatcher struct {
 	*statement
 	Attempt
-	queries *queryRunner
-	names   *describer
-	indexer *build.Indexer
+	queries  *queryRunner
+	names    *describer
+	indexer  *build.Indexer
+	progress func(index string, done, total int64)
 }
 
 // Execute runs a statement to its end. Its work is counted in the stats.Counters of ctx.
@@ -85,7 +86,7 @@ func (e *Engine) Execute(ctx context.Context, syntax parse.Statement, attempt At
 		Deletes:      deletes,
 	})
 	lists := &keyLists{statement: s, stdin: e.stdin}
-	d := dispatcher{statement: s, Attempt: attempt, names: &describer{statement: s, lists: lists}}
+	d := dispatcher{statement: s, Attempt: attempt, names: &describer{statement: s, lists: lists}, progress: e.options.Progress}
 	d.indexer = build.New(ctx, e.lake, s.provider, e.options.Progress)
 	d.queries = newQueryRunner(s, d.names, budget)
 	defer d.queries.close()
@@ -103,7 +104,7 @@ func (d dispatcher) run(syntax parse.Statement) error {
 	return cmp.Or(d.send(result), err)
 }
 
-// resultOf runs any statement but a query. Its result is nil if it has none. CHECK INDEXES has one beside its error.
+// resultOf runs any statement but a query. Its result is nil if it has none. CHECK INDEXES and FIND may have one beside an error.
 func (d dispatcher) resultOf(syntax parse.Statement) (*sheet, error) {
 	switch s := syntax.(type) {
 	case *parse.Explain:
@@ -113,7 +114,7 @@ func (d dispatcher) resultOf(syntax parse.Statement) (*sheet, error) {
 	case *parse.Show:
 		return d.names.show(s)
 	case *parse.Find:
-		return finder{d.statement, d.queries}.find(s)
+		return d.find(s)
 	case *parse.Use:
 		return nil, d.use(s)
 	case *parse.SetSession:

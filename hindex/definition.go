@@ -21,7 +21,7 @@ type Definition struct {
 	// Scope says which partitions are covered: the last rule that matches a partition decides.
 	Scope []Rule
 
-	// Expression is the key as SQL, unless that is just Column.
+	// Expression is the key as SQL, unless that is just Column. It may be a list of columns.
 	Expression string
 	// IgnoresInodes is freshness = 'mtime'.
 	IgnoresInodes bool
@@ -40,6 +40,9 @@ func (d *Definition) MoveTo(location string) {
 	d.FirstLocation = cmp.Or(d.FirstLocation, d.Location)
 	d.Location = location
 }
+
+// AllColumns is the Expression, and the only name in Column, of an index on (*).
+const AllColumns = "*"
 
 // Key returns the column or the expression, for people to read.
 func (d *Definition) Key() string { return cmp.Or(d.Expression, strings.Join(d.Column, ".")) }

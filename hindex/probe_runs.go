@@ -17,8 +17,18 @@ const (
 
 // AddHashes is AddValues for the postings of a PostingBuilder.
 func (p *Probe) AddHashes(ctx context.Context, keys []Key, budget int64, workers int) (finished bool, err error) {
-	return p.run(ctx, len(keys), budget, func() error {
-		heads, hashes := slices.Collect(maps.Keys(p.segments)), hashesOf(keys)
+	return p.addRuns(ctx, hashesOf(keys), groupsOf, budget, workers)
+}
+
+// AddConjunctions is AddHashes for the row groups that have all the keys of one.
+func (p *Probe) AddConjunctions(ctx context.Context, sought []Conjunction, budget int64, workers int) (finished bool, err error) {
+	meeting := func(postings []posting) []span { return groupsWithAny(sought, postings) }
+	return p.addRuns(ctx, hashesOfAll(sought), meeting, budget, workers)
+}
+
+func (p *Probe) addRuns(ctx context.Context, hashes []uint64, kept func([]posting) []span, budget int64, workers int) (finished bool, err error) {
+	return p.run(ctx, len(hashes), budget, func() error {
+		heads := slices.Collect(maps.Keys(p.segments))
 		if err := p.charge(int64(len(heads)*len(hashes)) * costOfSearch); err != nil {
 			return err
 		}
@@ -29,7 +39,7 @@ func (p *Probe) AddHashes(ctx context.Context, keys []Key, budget int64, workers
 		cost := 0
 		for head, postings := range found {
 			cost += len(postings) * costOfPassing
-			for _, groups := range groupsOf(postings) {
+			for _, groups := range kept(postings) {
 				cost += int(groups.count) * costOfGroup
 				p.segments[head].keepSpan(p.index.recordsOf(head), groups)
 			}

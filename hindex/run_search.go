@@ -132,14 +132,19 @@ func groupsOf(postings []posting) []span {
 	for i, p := range postings {
 		spans[i] = p.span
 	}
+	return joined(spans)
+}
+
+// joined sorts some spans, and merges those that touch.
+func joined(spans []span) []span {
 	slices.SortFunc(spans, func(a, b span) int { return cmp.Compare(a.first, b.first) })
-	joined := spans[:0]
+	merged := spans[:0]
 	for _, s := range spans {
-		if n := len(joined); n > 0 && s.first <= joined[n-1].end() {
-			joined[n-1].count = max(joined[n-1].end(), s.end()) - joined[n-1].first
+		if n := len(merged); n > 0 && s.first <= merged[n-1].end() {
+			merged[n-1].count = max(merged[n-1].end(), s.end()) - merged[n-1].first
 		} else {
-			joined = append(joined, s)
+			merged = append(merged, s)
 		}
 	}
-	return joined
+	return merged
 }

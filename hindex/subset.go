@@ -14,10 +14,10 @@ type subset struct {
 	records  map[*segment][]*File
 }
 
-// Find returns a copy of an index of runs whose Files are only those that may hold one of some keys. It reads the records of
-// no others, and a probe of the copy for those keys reads nothing. It returns nil if more than mostGroups row groups may hold one.
-func (ix *Index) Find(ctx context.Context, keys []Key, mostGroups, workers int) (*Index, error) {
-	found := &subset{hashes: hashesOf(keys), records: map[*segment][]*File{}}
+// Find returns a copy of an index of runs whose Files are only those that may meet one of some conjunctions. It reads the records of
+// no others, and a probe of the copy for their keys reads nothing. It returns nil if more than mostGroups row groups may.
+func (ix *Index) Find(ctx context.Context, sought []Conjunction, mostGroups, workers int) (*Index, error) {
+	found := &subset{hashes: hashesOfAll(sought), records: map[*segment][]*File{}}
 	var err error
 	found.postings, err = ix.search(ctx, ix.segments, found.hashes, workers)
 	if err != nil {
@@ -27,7 +27,7 @@ func (ix *Index) Find(ctx context.Context, keys []Key, mostGroups, workers int) 
 	var heads []*segment
 	var groups [][]span
 	for _, head := range ix.segments {
-		spans := groupsOf(found.postings[head])
+		spans := groupsWithAny(sought, found.postings[head])
 		for _, s := range spans {
 			mostGroups -= int(s.count)
 		}

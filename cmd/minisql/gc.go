@@ -34,7 +34,7 @@ var (
 func collectDuring(build engine.Progress) {
 	const percent = 25
 	wanted := usualPercent
-	if build.Done < build.Total {
+	if build.Index != "" && build.Done < build.Total {
 		wanted = min(percent, usualPercent)
 	}
 	if wantedPercent.Swap(int64(wanted)) != int64(wanted) {

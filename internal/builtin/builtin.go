@@ -17,6 +17,7 @@ import (
 	"github.com/minisql/minisql/internal/index/bloom"
 	"github.com/minisql/minisql/internal/index/hash"
 	"github.com/minisql/minisql/internal/index/ngram"
+	"github.com/minisql/minisql/internal/index/token"
 	"github.com/minisql/minisql/internal/storage"
 	"github.com/minisql/minisql/internal/storage/local"
 	"github.com/minisql/minisql/internal/storage/s3"
@@ -57,4 +58,5 @@ func init() {
 	index.Register(hash.Kind{})
 	index.Register(bloom.Default)
 	index.Register(ngram.Default)
+	index.Register(token.Kind{})
 }

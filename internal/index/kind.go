@@ -12,7 +12,6 @@ import (
 	"github.com/minisql/minisql/internal/data/prune"
 	"github.com/minisql/minisql/internal/data/types"
 	"github.com/minisql/minisql/internal/data/vector"
-	"github.com/minisql/minisql/internal/sql/expr"
 )
 
 // Kind is a kind of index, with values for its properties. It is never changed, so it is safe for concurrent use.
@@ -32,6 +31,8 @@ type Kind interface {
 	// HoldsWholeValues says that the index finds any value by equality, and so serves joins. A key that is
 	// a column is then indexed in the type in which each file stores it.
 	HoldsWholeValues() bool
+	// SpansColumns says that its key is any number of columns, and never an expression. Builder gets the values of each.
+	SpansColumns() bool
 	// NewBuilder returns a builder for a writer. ofElements says that a row may have any number of values.
 	NewBuilder(w *hindex.Writer, ofElements bool) Builder
 
@@ -44,9 +45,6 @@ type Kind interface {
 	ProbeKeys(leaf *prune.Predicate, stored *types.Type) (_ ProbeKeys, isExact bool)
 	// WhyUnanswered says for EXPLAIN why Predicate is nil for all the conditions of a filter.
 	WhyUnanswered(key Subject, conditions []Condition) string
-	// FindCondition returns the SQL with which FIND looks for what a user typed. key is the SQL of value.
-	// It fails if no key can be or hold what was typed.
-	FindCondition(key string, value *expr.Expr, typed string) (condition string, canHold bool)
 }
 
 // Builder makes the entries of one stripe after another, until it fails. It is for one goroutine.
@@ -63,6 +61,13 @@ type ProbeKeys interface {
 	Swap(i, j int)
 	// Probe adds to p the row groups that may have one of the keys at from to to-1, as hindex.Probe.AddValues does.
 	Probe(ctx context.Context, p *hindex.Probe, from, to int, budget int64, workers int) (finished bool, err error)
+}
+
+// RunKeys are the ProbeKeys of a kind whose structure is hindex.SortedRuns.
+type RunKeys interface {
+	ProbeKeys
+	// Conjunctions returns them for hindex.Index.Find.
+	Conjunctions() []hindex.Conjunction
 }
 
 var kinds []Kind

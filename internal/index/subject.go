@@ -11,6 +11,8 @@ import (
 type Subject struct {
 	Of    *expr.Expr // the array or map, or nil
 	Value *expr.Expr // with Of, a lambda's body
+	// Columns stands in place of both for a kind that SpansColumns. It has ascending positions among those of a scan.
+	Columns []int
 }
 
 // SubjectOf returns the subject of an index on e.
@@ -30,13 +32,34 @@ func ElementsOf(collection *expr.Expr) Subject {
 		return ElementsOf(collection.Args[0]).Then(collection.Args[1].Args[0])
 	default:
 		fields := collection.Type.Fields
-		return Subject{collection, expr.Variable(0, "", fields[len(fields)-1].Type, collection.Span)}
+		return Subject{Of: collection, Value: expr.Variable(0, "", fields[len(fields)-1].Type, collection.Span)}
 	}
 }
 
 // Then returns the subject that a lambda's body makes of each of the values of s.
 func (s Subject) Then(body *expr.Expr) Subject {
-	return Subject{s.Of, expr.Applied(body, s.Value)}
+	return Subject{Of: s.Of, Value: expr.Applied(body, s.Value)}
+}
+
+// WithoutCase returns s without the calls of lower and upper that it ends with.
+func (s Subject) WithoutCase() Subject {
+	for s.Value.IsCall("lower") || s.Value.IsCall("upper") {
+		s.Value = s.Value.Args[0]
+	}
+	return s
+}
+
+// Spans reports whether the values of another subject are stored in the Columns of s, whole or as fields or elements.
+func (s Subject) Spans(other Subject) bool {
+	if other.Value == nil {
+		return false
+	}
+	stored := other.Value.WithoutFields()
+	if other.Of != nil && stored.Op == expr.OpVariable {
+		stored = other.Of.WithoutFields()
+	}
+	_, isSpanned := slices.BinarySearch(s.Columns, stored.Column)
+	return stored.Op == expr.OpColumn && isSpanned
 }
 
 // Equals reports whether two subjects are known to be the same.

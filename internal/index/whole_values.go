@@ -25,10 +25,13 @@ func (WholeValues) KeyTypes() string {
 // HoldsWholeValues is true.
 func (WholeValues) HoldsWholeValues() bool { return true }
 
+// SpansColumns is false.
+func (WholeValues) SpansColumns() bool { return false }
+
 // Predicate answers equality with the key, or with the one text that the key is computed from.
 func (WholeValues) Predicate(key Subject, c Condition) *prune.Predicate {
 	switch {
-	case c.Needles != nil:
+	case !c.IsEquality():
 		return nil
 	case key.Equals(c.Subject):
 		return c.In()

@@ -9,7 +9,7 @@ import (
 	"github.com/minisql/minisql/engine"
 )
 
-// Progress draws the bar of an index build, if standard error is a terminal.
+// Progress draws the bar of an index build or a search, if standard error is a terminal.
 // A bar is only decoration, so a failure to draw it is ignored.
 func (c *Console) Progress(p engine.Progress) {
 	if !c.StderrIsTerminal || p.Total <= 0 {
@@ -18,10 +18,14 @@ func (c *Console) Progress(p engine.Progress) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.bar == nil || c.barIndex != p.Index || c.bar.GetMax64() != p.Total {
-		// A line that wraps cannot be redrawn, so the name is kept short.
+		description := "searching"
+		if p.Index != "" {
+			// A line that wraps cannot be redrawn, so the name is kept short.
+			description = "indexing " + runewidth.Truncate(Visible(p.Index), 20, "…")
+		}
 		c.bar, c.barIndex = progressbar.NewOptions64(p.Total,
 			progressbar.OptionSetWriter(c.Stderr),
-			progressbar.OptionSetDescription("indexing "+runewidth.Truncate(Visible(p.Index), 20, "…")),
+			progressbar.OptionSetDescription(description),
 			progressbar.OptionSetWidth(20),
 			progressbar.OptionSetRenderBlankState(true),
 			progressbar.OptionThrottle(100*time.Millisecond),

@@ -4,7 +4,6 @@ import (
 	"github.com/minisql/minisql/catalog"
 	"github.com/minisql/minisql/catalog/declared"
 	"github.com/minisql/minisql/hindex"
-	"github.com/minisql/minisql/internal/index/keys"
 	"github.com/minisql/minisql/internal/sql/expr"
 	"github.com/minisql/minisql/internal/sql/plan"
 	"github.com/minisql/minisql/internal/table"
@@ -42,16 +41,15 @@ func (p *Provider) TableOf(entry *hindex.Entry) (table.Ref, error) { return p.in
 // IsOn reports whether an index is of a table.
 func (p *Provider) IsOn(entry *hindex.Entry, ref table.Ref) bool { return p.indexes.IsOn(entry, ref) }
 
+// SpanningAll returns the indexes on (*) of a table.
+func (p *Provider) SpanningAll(ref table.Ref) []*hindex.Entry { return p.indexes.SpanningAll(ref) }
+
+// Serving returns the name of an index that can answer a test on a node's columns, or "".
+func (p *Provider) Serving(node *plan.Scan, test *expr.Expr) string {
+	return p.indexes.Serving(node, test)
+}
+
 // Serves reports whether an index can look up the values of an expression on a node's columns.
 func (p *Provider) Serves(node *plan.Scan, operand *expr.Expr) bool {
 	return p.indexes.Serves(node, operand)
-}
-
-// KeyOf binds the key of an index as a query of its whole table would.
-func (p *Provider) KeyOf(entry *hindex.Entry, ref table.Ref) (*keys.Key, error) {
-	t, err := p.lake.Tables.Open(p.ctx, ref, table.Options{TrustFolders: p.options.TrustFolders})
-	if err != nil {
-		return nil, err
-	}
-	return p.indexes.BindKey(entry, t)
 }

@@ -60,7 +60,7 @@ type Provider struct {
 	options Options
 
 	indexes *lookup.Indexes
-	// registered has what catalogs' servers have said, so that a statement sees one version of each table.
+	// registered has what catalogs' servers, and lists of all tables, have said. So a statement sees one version of each table.
 	registered   map[[3]string]table.Ref
 	listingTime  time.Duration
 	deleteMemory deleteMemory

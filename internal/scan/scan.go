@@ -137,6 +137,12 @@ func (s *Scan) KeepFirst(rows int64) {
 // Splits returns the number of splits. The scan's rows are theirs, in order.
 func (s *Scan) Splits() int { return len(s.splits) }
 
+// FileOf returns the file that a split is of. A file's splits are neighbours.
+func (s *Scan) FileOf(split int) *table.File { return s.splits[split].file }
+
+// IsIndexed reports whether an index has answered for any part of the filter.
+func (s *Scan) IsIndexed() bool { return s.byFilter.lookup.IsAnswered(lookup.Filter) }
+
 // Threads returns how many splits are worth running at once.
 func (s *Scan) Threads() int {
 	return max(1, min(len(s.splits), s.provider.lake.WorkersFor(s.node.Table.Path)))

@@ -2,11 +2,9 @@ package scan
 
 import (
 	"context"
-	"slices"
 
 	"github.com/minisql/minisql/internal/data/vector"
 	"github.com/minisql/minisql/internal/format"
-	"github.com/minisql/minisql/internal/index/keys"
 	"github.com/minisql/minisql/internal/sql/plan"
 	"github.com/minisql/minisql/internal/storage"
 	"github.com/minisql/minisql/internal/table"
@@ -16,11 +14,8 @@ import (
 type StripeScan struct{ scan Scan }
 
 // PrepareStripe returns the scan of a stripe that has rows. It may be called from any goroutine.
-func (p *Provider) PrepareStripe(t *table.Table, schema *table.Schema, f *table.File, stripe int, key *keys.Key) *StripeScan {
-	node := &plan.Scan{Table: t, Schema: schema, Columns: slices.Clone(key.Inputs)}
-	if key.IsStoredValue {
-		node.Columns[0].Type = key.InputsIn(schema, f).Type
-	}
+func (p *Provider) PrepareStripe(t *table.Table, schema *table.Schema, f *table.File, stripe int, columns []plan.Column) *StripeScan {
+	node := &plan.Scan{Table: t, Schema: schema, Columns: columns}
 	all := make([]int, len(node.Columns))
 	for i := range all {
 		all[i] = i

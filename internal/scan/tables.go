@@ -2,6 +2,7 @@ package scan
 
 import (
 	"errors"
+	"slices"
 	"strings"
 
 	"github.com/minisql/minisql/catalog"
@@ -89,14 +90,7 @@ func (p *Provider) Describe(name *parse.Table) (*table.Table, error) {
 
 func (p *Provider) described(name *parse.Table, options table.Options, named map[string]bool) (*table.Table, error) {
 	defer timed(&p.listingTime)()
-	if !p.options.NoIndex {
-		// An export must know of all the folders that the table has files in.
-		if !p.options.Last && !guard.IsWatching(p.ctx) {
-			options.Bookmark = func(path string) string { return p.indexes.Bookmark(path, named) }
-		}
-		options.StoredListings = func(path string) *table.StoredListings { return p.indexes.StoredListings(path, named) }
-	}
-	t, err := p.List(name, options)
+	t, err := p.listForScan(name, options, named)
 	if err != nil {
 		return nil, err
 	}
@@ -114,6 +108,50 @@ func (p *Provider) described(name *parse.Table, options table.Options, named map
 		return nil, err
 	}
 	p.lake.Tables.Cache(t)
+	return t, nil
+}
+
+// listForScan lets indexes spare what they can of a listing.
+func (p *Provider) listForScan(name *parse.Table, options table.Options, named map[string]bool) (*table.Table, error) {
+	if !p.options.NoIndex {
+		// An export must know of all the folders that the table has files in.
+		if !p.options.Last && !guard.IsWatching(p.ctx) {
+			options.Bookmark = func(path string) string { return p.indexes.Bookmark(path, named) }
+		}
+		options.StoredListings = func(path string) *table.StoredListings { return p.indexes.StoredListings(path, named) }
+	}
+	return p.List(name, options)
+}
+
+// ReadableTable is Table for all partitions. It leaves out the files that cannot be described, as Readable does.
+func (p *Provider) ReadableTable(name *parse.Table, leaveOut func(error) error) (*table.Table, error) {
+	t, err := p.listForScan(name, table.Options{}, nil)
+	if err != nil || !t.SchemaNeedsFiles() || t.IsCached() {
+		return t, err
+	}
+	readable, err := p.Readable(t, leaveOut)
+	if readable == t {
+		p.lake.Tables.Cache(t)
+	}
+	return readable, err
+}
+
+// Readable describes a table's files, and returns it without those that fail. It gives each such error to leaveOut, and stops if that returns one.
+func (p *Provider) Readable(t *table.Table, leaveOut func(error) error) (*table.Table, error) {
+	failure := p.indexes.FindLayouts(t, nil)
+	for failure != nil {
+		placed, hasPlace := errors.AsType[*fault.Error](failure)
+		rest := *t
+		rest.Files = slices.DeleteFunc(slices.Clone(t.Files), func(f *table.File) bool { return hasPlace && t.PathOf(f) == placed.Path })
+		if len(rest.Files) == len(t.Files) {
+			return nil, failure
+		}
+		if err := leaveOut(failure); err != nil {
+			return nil, err
+		}
+		t = &rest
+		failure = p.lake.Tables.Describe(p.ctx, t)
+	}
 	return t, nil
 }
 

@@ -71,13 +71,18 @@ func (x *Indexer) updateIndexes(s *parse.UpdateIndexes) error {
 			failures = append(failures, fmt.Errorf("the index %s: %w", entry.Name, err))
 		}
 	}
+	return x.sumUp(failures, len(entries), "indexes", "update", "updated")
+}
+
+// sumUp returns the first of the failures of a statement that has gone on past them, and warns of the others.
+func (x *Indexer) sumUp(failures []error, tried int, things, verb, participle string) error {
 	if failures == nil {
 		return nil
 	}
 	for _, later := range failures[1:] {
-		x.provider.Warnf("could not update %v", later)
+		x.provider.Warnf("could not %s %v", verb, later)
 	}
-	return fmt.Errorf("%d of %d indexes could not be updated, first %w", len(failures), len(entries), failures[0])
+	return fmt.Errorf("%d of %d %s could not be %s, first %w", len(failures), tried, things, participle, failures[0])
 }
 
 // checkIndexes returns its rows also if it fails.

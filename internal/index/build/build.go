@@ -68,7 +68,11 @@ func (b *build) commit() error {
 
 func (b *build) noteWeaknesses() {
 	name := b.definition.Name
-	if failed := b.failedStripes.Load(); failed > 0 {
+	switch failed := b.failedStripes.Load(); {
+	case failed == 0:
+	case b.key.SpansColumns():
+		b.provider.Warnf("the index %s never rules out %s with a value that cannot be read", name, fault.Counted(failed, "stripe"))
+	default:
 		b.provider.Warnf("the key of the index %s fails for a value in %s, which it never rules out; try(…) gives NULL instead", name, fault.Counted(failed, "stripe"))
 	}
 	if b.writer.KeysAreCommon() {

@@ -152,7 +152,10 @@ func definitionAfter(s *parse.CreateIndex, entry *hindex.Entry) (hindex.Definiti
 // kindOf returns the kind that a CREATE INDEX names.
 func kindOf(s *parse.CreateIndex) (index.Kind, error) {
 	kind, err := index.Named(s.Kind.Text)
-	return kind, fault.Place(err, s.Kind.Span)
+	if err != nil {
+		return nil, fault.Place(err, s.Kind.Span)
+	}
+	return kind, keys.CheckForm(kind, s.Key.Expr)
 }
 
 func newDefinition(s *parse.CreateIndex, kind index.Kind) hindex.Definition {
@@ -164,6 +167,9 @@ func newDefinition(s *parse.CreateIndex, kind index.Kind) hindex.Definition {
 	})
 	if s.Key.Expr.Kind != parse.Column {
 		definition.Expression = s.Key.Text
+	}
+	if definition.Expression == hindex.AllColumns {
+		definition.Column = []string{hindex.AllColumns}
 	}
 	return definition
 }
@@ -261,7 +267,7 @@ func (b *build) bindKey(target buildTarget, known []*hindex.File) error {
 	}
 	b.table, b.schema = t, schema
 	b.key, err = keys.Bind(&b.definition, target.key, t, schema)
-	if err == nil {
+	if err == nil && b.definition.Expression != hindex.AllColumns {
 		err = scan.RefuseUnreadable(t, schema, b.key.Inputs)
 	}
 	if target.mayBeAbsent && errors.Is(err, fault.ErrNotFound) {

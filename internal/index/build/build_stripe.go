@@ -11,7 +11,6 @@ import (
 	"github.com/minisql/minisql/internal/format"
 	"github.com/minisql/minisql/internal/index"
 	"github.com/minisql/minisql/internal/scan"
-	"github.com/minisql/minisql/internal/sql/expr"
 	"github.com/minisql/minisql/internal/sql/op"
 )
 
@@ -27,20 +26,22 @@ func (b *build) filtersOf(ctx context.Context, task stripeTask, builders *sync.P
 	if f.inputs.Type == nil || task.rows() == 0 {
 		return hindex.Uniform(false), nil
 	}
-	input := &stripeInput{StripeScan: b.provider.PrepareStripe(b.table, b.schema, f.File, task.stripe, b.key)}
-	values := &op.Project{Operator: input, Exprs: []*expr.Expr{b.key.Expr}}
+	input := &stripeInput{StripeScan: b.provider.PrepareStripe(b.table, b.schema, f.File, task.stripe, f.inputs.Columns)}
+	values := &op.Project{Operator: input, Exprs: b.key.Values(f.inputs)}
 	builder := builders.Get().(index.Builder)
 	filters, err := builder.Build(ctx, format.Groups(task.rows(), f.Stride), func(add func(*vector.Vector), endGroup func()) error {
 		input.endGroup = endGroup
 		return values.Run(ctx, 0, func(batch *vector.Batch) error {
-			add(batch.Columns[0])
+			for _, column := range batch.Columns {
+				add(column)
+			}
 			return nil
 		})
 	})
 	if err == nil {
 		builders.Put(builder)
 	}
-	isBadValue := input.keyFailed || b.table.Declared != nil && errors.Is(err, fault.ErrValue)
+	isBadValue := input.keyFailed || (b.table.Declared != nil || b.key.SpansColumns()) && errors.Is(err, fault.ErrValue)
 	if isBadValue && !errors.Is(err, fault.ErrChanged) && ctx.Err() == nil {
 		b.failedStripes.Add(1)
 		return hindex.Uniform(true), nil

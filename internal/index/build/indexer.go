@@ -37,6 +37,8 @@ func (x *Indexer) Execute(statement parse.Statement) (*Result, error) {
 	switch s := statement.(type) {
 	case *parse.ShowIndex:
 		return x.showIndex(s)
+	case *parse.CreateIndexes:
+		return nil, x.createIndexes(s)
 	case *parse.UpdateIndexes:
 		return nil, x.updateIndexes(s)
 	case *parse.CheckIndexes:

@@ -14,18 +14,13 @@ import (
 const name = "hash"
 
 // Kind is the index.Kind of USING hash.
-type Kind struct{ index.WholeValues }
+type Kind struct {
+	index.WholeValues
+	index.PlainRuns
+}
 
 // Name returns the word after USING.
 func (Kind) Name() string { return name }
-
-// Structure is that of runs.
-func (Kind) Structure() hindex.Structure { return hindex.SortedRuns }
-
-// Parameters are the defaults, since it has no properties.
-func (Kind) Parameters() hindex.Parameters {
-	return hindex.Parameters{FilterOptions: hindex.DefaultFilterOptions()}
-}
 
 // Restore is the inverse of Parameters.
 func (k Kind) Restore(stored hindex.Parameters) (index.Kind, bool) {
@@ -34,9 +29,6 @@ func (k Kind) Restore(stored hindex.Parameters) (index.Kind, bool) {
 
 // Recipe is part of the index format.
 func (Kind) Recipe(expression string) string { return name + " " + expression }
-
-// Properties returns none.
-func (Kind) Properties() []index.Property { return nil }
 
 // NewBuilder returns a builder of postings.
 func (Kind) NewBuilder(w *hindex.Writer, _ bool) index.Builder { return w.NewPostingBuilder() }
@@ -51,4 +43,12 @@ type valueKeys struct{ index.ValueKeys }
 
 func (k valueKeys) Probe(ctx context.Context, p *hindex.Probe, from, to int, budget int64, workers int) (bool, error) {
 	return p.AddHashes(ctx, k.ValueKeys[from:to], budget, workers)
+}
+
+func (k valueKeys) Conjunctions() []hindex.Conjunction {
+	each := make([]hindex.Conjunction, len(k.ValueKeys))
+	for i := range each {
+		each[i] = hindex.Conjunction(k.ValueKeys[i : i+1])
+	}
+	return each
 }

@@ -31,6 +31,9 @@ func firstCondition(test *expr.Expr, negated bool) (index.Condition, bool) {
 	if text, needles := test.Needles(negated); needles != nil {
 		return index.Condition{Subject: index.Subject{Value: text}, Needles: needles}, true
 	}
+	if test.Tokens != nil {
+		return index.Condition{Subject: index.Subject{Value: test.Args[0]}, Tokens: test.Tokens}, !negated
+	}
 	isEquality := test.Name == expr.Equal || test.Name == expr.InName
 	switch {
 	case test.Op == expr.OpTest && (isEquality && !negated || test.Name == "<>" && negated):
@@ -105,7 +108,7 @@ func beforeCast(c index.Condition) (_ index.Condition, isExact bool) {
 	switch {
 	case from.Kind == types.Varchar && to.Kind == types.Varchar:
 		return inner, to.Length == 0
-	case c.Needles != nil:
+	case !c.IsEquality():
 		return c, false
 	case integerCellsIn(c.Value) != nil && c.Type.IsExact() && c.Type.Scale == 0:
 		inner.Type, inner.Values = types.Of(types.Varchar), printed(c.Type, c.Values)

@@ -2,6 +2,7 @@ package keys
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/minisql/minisql/hindex"
@@ -15,6 +16,8 @@ import (
 
 // Inputs is what a key's values in a file are made from. An index holds for a file only while that stays the same.
 type Inputs struct {
+	// Columns are those to read, with the types to read them in.
+	Columns []plan.Column
 	// Stored is the column behind the key's first input, or nil.
 	Stored *format.Column
 	// Type is that of the values, or nil if the file has none.
@@ -26,11 +29,16 @@ type Inputs struct {
 
 // InputsIn returns what the key's values in a file are made from.
 func (k *Key) InputsIn(schema *table.Schema, f *table.File) Inputs {
-	in := Inputs{Stored: k.Inputs[0].StoredIn(schema, f)}
+	if k.SpansColumns() {
+		return k.columnsIn(schema, f)
+	}
+	in := Inputs{Columns: k.Inputs, Stored: k.Inputs[0].StoredIn(schema, f)}
 	switch {
 	case k.IsStoredValue && in.Stored == nil:
 	case k.IsStoredValue && k.Inputs[0].FitOf(in.Stored) == types.Widened:
 		in.Type = in.Stored.Type
+		in.Columns = slices.Clone(k.Inputs)
+		in.Columns[0].Type = in.Type
 		in.Binding = expr.Column(0, "", in.Type, fault.Span{}).Versions()
 	default:
 		in.Type = k.Type()

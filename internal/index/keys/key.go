@@ -35,7 +35,7 @@ type Key struct {
 // Syntax returns the key of an index as it was written.
 func Syntax(d *hindex.Definition) (*parse.Expr, error) {
 	if d.Expression != "" {
-		return parse.Expression(d.Expression)
+		return parse.IndexKey(d.Expression)
 	}
 	column := &parse.Expr{Kind: parse.Column}
 	for _, name := range d.Column {
@@ -46,6 +46,9 @@ func Syntax(d *hindex.Definition) (*parse.Expr, error) {
 
 // Bind gives a key the types that a query of the table would, and checks that the index can hold it.
 func Bind(d *hindex.Definition, syntax *parse.Expr, t *table.Table, schema *table.Schema) (*Key, error) {
+	if index.KindOf(d).SpansColumns() {
+		return bindColumns(d, syntax, t, schema)
+	}
 	e, inputs, err := plan.BindKey(syntax, t, schema, d.Expression != "")
 	if err != nil {
 		return nil, err
@@ -58,8 +61,12 @@ func Bind(d *hindex.Definition, syntax *parse.Expr, t *table.Table, schema *tabl
 	if d.Expression != "" {
 		what = "key"
 	}
-	return nil, fault.At(syntax.Span, fault.ErrUnsupported, "the %s %q has the type %s, which an index of the type %s does not support; it takes %s, and arrays and maps of those",
-		what, fault.Shorten(d.Key()), e.Type, k.kind.Name(), k.kind.KeyTypes())
+	return nil, k.errType(syntax.Span, what, d.Key(), e.Type)
+}
+
+func (k *Key) errType(span fault.Span, what, name string, t *types.Type) error {
+	return fault.At(span, fault.ErrUnsupported, "the %s %q has the type %s, which an index of the type %s does not support; it takes %s, and arrays and maps of those",
+		what, fault.Shorten(name), t, k.kind.Name(), k.kind.KeyTypes())
 }
 
 // OfColumn is Bind for a key that is just a column. It returns nil if the index cannot hold that.
@@ -77,11 +84,8 @@ func newKey(d *hindex.Definition, e *expr.Expr, inputs []plan.Column) *Key {
 	return k
 }
 
-// Name returns the column or the expression, for people to read.
-func (k *Key) Name() string { return k.definition.Key() }
-
 func (k *Key) isOfElements() bool {
-	return k.Expr.Type.Kind == types.List || k.Expr.Type.Kind == types.Map
+	return !k.SpansColumns() && (k.Expr.Type.Kind == types.List || k.Expr.Type.Kind == types.Map)
 }
 
 // Type returns the type of the values that become keys.
@@ -112,7 +116,18 @@ func (noProbeKeys) Probe(context.Context, *hindex.Probe, int, int, int64, int) (
 	return true, nil
 }
 
-// NewBuilder returns a builder that takes the values of Expr.
+// Values returns the expressions, on the Columns of some Inputs, whose values a builder takes.
+func (k *Key) Values(in Inputs) (values []*expr.Expr) {
+	if !k.SpansColumns() {
+		return []*expr.Expr{k.Expr}
+	}
+	for position, column := range in.Columns {
+		values = append(values, expr.Column(position, column.Name, column.Type, fault.Span{}))
+	}
+	return values
+}
+
+// NewBuilder returns a builder that takes those.
 func (k *Key) NewBuilder(w *hindex.Writer) index.Builder {
 	builder := k.kind.NewBuilder(w, k.isOfElements())
 	if k.isOfElements() {

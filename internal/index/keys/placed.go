@@ -15,8 +15,11 @@ type Placed struct {
 	subject index.Subject
 }
 
-// On returns the key on a scan's columns, or nil if the scan lacks one of its inputs.
+// On returns the key on a scan's columns, or nil if the scan lacks one that it is computed from.
 func (k *Key) On(node *plan.Scan) *Placed {
+	if k.SpansColumns() {
+		return &Placed{k, index.Subject{Columns: k.spannedIn(node)}}
+	}
 	isComplete := true
 	e := k.Expr.Rewrite(func(part *expr.Expr) *expr.Expr {
 		if part.Op != expr.OpColumn {
@@ -41,7 +44,9 @@ func (p *Placed) AnswersLike(other *Placed) bool {
 	return p.kind.AnswersLike(other.kind) && p.subject.Equals(other.subject)
 }
 
-func (p *Placed) holds(s index.Subject) bool { return p.kind.HoldsWholeValues() && p.subject.Equals(s) }
+func (p *Placed) holds(s index.Subject) bool {
+	return p.subject.Spans(s) || p.kind.HoldsWholeValues() && p.subject.Equals(s)
+}
 
 // Holds reports whether the index can look up the values of an expression on the scan's columns as they are.
 func (p *Placed) Holds(operand *expr.Expr) bool {

@@ -40,7 +40,7 @@ func (r reducer) test(e *expr.Expr, negated bool) *prune.Predicate {
 		terms = append(terms, inner.reduce(body, bodyNegated))
 	}
 	for _, c := range conditionsOf(e, negated) {
-		if c.Needles == nil && len(c.Values) == 0 {
+		if c.IsEquality() && len(c.Values) == 0 {
 			return never
 		}
 		terms = r.appendAnswerable(terms, c)

@@ -1,14 +1,15 @@
 package lookup
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
 	"github.com/minisql/minisql/hindex"
+	"github.com/minisql/minisql/internal/index"
 	"github.com/minisql/minisql/internal/index/keys"
 	"github.com/minisql/minisql/internal/sql/expr"
 	"github.com/minisql/minisql/internal/sql/plan"
-	"github.com/minisql/minisql/internal/table"
 )
 
 // Serves reports whether an index can look up the values of an expression on a node's columns. It reads only the registry.
@@ -53,7 +54,8 @@ func keyOf(entry *hindex.Entry, node *plan.Scan) *keys.Key {
 	if err != nil {
 		return nil
 	}
-	if d.Expression == "" {
+	spansColumns := index.KindOf(&d).SpansColumns()
+	if d.Expression == "" && !spansColumns {
 		at := slices.IndexFunc(node.Columns, func(c plan.Column) bool {
 			return c.Kind == plan.Stored && slices.EqualFunc(d.Column, pathOf(node, c), strings.EqualFold)
 		})
@@ -66,7 +68,7 @@ func keyOf(entry *hindex.Entry, node *plan.Scan) *keys.Key {
 	mayBeFirst := func(c plan.Column) bool {
 		return slices.ContainsFunc(d.Column, func(name string) bool { return strings.EqualFold(name, pathOf(node, c)[0]) })
 	}
-	if !slices.ContainsFunc(node.Columns, mayBeFirst) {
+	if !spansColumns && !slices.ContainsFunc(node.Columns, mayBeFirst) {
 		return nil
 	}
 	syntax, err := keys.Syntax(&d)
@@ -84,19 +86,26 @@ func pathOf(node *plan.Scan, c plan.Column) []string {
 	return append([]string{node.Schema.Columns[c.Position].Name}, c.Fields...)
 }
 
-// BindKey binds the key of an index as a query of its table would. The files of t need not be described.
-func (x *Indexes) BindKey(entry *hindex.Entry, t *table.Table) (*keys.Key, error) {
-	if err := x.FindLayouts(t, map[string]bool{strings.ToLower(entry.Column[0]): true}); err != nil {
-		return nil, err
+// mayBeNamed reports whether the key of an index may be on one of some columns, whose names are in lower case.
+func mayBeNamed(d *hindex.Definition, named map[string]bool) bool {
+	return named[strings.ToLower(d.Column[0])] || d.Expression != "" && index.KindOf(d).SpansColumns()
+}
+
+// Serving returns the name of an index that can answer a test on a node's columns, or "". One that spans columns comes first.
+// It reads only the registry.
+func (x *Indexes) Serving(node *plan.Scan, test *expr.Expr) (name string) {
+	if x.options.NoIndex {
+		return ""
 	}
-	schema := t.Schema()
-	d, err := Follow(entry.Definition, t)
-	if err != nil {
-		return nil, err
+	for _, entry := range x.entriesOn(node.Table) {
+		placed := x.place(entry, node)
+		if placed == nil || keys.Predicate(test, []*keys.Placed{placed}) == nil {
+			continue
+		}
+		if placed.SpansColumns() {
+			return entry.Name
+		}
+		name = cmp.Or(name, entry.Name)
 	}
-	syntax, err := keys.Syntax(&d)
-	if err != nil {
-		return nil, err
-	}
-	return keys.Bind(&d, syntax, t, schema)
+	return name
 }

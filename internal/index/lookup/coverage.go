@@ -85,7 +85,7 @@ func (use *indexUse) cover(node *plan.Scan, isOfOtherColumns bool) {
 		inputs := inputsIn(f)
 		switch isCurrent := len(records) > 0 && IsCurrent(&use.Definition, records[0], f); {
 		case isCurrent && inputs.Made(records[0]):
-		case isCurrent && (isOfOtherColumns || inputs.DiffersInTypes(records[0])):
+		case isCurrent && (isOfOtherColumns || inputs.DiffersInTypes(records[0]) || use.key.SpansColumns() && t.IsPruned() && t.InfersColumns()):
 			use.retyped++
 			use.uncovered = append(use.uncovered, i)
 			return

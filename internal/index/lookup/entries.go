@@ -83,7 +83,8 @@ func (x *Indexes) hasMovedTo(entry *hindex.Entry, ref table.Ref) bool {
 	if !mayHaveMoved(ref) || old == ref.Path || storage.TraitsOf(old) != storage.TraitsOf(ref.Path) {
 		return false
 	}
-	return types.FindField(ref.Declared.Columns, entry.Column[0]) >= 0 && x.hasLeftFolder(entry) && x.hasFilesOf(entry, ref.Path)
+	hasColumn := entry.Expression == hindex.AllColumns || types.FindField(ref.Declared.Columns, entry.Column[0]) >= 0
+	return hasColumn && x.hasLeftFolder(entry) && x.hasFilesOf(entry, ref.Path)
 }
 
 func (x *Indexes) hasLeftFolder(entry *hindex.Entry) bool {

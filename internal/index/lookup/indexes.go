@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 	"sync"
 
@@ -75,6 +76,22 @@ func (x *Indexes) Registered() (tables []table.Ref) {
 		tables = append(tables, x.env.TableOf(entry.Definition))
 	}
 	return tables
+}
+
+// IndexedFolders returns the tables that have an index, and need no catalog.
+func (x *Indexes) IndexedFolders() (tables []table.Ref) {
+	x.readRegistry()
+	for _, entry := range x.registry.Entries {
+		if !entry.NeedsCatalog {
+			tables = append(tables, x.env.TableOf(entry.Definition))
+		}
+	}
+	return tables
+}
+
+// SpanningAll returns the indexes on (*) of a table.
+func (x *Indexes) SpanningAll(ref table.Ref) []*hindex.Entry {
+	return slices.DeleteFunc(x.entriesOn(&table.Table{Ref: ref}), func(entry *hindex.Entry) bool { return entry.Expression != hindex.AllColumns })
 }
 
 func (x *Indexes) hasOtherColumns(entry *hindex.Entry, t *table.Table) bool {

@@ -2,7 +2,6 @@ package lookup
 
 import (
 	"context"
-	"strings"
 
 	"github.com/minisql/minisql/hindex"
 	"github.com/minisql/minisql/internal/format"
@@ -56,7 +55,7 @@ func (x *Indexes) FindLayouts(t *table.Table, named map[string]bool) error {
 func namedFirst(entries []*hindex.Entry, named map[string]bool) []*hindex.Entry {
 	var first, rest []*hindex.Entry
 	for _, entry := range entries {
-		if named[strings.ToLower(entry.Column[0])] {
+		if mayBeNamed(&entry.Definition, named) {
 			first = append(first, entry)
 		} else {
 			rest = append(rest, entry)

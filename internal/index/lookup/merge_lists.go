@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/minisql/minisql/internal/data/prune"
+	"github.com/minisql/minisql/internal/data/types"
 )
 
 // maxBranches is the number of branches of an OR past which each keeps just one test, so that their keys merge into few lists.
@@ -32,17 +33,21 @@ func mergeLists(p *prune.Predicate) *prune.Predicate {
 		return p
 	}
 	merged := &prune.Predicate{Op: prune.Or}
+	// An index that spans columns is given the same values for each.
+	lastAdded := map[int][]types.Value{}
 	for _, term := range p.Terms {
 		at := slices.IndexFunc(merged.Terms, func(other *prune.Predicate) bool {
 			return term.Op == prune.In && other.Op == prune.In && term.Column == other.Column && term.Type.Equal(other.Type)
 		})
-		if at >= 0 {
-			merged.Terms[at].Values = append(merged.Terms[at].Values, term.Values...)
-		} else {
+		if at < 0 {
 			own := *term
 			own.Values = slices.Clip(own.Values)
+			at = len(merged.Terms)
 			merged.Terms = append(merged.Terms, &own)
+		} else if !slices.Equal(lastAdded[at], term.Values) {
+			merged.Terms[at].Values = append(merged.Terms[at].Values, term.Values...)
 		}
+		lastAdded[at] = term.Values
 	}
 	return merged
 }

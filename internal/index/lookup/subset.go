@@ -2,7 +2,6 @@ package lookup
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/minisql/minisql/hindex"
 	"github.com/minisql/minisql/internal/base/tuning"
@@ -59,7 +58,7 @@ func (x *Indexes) Bookmark(path string, named map[string]bool) string {
 func (x *Indexes) MayFindFiles(t *table.Table, named map[string]bool) bool {
 	return slices.ContainsFunc(x.bookmarkedAt(t.Path), func(entry *hindex.Entry) bool {
 		d, err := Follow(entry.Definition, t)
-		return err == nil && named[strings.ToLower(d.Column[0])]
+		return err == nil && mayBeNamed(&d, named)
 	})
 }
 
@@ -104,7 +103,7 @@ func (x *Indexes) searchesFor(node *plan.Scan, conditions []*expr.Expr) (searche
 				continue
 			}
 			if tests := keys.Predicate(condition, []*keys.Placed{placed}); tests != nil {
-				searches = append(searches, fileSearch{entry, placed.Key, tests})
+				searches = append(searches, fileSearch{entry, placed.Key, withFewLists(tests)})
 			}
 		}
 	}
@@ -153,7 +152,7 @@ func (x *Indexes) findWith(s fileSearch, node *plan.Scan, mostGroups int) *table
 }
 
 // keysIn returns the keys of all the tests, in each type in which some of the samples store them.
-func keysIn(samples []*table.File, key *keys.Key, schema *table.Schema, tests *prune.Predicate) (all []hindex.Key, isExact bool) {
+func keysIn(samples []*table.File, key *keys.Key, schema *table.Schema, tests *prune.Predicate) (all []hindex.Conjunction, isExact bool) {
 	isExact = true
 	var seen []*types.Type
 	for _, f := range samples {
@@ -163,8 +162,11 @@ func keysIn(samples []*table.File, key *keys.Key, schema *table.Schema, tests *p
 		}
 		seen = append(seen, stored)
 		tests.Leaves(func(test *prune.Predicate) {
-			more, areExact := index.KeysOf(test, stored)
-			all, isExact = append(all, more...), isExact && areExact
+			more, areExact := key.ProbeKeys(test, stored)
+			isExact = isExact && areExact
+			if areExact {
+				all = append(all, more.(index.RunKeys).Conjunctions()...)
+			}
 		})
 	}
 	return all, isExact

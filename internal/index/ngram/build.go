@@ -8,6 +8,7 @@ import (
 	"github.com/minisql/minisql/internal/base/tuning"
 	"github.com/minisql/minisql/internal/data/vector"
 	"github.com/minisql/minisql/internal/index"
+	"github.com/minisql/minisql/internal/sql/words"
 )
 
 // NewBuilder returns a builder of filters that hold the sample of each text.
@@ -47,7 +48,7 @@ func (b *builder) addText(text []byte) {
 		}
 		// The windows that cross the end of a chunk need its last bytes.
 		carried := b.folded[max(0, len(b.folded)-b.minLength+1):]
-		b.folded = appendFolded(append(b.folded[:0], carried...), text[:end])
+		b.folded = words.AppendFolded(append(b.folded[:0], carried...), text[:end])
 		b.pieces = b.appendSample(b.pieces[:0], b.folded, b.minLength)
 		b.filters.Add(b.pieces)
 		text = text[end:]

@@ -75,3 +75,6 @@ func (Kind) KeyTypes() string { return "text" }
 
 // HoldsWholeValues is false, since a short text has no entry.
 func (Kind) HoldsWholeValues() bool { return false }
+
+// SpansColumns is false.
+func (Kind) SpansColumns() bool { return false }

@@ -1,7 +1,6 @@
 package ngram
 
 import (
-	"hash/crc32"
 	"math/rand/v2"
 	"regexp/syntax"
 	"slices"
@@ -18,34 +17,8 @@ import (
 	"github.com/minisql/minisql/internal/sql/expr"
 	"github.com/minisql/minisql/internal/sql/function"
 	"github.com/minisql/minisql/internal/sql/plan"
+	"github.com/minisql/minisql/internal/sql/words"
 )
-
-func TestFoldIsThatOfTheFormat(t *testing.T) {
-	var all []byte
-	for r := range unicode.MaxRune {
-		all = appendFolded(all, []byte(string(r)))
-	}
-	if sum := crc32.ChecksumIEEE(all); sum != 0xfe689534 {
-		t.Errorf("the fold has changed: %#x", sum)
-	}
-	if got := string(appendFolded(nil, []byte("ſKİıÉΣς\xffZ"))); got != "skiiéςς\xffz" {
-		t.Errorf("got %q", got)
-	}
-}
-
-// TestSureCharactersAreJoined holds with any version of Unicode: a character that a later one pairs must become unsure.
-func TestSureCharactersAreJoined(t *testing.T) {
-	if testing.Short() {
-		t.Skip("slow under the race detector, which sees the same paths in other tests")
-	}
-	for r := range unicode.MaxRune {
-		for _, other := range []rune{unicode.ToLower(r), unicode.ToUpper(r), unicode.SimpleFold(r)} {
-			if !isUnsure(other) && foldRune(other) != foldRune(r) {
-				t.Fatalf("%U can become %U, which folds to something else", r, other)
-			}
-		}
-	}
-}
 
 func TestSampleIsTheLeastOfEachWindow(t *testing.T) {
 	text := []byte(strings.Repeat("the quick brown fox jumps over it, ", 3))
@@ -203,7 +176,7 @@ func checkNeedles(t *testing.T, n Kind, test *expr.Expr, texts *vector.Vector) {
 	}
 	for _, row := range rows {
 		text := texts.Bytes(int(row))
-		pieces := new(sampler).appendSample(nil, appendFolded(nil, text), n.minLength)
+		pieces := new(sampler).appendSample(nil, words.AppendFolded(nil, text), n.minLength)
 		if !mayHold(n, predicate, pieces) {
 			t.Fatalf("%s is true of %q, which lacks %q", test, text, show(predicate))
 		}

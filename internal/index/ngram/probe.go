@@ -10,7 +10,7 @@ import (
 	"github.com/minisql/minisql/internal/data/prune"
 	"github.com/minisql/minisql/internal/data/types"
 	"github.com/minisql/minisql/internal/index"
-	"github.com/minisql/minisql/internal/sql/expr"
+	"github.com/minisql/minisql/internal/sql/words"
 )
 
 // Predicate answers a search for needles, and equality, in any letter case.
@@ -28,14 +28,7 @@ func (k Kind) Predicate(key index.Subject, c index.Condition) *prune.Predicate {
 }
 
 func isAbout(key index.Subject, c index.Condition) bool {
-	return withoutCase(key).Equals(withoutCase(c.Subject))
-}
-
-func withoutCase(s index.Subject) index.Subject {
-	for s.Value.IsCall("lower") || s.Value.IsCall("upper") {
-		s.Value = s.Value.Args[0]
-	}
-	return s
+	return c.Tokens == nil && key.WithoutCase().Equals(c.WithoutCase())
 }
 
 // longEnough leaves out the needles that have no window.
@@ -51,8 +44,8 @@ func (k Kind) longEnough(p *prune.Predicate) *prune.Predicate {
 
 // windowedParts returns the parts of a needle, folded, that a matching text is sure to hold and that are long enough.
 func (k Kind) windowedParts(needle string) (parts [][]byte) {
-	for part := range bytes.FieldsFuncSeq([]byte(needle), isUnsure) {
-		if folded := appendFolded(nil, part); len(folded) >= k.minLength {
+	for part := range bytes.FieldsFuncSeq([]byte(needle), words.IsUnsure) {
+		if folded := words.AppendFolded(nil, part); len(folded) >= k.minLength {
 			parts = append(parts, folded)
 		}
 	}
@@ -100,10 +93,4 @@ func (n needleKeys) Swap(i, j int) { n[i], n[j] = n[j], n[i] }
 
 func (n needleKeys) Probe(ctx context.Context, p *hindex.Probe, from, to int, budget int64, workers int) (bool, error) {
 	return p.AddTexts(ctx, n[from:to], budget, workers)
-}
-
-// FindCondition looks for the text inside the key, in any letter case.
-func (Kind) FindCondition(key string, _ *expr.Expr, typed string) (condition string, canHold bool) {
-	literal := types.Literal(types.Of(types.Varchar), types.Value{Text: typed})
-	return fmt.Sprintf("strpos(lower(%s), lower(%s)) > 0", key, literal), true
 }

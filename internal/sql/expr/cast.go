@@ -16,7 +16,7 @@ import (
 // Cast returns CAST(e AS to) or, with try, TRY_CAST.
 func Cast(e *Expr, to *types.Type, try bool, span fault.Span) (*Expr, error) {
 	if to.IsText() && !try {
-		e = checkedText(e)
+		e = CheckedText(e)
 	}
 	from := e.Type
 	if from.Equal(to) && !from.Digits {

@@ -23,8 +23,8 @@ func readCell(cell *Expr, to, beside *types.Type) *Expr {
 
 func hasRoundedCell(t *types.Type) bool { return t.IsCell() && t.Key.HasRounded }
 
-// checkedText returns e for use as text. If it has a cell that a spreadsheet has rounded, that fails, where it would just match nothing.
-func checkedText(e *Expr) *Expr {
+// CheckedText returns e for use as text. If it has a cell that a spreadsheet has rounded, that fails, where it would just match nothing.
+func CheckedText(e *Expr) *Expr {
 	if !hasRoundedCell(e.Type) {
 		return e
 	}
@@ -38,10 +38,10 @@ func checkTextCell(v types.Value, from, _ *types.Type) (types.Value, error) {
 	return v, nil
 }
 
-// checkTexts applies checkedText to the arguments.
+// checkTexts applies CheckedText to the arguments.
 func (c *Call) checkTexts() {
 	for i, arg := range c.Args {
-		c.Args[i] = checkedText(arg)
+		c.Args[i] = CheckedText(arg)
 	}
 }
 

@@ -11,6 +11,7 @@ import (
 	"github.com/minisql/minisql/internal/data/prune"
 	"github.com/minisql/minisql/internal/data/types"
 	"github.com/minisql/minisql/internal/data/vector"
+	"github.com/minisql/minisql/internal/sql/words"
 )
 
 // Op says how an expression is evaluated.
@@ -21,7 +22,7 @@ const (
 	OpColumn    Op = iota
 	OpConstant     // Value
 	OpCall         // a kernel on the values of all Args
-	OpTest         // Args[0] against the constants Values; Name is a comparison, "in", "like" or "regexp_like"
+	OpTest         // Args[0] against the constants Values; Name is a comparison, "in", "like", "regexp_like" or "has_token"
 	OpAnd          // each of Args sees only the rows that those before it leave open
 	OpOr           // likewise
 	OpCase         // likewise: when, then, ..., else
@@ -46,6 +47,7 @@ type Expr struct {
 	Column   int           // position in the batch
 	Value    types.Value   // of a constant
 	Values   []types.Value // of a test; ascending, with neither NULL nor NaN. Also the elements of a constant array
+	Tokens   *words.Set    // in place of Values, for "has_token"
 	HasNull  bool          // whether the list of an "in" also had a NULL
 	Distinct bool          // of an aggregate
 
@@ -144,7 +146,7 @@ func (e *Expr) Equal(other *Expr) bool {
 	}
 	hasFreeName := e.Op == OpLambda || e.Op == OpVariable
 	return e.Op == other.Op && (hasFreeName || e.Name == other.Name) && e.Type.Equal(other.Type) && identical(e.Value, other.Value) &&
-		e.HasNull == other.HasNull && e.Distinct == other.Distinct &&
+		e.HasNull == other.HasNull && e.Distinct == other.Distinct && slices.Equal(e.tokens(), other.tokens()) &&
 		slices.EqualFunc(e.Values, other.Values, identical) && slices.EqualFunc(e.Args, other.Args, (*Expr).Equal)
 }
 
@@ -198,7 +200,10 @@ func (e *Expr) String() string {
 	for _, value := range e.Values[:min(len(e.Values), longest)] {
 		parts = append(parts, fault.Shorten(types.Literal(e.Args[0].Type, value)))
 	}
-	if len(e.Args) > longest || len(e.Values) > longest {
+	for _, token := range e.tokens()[:min(len(e.tokens()), longest)] {
+		parts = append(parts, fault.Shorten(types.Literal(varchar, types.Value{Text: token})))
+	}
+	if max(len(e.Args), len(e.Values), len(e.tokens())) > longest {
 		parts = append(parts, "…")
 	}
 	if e.HasNull {

@@ -50,6 +50,9 @@ func (e *Expr) writeFingerprint(text *strings.Builder) {
 	for _, value := range e.Values {
 		writeValue(text, e.Args[0].Type, value)
 	}
+	for _, token := range e.tokens() {
+		fmt.Fprintf(text, "%q", token)
+	}
 	if e.HasNull {
 		text.WriteString("null")
 	}

@@ -112,7 +112,7 @@ func typeOfIn(value *Expr, members Members, span fault.Span) (_ *Expr, common *t
 			break
 		}
 	}
-	value = checkedText(value)
+	value = CheckedText(value)
 	common = value.Type
 	if common.Layout() == types.Nested {
 		return nil, nil, fault.At(span, fault.ErrUnsupported, "IN is not supported for values of type %s", common.Kind)

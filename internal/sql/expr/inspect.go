@@ -49,6 +49,14 @@ func (e *Expr) fieldName() (name string, isField bool) {
 	return strings.CutPrefix(e.Name, ".")
 }
 
+// WithoutFields returns the struct of which e is a field at any depth, or else e itself.
+func (e *Expr) WithoutFields() *Expr {
+	if _, isField := e.fieldName(); isField {
+		return e.Args[0].WithoutFields()
+	}
+	return e
+}
+
 func (e *Expr) isComparison() bool { return e.Op == OpCall && mirrored[e.Name] != "" }
 
 // totalOperators are those, besides comparisons and fields, that have a result for every value.

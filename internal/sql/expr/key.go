@@ -12,7 +12,7 @@ import (
 func keyAs(e *Expr, p Parameter) *Expr {
 	switch {
 	case hasRoundedCell(e.Type) && p.Accepts(varchar) && !p.Accepts(bigint):
-		return checkedText(e)
+		return CheckedText(e)
 	case e.Type.Key == nil || p.Accepts(e.Type):
 		return e
 	case p.Accepts(varchar):

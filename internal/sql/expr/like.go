@@ -6,6 +6,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/minisql/minisql/internal/base/fault"
+	"github.com/minisql/minisql/internal/base/substring"
 	"github.com/minisql/minisql/internal/data/types"
 	"github.com/minisql/minisql/internal/data/vector"
 )
@@ -119,28 +120,13 @@ func (p likePattern) matcher() matcher {
 		return matchWhere(func(v *vector.Vector, i int) bool { return p.matches(v.Bytes(i)) })
 	}
 	return func(v *vector.Vector, hits []int32) (n int) {
-		eachRowWith(needle, v.Data, v.Offsets, func(row int) {
+		substring.EachRowWith(needle, v.Data, v.Offsets, func(row int) {
 			if p.matches(v.Bytes(row)) {
 				hits[n] = int32(row)
 				n++
 			}
 		})
 		return n
-	}
-}
-
-// eachRowWith visits the rows of a text vector's data in which a needle, which is not empty, starts.
-func eachRowWith(needle, data []byte, offsets []int, visit func(row int)) {
-	data = data[:offsets[len(offsets)-1]]
-	for row := 0; row < len(offsets)-1; row++ {
-		at := search(data[offsets[row]:], needle)
-		if at < 0 {
-			return
-		}
-		for at += offsets[row]; offsets[row+1] <= at; {
-			row++
-		}
-		visit(row)
 	}
 }
 

@@ -8,6 +8,7 @@ import (
 	"sync"
 	"unicode/utf8"
 
+	"github.com/minisql/minisql/internal/base/substring"
 	"github.com/minisql/minisql/internal/data/prune"
 	"github.com/minisql/minisql/internal/data/types"
 	"github.com/minisql/minisql/internal/data/vector"
@@ -49,7 +50,7 @@ type PatternSet struct {
 
 	kind    PatternKind
 	columns []*vector.Vector
-	finder  needleFinder
+	finder  substring.Finder
 	// ignoresCase says that needles and texts are folded.
 	ignoresCase bool
 }
@@ -58,11 +59,11 @@ type PatternSet struct {
 func NewPatternSet(kind PatternKind, columns []*vector.Vector, proceed func(bytes int) error) (*PatternSet, error) {
 	s := &PatternSet{kind: kind, columns: columns}
 	s.ignoresCase = kind == RegexpPattern && anyIgnoresCase(columns[0])
-	counts := newWindowCounts(columns[0].Size())
+	counts := substring.NewWindowCounts(columns[0].Size())
 	count := func(leaf *prune.Predicate) {
 		for _, value := range leaf.Values {
 			for _, piece := range s.piecesOf(value.Text) {
-				counts.add(piece)
+				counts.Add(piece)
 			}
 		}
 	}
@@ -71,7 +72,7 @@ func NewPatternSet(kind PatternKind, columns []*vector.Vector, proceed func(byte
 	}
 	err := s.eachPattern(proceed, func(row int32, needles *prune.Predicate) {
 		chosen, cost := s.cheapest(needles, func(needle []byte) float64 {
-			_, cost := counts.rarest(needle)
+			_, cost := counts.Rarest(needle)
 			return cost
 		})
 		if math.IsInf(cost, 1) {
@@ -79,11 +80,11 @@ func NewPatternSet(kind PatternKind, columns []*vector.Vector, proceed func(byte
 			return
 		}
 		for _, needle := range chosen {
-			offset, _ := counts.rarest(needle)
-			s.finder.add(needle, offset, row)
+			offset, _ := counts.Rarest(needle)
+			s.finder.Add(needle, offset, row)
 		}
 	})
-	s.finder.finish()
+	s.finder.Finish()
 	return s, err
 }
 
@@ -120,7 +121,7 @@ func (s *PatternSet) eachPattern(proceed func(bytes int) error, visit func(row i
 func (s *PatternSet) Len() int { return s.columns[0].Len }
 
 // Size returns the bytes that the set holds besides its columns.
-func (s *PatternSet) Size() int { return s.finder.size() + 4*len(s.Unfiltered) }
+func (s *PatternSet) Size() int { return s.finder.Size() + 4*len(s.Unfiltered) }
 
 func (s *PatternSet) needlesOf(row int) *prune.Predicate {
 	switch pattern := s.columns[0].Bytes(row); s.kind {
@@ -183,7 +184,7 @@ func (s *PatternSet) AppendCandidates(rows []int32, text []byte, buffer *[]byte)
 		*buffer = regex.AppendFolded((*buffer)[:0], text)
 		text = *buffer
 	}
-	return s.finder.appendOwners(rows, text)
+	return s.finder.AppendOwners(rows, text)
 }
 
 // Test returns a condition that is true of every text that one of the patterns matches. The set must have no unfiltered rows.

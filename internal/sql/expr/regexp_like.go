@@ -10,6 +10,7 @@ import (
 
 	"github.com/minisql/minisql/internal/base/fault"
 	"github.com/minisql/minisql/internal/base/memory"
+	"github.com/minisql/minisql/internal/base/substring"
 	"github.com/minisql/minisql/internal/data/prune"
 	"github.com/minisql/minisql/internal/data/vector"
 	"github.com/minisql/minisql/internal/sql/chars"
@@ -175,7 +176,7 @@ func (s *prefilter) candidates(v *vector.Vector, rows []int32, folded *[]byte) [
 	}
 	clear(rows)
 	for _, needle := range s.needles {
-		eachRowWith(needle, data, v.Offsets, func(row int) { rows[row] = 1 })
+		substring.EachRowWith(needle, data, v.Offsets, func(row int) { rows[row] = 1 })
 	}
 	marked := rows[:0]
 	for row, mark := range rows {

@@ -36,6 +36,8 @@ func textFunctions() []Function {
 		scalar("position", "part IN text", "bigint", "like strpos", bindPosition),
 		scalar("starts_with", "text, prefix", "boolean", "whether text starts with prefix", simple(boolean, startsWith, 0, expr.AText, expr.AText)).
 			with(expr.NeverFails | expr.PassesNulls),
+		scalar(expr.HasTokenName, "value, text", "boolean", "whether the value or a part of it is the text, or has it as whole words", expr.BindHasToken).
+			with(expr.NeverFails | expr.PassesNulls),
 
 		scalar("concat", "text, text, ...", "varchar", "joined, like ||", expr.BindConcat),
 		scalar("concat_ws", "separator, text, ... | separator, array", "varchar", "joined by the separator, without NULLs", bindConcatWithSeparator),

@@ -15,6 +15,7 @@ func (*CreateIndex) isStatement()   {}
 func (*UpdateIndex) isStatement()   {}
 func (*UpdateIndexes) isStatement() {}
 func (*CheckIndexes) isStatement()  {}
+func (*CreateIndexes) isStatement() {}
 func (*Find) isStatement()          {}
 func (*DropIndex) isStatement()     {}
 func (*RenameIndex) isStatement()   {}
@@ -122,10 +123,20 @@ type UpdateIndexes struct{ Table *Table }
 // CheckIndexes is CHECK INDEXES. Table may be nil.
 type CheckIndexes struct{ Table *Table }
 
-// Find is FIND. Schema may be nil.
-type Find struct {
-	Value  Literal
+// CreateIndexes is CREATE INDEXES. Schema may be nil.
+type CreateIndexes struct {
+	Kind   Name
 	Schema Path
+}
+
+// Find is FIND.
+type Find struct {
+	// Values, if set, stands in place of Value.
+	Value  Literal
+	Values *Select
+	// In is a schema or a table, and Files the path after IN FILES. At most one is set.
+	In    *Table
+	Files *Name
 }
 
 // DropIndex is DROP INDEX.

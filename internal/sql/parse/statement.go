@@ -45,7 +45,9 @@ func Check(budget *memory.Budget, text string) (parameters int, err error) {
 }
 
 // Expression reads the Text of a Condition.
-func Expression(text string) (*Expr, error) {
+func Expression(text string) (*Expr, error) { return readStored(text, (*cursor).condition) }
+
+func readStored(text string, read func(*cursor) *Condition) (*Expr, error) {
 	c, err := newCursor(text, nil)
 	if err != nil {
 		return nil, err
@@ -53,7 +55,7 @@ func Expression(text string) (*Expr, error) {
 	if len(c.tokens.parameterAt) > 0 {
 		return nil, fault.New(fault.ErrSyntax, "a stored condition has a parameter")
 	}
-	condition := c.condition()
+	condition := read(c)
 	if err := c.finish(); err != nil {
 		return nil, err
 	}
@@ -105,6 +107,8 @@ func (c *cursor) statement() Statement {
 		return &SetSession{Property: Property{Key: c.name("a property")}, Reset: true}
 	case c.accept("FIND"):
 		return c.find()
+	case c.accept("CREATE", "INDEXES"):
+		return c.createIndexes()
 	case c.accept("UPDATE", "INDEXES"):
 		return &UpdateIndexes{c.optionalTable()}
 	case c.accept("CHECK"):

@@ -40,10 +40,7 @@ func (c *cursor) createIndex() *CreateIndex {
 		s.Kind = c.name("an index type")
 	}
 	c.expect("(")
-	s.Key = c.key()
-	if c.is(c.peek(), ",") {
-		c.unsupported(c.ahead(1).span(), "an index on several columns")
-	}
+	s.Key = c.keyOrColumns()
 	c.expect(")")
 	for {
 		switch {
@@ -61,12 +58,57 @@ func (c *cursor) createIndex() *CreateIndex {
 	}
 }
 
+// columnList is the Name of the Call that stands for the key (a, b, …) or, without Args, (*).
+const columnList = "columns of a key"
+
+// IsColumnList reports whether the key of an index is * or several columns.
+func (e *Expr) IsColumnList() bool { return e.Kind == Call && e.Name == columnList }
+
+// KeyParts returns the columns that such a key names, or else the key itself.
+func (e *Expr) KeyParts() []*Expr {
+	if e.IsColumnList() {
+		return e.Args
+	}
+	return []*Expr{e}
+}
+
+// AllColumns returns the key (*).
+func AllColumns(span fault.Span) *Condition {
+	return &Condition{Expr: &Expr{Kind: Call, Name: columnList, Span: span}, Text: "*"}
+}
+
+// IndexKey reads the Text of the key of an index.
+func IndexKey(text string) (*Expr, error) { return readStored(text, (*cursor).keyOrColumns) }
+
+func (c *cursor) keyOrColumns() *Condition {
+	if c.accept("*") {
+		return AllColumns(c.previous().span())
+	}
+	key := c.key()
+	if !c.is(c.peek(), ",") {
+		return key
+	}
+	list := &Expr{Kind: Call, Name: columnList, Span: c.ahead(1).span()}
+	var texts []string
+	for c.err == nil {
+		if key.Expr.Kind != Column {
+			c.unsupported(list.Span, "an index on several expressions")
+		}
+		list.Args, texts = append(list.Args, key.Expr), append(texts, key.Text)
+		if !c.accept(",") {
+			break
+		}
+		key = c.key()
+	}
+	return &Condition{Expr: list, Text: strings.Join(texts, ", ")}
+}
+
 // key reads the key of an index. A column alone may have a name that is reserved in an expression.
 func (c *cursor) key() *Condition {
 	start := c.mark()
 	if isName(c.peek()) {
 		path := c.path("a column")
-		if c.is(c.peek(), ")", ",") {
+		if c.is(c.peek(), ")", ",") || c.atEnd() {
 			return &Condition{Expr: &Expr{Kind: Column, Path: path, Span: path.Span()}, Text: QuotePath(path.Texts())}
 		}
 		c.backTo(start)
@@ -99,14 +141,36 @@ func (c *cursor) optionalTable() *Table {
 	return c.table()
 }
 
-func (c *cursor) find() *Find {
-	value, isLiteral := c.literal()
-	if !isLiteral {
-		c.expected("a value in quotes")
-	}
-	s := &Find{Value: value}
+func (c *cursor) createIndexes() *CreateIndexes {
+	c.expect("USING")
+	s := &CreateIndexes{Kind: c.name("an index type")}
 	if c.accept("IN") {
 		s.Schema = c.path("a schema")
+	}
+	return s
+}
+
+func (c *cursor) find() *Find {
+	s := new(Find)
+	if c.accept("(") {
+		s.Values = c.query()
+		c.expect(")")
+	} else if value, isLiteral := c.literal(); isLiteral {
+		s.Value = value
+	} else {
+		c.expected("a value in quotes, or a query in brackets")
+	}
+	if !c.accept("IN") {
+		return s
+	}
+	// A schema may be called files.
+	if c.is(c.peek(), "FILES") && (c.ahead(1).kind == tokenString || c.is(c.ahead(1), "?")) {
+		c.next()
+		s.Files = new(c.quoted("a path in quotes"))
+	} else if c.atEnd() {
+		c.expected("a schema, a table or FILES 'path'")
+	} else {
+		s.In = c.table()
 	}
 	return s
 }

@@ -22,7 +22,7 @@ func ResolveKey(syntax *parse.Expr, t *table.Table, filter table.Filter, unprune
 	}
 	r := p.newResolver(nil)
 	r.scope = scanScope(r.columns.addScan(use.table, use.schema, syntax.Span), strings.SplitN(t.Name, ".", 3), use)
-	err := r.expressions(syntax)
+	err := r.expressions(syntax.KeyParts()...)
 	if errors.Is(err, errTableChanged) || errors.Is(err, errUnresolved) {
 		err = nil // BindKey says which name is still missing
 	}

@@ -35,6 +35,9 @@ type Column struct {
 	clash     error // why no type holds it in all files
 }
 
+// Clash returns why no type holds the column in all files, or nil. Such a column cannot be read.
+func (c Column) Clash() error { return c.clash }
+
 // Varies reports whether some file may hold more than one value of the column.
 func (c Column) Varies() bool { return c.Kind == Stored || c.Kind == FileLine || c.storedKey }
 
@@ -109,10 +112,10 @@ func keyColumns(keys []types.Field) []Column {
 }
 
 // Is reports whether two columns of one table are the same.
-func (c Column) Is(other Column) bool { return c.holds(other) && other.holds(c) }
+func (c Column) Is(other Column) bool { return c.Holds(other) && other.Holds(c) }
 
-// holds reports whether part is c or a field within it.
-func (c *Column) holds(part Column) bool {
+// Holds reports whether part is c or a field within it.
+func (c *Column) Holds(part Column) bool {
 	depth := len(c.Fields)
 	return c.Kind == part.Kind && c.Position == part.Position && depth <= len(part.Fields) && slices.Equal(c.Fields, part.Fields[:depth])
 }

@@ -136,7 +136,7 @@ func (t *columnTable) fieldsOf(e *expr.Expr, fields parse.Path) (_ *expr.Expr, e
 func (t *columnTable) pathWithin(whole, part *expr.Expr) (fields []string, isWithin bool) {
 	outer, isScanned := t.originOf(whole)
 	inner, _ := t.originOf(part)
-	if !isScanned || outer.scan != inner.scan || !outer.holds(inner.Column) {
+	if !isScanned || outer.scan != inner.scan || !outer.Holds(inner.Column) {
 		return nil, false
 	}
 	return inner.Fields[len(outer.Fields):], true

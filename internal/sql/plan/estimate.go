@@ -120,7 +120,7 @@ func (e estimator) shareOf(condition *expr.Expr, rows float64) float64 {
 			return min(shareOfEquality, keys*rowsPerKey/rows)
 		}
 		return min(most, keys*shareOfEquality)
-	case condition.Name == "like" || condition.Name == "regexp_like":
+	case condition.Name == "like" || condition.Name == "regexp_like" || condition.Name == expr.HasTokenName:
 		return shareOfPattern
 	default:
 		return shareOfOtherTest

@@ -84,7 +84,7 @@ func (b binder) noteSought(in *parse.Expr, among *expr.Expr) {
 }
 
 // noteHiddenNames marks the lists whose names a result does not show. In a join, a key among them would be seen but not compared.
-func (p *pass) noteHiddenNames(result relation) {
+func (p *pass) noteHiddenNames(result relation, hidesAll bool) {
 	if p.virtuals == nil {
 		return
 	}
@@ -97,7 +97,7 @@ func (p *pass) noteHiddenNames(result relation) {
 	isHidden := func(own *expr.Expr) bool { return !strings.EqualFold(shown[own.Column], own.Name) }
 	hasJoin := len(nodesOf[*Join](result.node)) > 0
 	for _, n := range nodesOf[*Virtual](result.node) {
-		if n.Table.List != nil && (hasJoin || slices.ContainsFunc(n.Results, isHidden)) {
+		if n.Table.List != nil && (hidesAll || hasJoin || slices.ContainsFunc(n.Results, isHidden)) {
 			n.Table.use.HidesNames = true
 		}
 	}

@@ -33,6 +33,8 @@ type Environment interface {
 type Options struct {
 	// ListsFirst runs each IN's subquery that can be run on its own, so that no join is needed for it.
 	ListsFirst bool
+	// HidesNames says that the result's rows are used without its columns' names.
+	HidesNames bool
 	// Budget, unless it is nil, counts the memory of the plan.
 	Budget *memory.Budget
 

@@ -35,7 +35,7 @@ func (b binder) finish(r relation) (*Query, error) {
 	for i, column := range r.columns {
 		q.Columns = append(q.Columns, types.Field{Name: r.names[i], Type: column.Type})
 	}
-	b.noteHiddenNames(r)
+	b.noteHiddenNames(r, b.HidesNames)
 	b.traced("bind", q)
 	for _, rule := range rules {
 		rule.rewrite(q)

@@ -2,20 +2,20 @@ package iceberg
 
 import (
 	"bytes"
-	"compress/bzip2"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"io"
 	"slices"
 
 	"github.com/twmb/avro"
 	"github.com/twmb/avro/ocf"
+
+	"github.com/minisql/minisql/internal/format/codecs"
 )
 
 // eachRecord decodes an Avro file. Each record is a new one, and comes with the file's header.
 func eachRecord[T any](data []byte, visit func(header map[string][]byte, record *T) error) error {
-	reader, err := ocf.NewReader(bytes.NewReader(data), ocf.WithDecodeOpts(avro.SkipUnknown()), ocf.WithCodec(bzip2Codec{}))
+	reader, err := ocf.NewReader(bytes.NewReader(data), ocf.WithDecodeOpts(avro.SkipUnknown()), ocf.WithCodec(codecs.AvroBzip2{}))
 	if err != nil {
 		return corrupt("%v", err)
 	}
@@ -34,24 +34,6 @@ func eachRecord[T any](data []byte, visit func(header map[string][]byte, record 
 		}
 	}
 }
-
-// bzip2Codec reads a codec that PyIceberg can write and package ocf lacks.
-type bzip2Codec struct{}
-
-func (bzip2Codec) Name() string { return "bzip2" }
-
-func (bzip2Codec) Compress([]byte) ([]byte, error) { return nil, errors.ErrUnsupported }
-
-func (bzip2Codec) Decompress(stored []byte) ([]byte, error) {
-	const mostBlockBytes = 64 << 20
-	block, err := io.ReadAll(io.LimitReader(bzip2.NewReader(bytes.NewReader(stored)), mostBlockBytes+1))
-	if len(block) > mostBlockBytes {
-		return nil, fmt.Errorf("a block is over the limit of %d MiB", mostBlockBytes>>20)
-	}
-	return block, err
-}
-
-func (bzip2Codec) Close() error { return nil }
 
 // avroField is a field of a record in an Avro schema.
 type avroField struct {

@@ -1,6 +1,6 @@
 //go:build !purego
 
-package expr
+package substring
 
 import (
 	"bytes"
@@ -8,9 +8,9 @@ import (
 	"golang.org/x/sys/cpu"
 )
 
-// search is bytes.Index for long texts in which the needle's first byte is common, as digits are
+// Index is bytes.Index for long texts in which the needle's first byte is common, as digits are
 // in identifiers. There bytes.Index stops every few bytes; this stops only where three bytes agree.
-func search(text, needle []byte) int {
+func Index(text, needle []byte) int {
 	const block = 32
 	last, at := len(needle)-1, 0
 	for misses := 0; cpu.X86.HasAVX2 && last > 0 && len(text)-at >= block+last; misses++ {

@@ -1,4 +1,4 @@
-package ngram
+package words
 
 // foldRanges joins the characters beyond ASCII that Unicode 15.0.0 joins by lower case, upper case or case folding.
 // It is part of the index format, and must never change.

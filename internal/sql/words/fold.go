@@ -1,4 +1,4 @@
-package ngram
+package words
 
 import (
 	"cmp"
@@ -10,8 +10,8 @@ import (
 // foldRange says that every step-th character from first to last folds to the one that is delta further on.
 type foldRange struct{ first, last, step, delta rune }
 
-// foldRune gives all the letter cases of a character one form.
-func foldRune(r rune) rune {
+// FoldRune gives all the letter cases of a character one form.
+func FoldRune(r rune) rune {
 	if r < utf8.RuneSelf {
 		return rune(foldASCII(byte(r)))
 	}
@@ -29,8 +29,8 @@ func foldASCII(c byte) byte {
 	return c
 }
 
-// appendFolded leaves invalid bytes as they are.
-func appendFolded(dst, text []byte) []byte {
+// AppendFolded appends a text with each character folded. It leaves invalid bytes as they are.
+func AppendFolded(dst, text []byte) []byte {
 	for i := 0; i < len(text); {
 		if text[i] < utf8.RuneSelf {
 			dst = append(dst, foldASCII(text[i]))
@@ -41,21 +41,21 @@ func appendFolded(dst, text []byte) []byte {
 		if r == utf8.RuneError {
 			dst = append(dst, text[i:i+size]...)
 		} else {
-			dst = utf8.AppendRune(dst, foldRune(r))
+			dst = utf8.AppendRune(dst, FoldRune(r))
 		}
 		i += size
 	}
 	return dst
 }
 
-// isUnsure reports whether a character of a needle may match a text that folds to something else. An invalid
+// IsUnsure reports whether a character of a needle may match a text that folds to something else. An invalid
 // byte may match a part of a character, U+FFFD an invalid byte, and a letter one that a later Unicode pairs it with.
-func isUnsure(r rune) bool {
-	folded := foldRune(r)
+func IsUnsure(r rune) bool {
+	folded := FoldRune(r)
 	for other := unicode.SimpleFold(r); other != r; other = unicode.SimpleFold(other) {
-		if foldRune(other) != folded {
+		if FoldRune(other) != folded {
 			return true
 		}
 	}
-	return r == utf8.RuneError || foldRune(unicode.ToLower(r)) != folded || foldRune(unicode.ToUpper(r)) != folded
+	return r == utf8.RuneError || FoldRune(unicode.ToLower(r)) != folded || FoldRune(unicode.ToUpper(r)) != folded
 }

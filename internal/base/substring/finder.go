@@ -1,4 +1,4 @@
-package expr
+package substring
 
 import (
 	"bytes"
@@ -10,12 +10,12 @@ import (
 // longestWindow is how many bytes of a needle fit in a word.
 const longestWindow = 8
 
-// needleFinder finds which of many needles a text holds, at a cost for each byte that hardly grows with their number.
+// Finder finds which of many needles a text holds, at a cost for each byte that hardly grows with their number.
 //
 // Each needle is filed under one window of its bytes. A window slides over the text, a filter turns most of its places
 // away, and at the others the needles are compared. That takes some 100 bytes a needle, where the tables of an
 // Aho-Corasick automaton take hundreds for each of its bytes.
-type needleFinder struct {
+type Finder struct {
 	byWidth [longestWindow + 1]windowTable
 	needles []filedNeedle
 	data    []byte
@@ -41,8 +41,8 @@ func slid(window uint64, next byte, width int) uint64 {
 
 func hashWindow(window uint64) uint64 { return window * 0x9e3779b97f4a7c15 }
 
-// add files a needle, which is not empty, under its window that starts at offset.
-func (f *needleFinder) add(needle []byte, offset int, owner int32) {
+// Add files a needle, which is not empty, under its window that starts at offset.
+func (f *Finder) Add(needle []byte, offset int, owner int32) {
 	width := min(len(needle), longestWindow)
 	var window uint64
 	for _, b := range needle[offset : offset+width] {
@@ -57,8 +57,8 @@ func (f *needleFinder) add(needle []byte, offset int, owner int32) {
 	table.firsts[window] = int32(len(f.needles))
 }
 
-// finish comes after the last add.
-func (f *needleFinder) finish() {
+// Finish comes after the last Add.
+func (f *Finder) Finish() {
 	const leastBits, bitsPerWindow = 1 << 12, 64
 	for width := range f.byWidth {
 		table := &f.byWidth[width]
@@ -74,13 +74,14 @@ func (f *needleFinder) finish() {
 	}
 }
 
-func (f *needleFinder) size() int {
+// Size returns about how many bytes it holds.
+func (f *Finder) Size() int {
 	const entry, inMap, inFilter = 32, 36, 16
 	return len(f.data) + len(f.needles)*(entry+inMap+inFilter)
 }
 
-// appendOwners appends the owners of the needles in a text, in no order and perhaps more than once.
-func (f *needleFinder) appendOwners(owners []int32, text []byte) []int32 {
+// AppendOwners appends the owners of the needles in a text, in no order and perhaps more than once.
+func (f *Finder) AppendOwners(owners []int32, text []byte) []int32 {
 	const leastRoom = 256
 	before, room := len(owners), leastRoom
 	for width := 1; width <= longestWindow; width++ {
@@ -115,7 +116,7 @@ func (t *windowTable) nextLikely(text []byte, from int, window uint64, width int
 }
 
 // appendFound compares a chain of needles with the text around a window that starts at a place.
-func (f *needleFinder) appendFound(owners []int32, chain int32, text []byte, at int) []int32 {
+func (f *Finder) appendFound(owners []int32, chain int32, text []byte, at int) []int32 {
 	for chain != 0 {
 		n := &f.needles[chain-1]
 		if at >= n.offset && bytes.HasPrefix(text[at-n.offset:], f.data[n.start:n.end]) {
@@ -126,20 +127,21 @@ func (f *needleFinder) appendFound(owners []int32, chain int32, text []byte, at 
 	return owners
 }
 
-// windowCounts says about how many of a list's needles have each window. What many of them share, such as
+// WindowCounts says about how many of a list's needles have each window. What many of them share, such as
 // the domain of some addresses, is likely to be common in the text too.
-type windowCounts struct {
+type WindowCounts struct {
 	counts []uint16
 	shift  uint
 }
 
-func newWindowCounts(bytes int) windowCounts {
+// NewWindowCounts returns the counts for needles with so many bytes in all.
+func NewWindowCounts(bytes int) WindowCounts {
 	const leastPlaceBits, mostPlaceBits = 8, 20
 	placeBits := max(leastPlaceBits, min(bits.Len(uint(4*bytes)), mostPlaceBits))
-	return windowCounts{make([]uint16, 1<<placeBits), uint(64 - placeBits)}
+	return WindowCounts{make([]uint16, 1<<placeBits), uint(64 - placeBits)}
 }
 
-func (w windowCounts) eachWindow(needle []byte, visit func(offset int, count *uint16)) {
+func (w WindowCounts) eachWindow(needle []byte, visit func(offset int, count *uint16)) {
 	width := min(len(needle), longestWindow)
 	var window uint64
 	for at, b := range needle {
@@ -150,12 +152,13 @@ func (w windowCounts) eachWindow(needle []byte, visit func(offset int, count *ui
 	}
 }
 
-func (w windowCounts) add(needle []byte) {
+// Add counts the windows of a needle.
+func (w WindowCounts) Add(needle []byte) {
 	w.eachWindow(needle, func(_ int, count *uint16) { *count = min(*count, math.MaxUint16-1) + 1 })
 }
 
-// rarest returns the best window of a needle, and a measure of how often it will be found in vain.
-func (w windowCounts) rarest(needle []byte) (offset int, cost float64) {
+// Rarest returns the best window of a needle, and a measure of how often it will be found in vain.
+func (w WindowCounts) Rarest(needle []byte) (offset int, cost float64) {
 	cost = math.Inf(1)
 	ofShortness := float64(int(1) << (2 * max(0, longestWindow-len(needle))))
 	w.eachWindow(needle, func(at int, count *uint16) {

@@ -1,4 +1,4 @@
-package expr
+package substring
 
 import (
 	"bytes"
@@ -6,7 +6,7 @@ import (
 	"testing"
 )
 
-func TestSearchAgreesWithBytesIndex(t *testing.T) {
+func TestIndexAgreesWithBytesIndex(t *testing.T) {
 	random := rand.New(rand.NewPCG(6, 6))
 	letters := func(n, alphabet int) []byte {
 		text := make([]byte, n)
@@ -18,7 +18,7 @@ func TestSearchAgreesWithBytesIndex(t *testing.T) {
 	for range 20_000 {
 		alphabet := 1 + random.IntN(6)
 		text, needle := letters(random.IntN(400), alphabet), letters(1+random.IntN(9), alphabet+random.IntN(2))
-		if got, want := search(text, needle), bytes.Index(text, needle); got != want {
+		if got, want := Index(text, needle), bytes.Index(text, needle); got != want {
 			t.Fatalf("%v in %v: got %d, want %d", needle, text, got, want)
 		}
 	}
