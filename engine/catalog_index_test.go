@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -40,7 +41,7 @@ func TestIndexOnARegisteredTable(t *testing.T) {
 	l.wantPruned("SELECT day FROM crm.visits WHERE id = 105", "2025-01-02")
 	l.want("SELECT count(*) FROM crm.visits WHERE id = 205", "0")
 	l.wantIndex("hive.crm.visits", "OK")
-	l.want("FIND '105'", `hive.crm.visits|id|i|1|1|SELECT * FROM crm.visits WHERE id = 105`)
+	l.want("FIND '105'", `hive.crm.visits|id|i|1|1|SELECT * FROM crm.visits WHERE has_token(id, '105')|105`)
 
 	l.AddPartition("crm", "visits", "", "2025-01-03")
 	l.want("SELECT count(*) FROM crm.visits WHERE id = 205", "1")
@@ -69,7 +70,8 @@ func TestIndexBuiltByPathServesTheCatalogsNames(t *testing.T) {
 	l.run("UPDATE INDEX i")
 	l.wantPruned("SELECT id FROM calls WHERE id = 105", "105")
 	l.wantIndex("hive.default.calls", "OK")
-	l.want("FIND '205'", `hive.default.calls|id|i|0|0|SELECT * FROM default.calls WHERE id = 205`)
+	l.wantFound("105", "hive.default.calls 1")
+	l.wantFound("205")
 }
 
 func (l metastoreLake) managed(name string) hivetable.Table {
@@ -176,8 +178,9 @@ func TestIndexStaysWithAFolderOfWhichTheCatalogShowsNothing(t *testing.T) {
 	l.run("CREATE INDEX i USING bloom ON 't' (id)")
 	l.run("UPDATE INDEXES")
 	l.wantPruned("SELECT id FROM 't' WHERE id = 3", "3")
-	l.wantFound("3", "'"+l.path("t")+"' 1", "hive.crm.unrepaired 0")
-	l.wantWarning("crm.projected")
+	if r, err := l.try("FIND 3"); !strings.HasPrefix(r.String(), "'"+l.path("t")+"'|id|i|1|") || !strings.Contains(fmt.Sprint(err), "crm.projected") {
+		t.Errorf("FIND gave %s and %v", r, err)
+	}
 }
 
 // wantFound checks FIND's tables, each with its rows.
@@ -200,7 +203,7 @@ func TestFindSearchesEachTableThatACatalogHasOnAFolder(t *testing.T) {
 	l.AddTable(l.record("recent", "crm.db/visits", "day date"))
 	l.AddPartition("crm", "recent", "", "2025-01-03")
 	l.run("CREATE INDEX i USING bloom ON crm.recent (id)")
-	l.wantFound("105", "hive.crm.recent 0", "hive.crm.visits 1")
+	l.wantFound("105", "hive.crm.later 1", "hive.crm.visits 1")
 
 	l.AddTable(l.record("later", "crm.db/visits", "day date"))
 	l.AddPartition("crm", "later", "", "2025-01-01")

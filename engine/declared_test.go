@@ -263,8 +263,8 @@ func TestIndexesOfDeclaredTables(t *testing.T) {
 	if r := l.run(create); r.StripesRead != 0 {
 		t.Errorf("the shard was not taken up: %+v", r.Stats)
 	}
-	l.want("FIND '7'", "hive.default.d|zip|i|1|1|SELECT * FROM default.d WHERE zip = '7'",
-		"hive.default.t|_col0|inferred|1|1|SELECT * FROM default.t WHERE _col0 = 7")
+	l.want("FIND '7'", "hive.default.d|zip|NULL|1|1|SELECT * FROM default.d WHERE has_token(zip, '7')|7",
+		"hive.default.t|_col0|inferred|1|1|SELECT * FROM default.t WHERE has_token(_col0, '7')|7")
 
 	l.declare("zip tinyint, p int", "p")
 	l.wantStatus("i", "0 1 0 Out-of-sync")

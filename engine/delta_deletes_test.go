@@ -25,7 +25,7 @@ func checkDeltaDeletedRowNeverComesBack(t *testing.T, kind string) {
 	d.want("SELECT min(id), max(id) FROM t", "1|4")
 	d.want("SELECT id FROM t WHERE id = 3")
 	d.want("SELECT v FROM (VALUES 3, 4) l(v) JOIN t ON id = v", "4")
-	d.want("FIND 3", "hive.default.t|id|i|0|0|SELECT * FROM default.t WHERE id = 3")
+	d.want("FIND 3")
 	d.wantError("SHOW SPLITS FOR SELECT * FROM t", ErrUnsupported, "Delta")
 	if r := newLake(t, d.config).want("SELECT id FROM t WHERE id = 4", "4"); r.FilesOpened != 1 {
 		t.Errorf("after a delete, a lookup opens %d files", r.FilesOpened)

@@ -232,43 +232,6 @@ func TestBuildNotesCommonKeys(t *testing.T) {
 	}
 }
 
-func TestFind(t *testing.T) {
-	l := peopleLake(t, "bloom ON people (n)", "bloom ON people (lower(trim(email)))", "bloom ON people (tags)", "ngram ON people (line)",
-		"bloom ON people (uid)", "bloom ON people (CAST(code AS bigint))")
-	l.write("people/p=2/data", peopleFile(0))
-	l.write("other.db/select/data", idFile(7))
-	l.write("other.db/plain/data", idFile(7))
-	l.run(`CREATE INDEX i6 USING bloom ON other."select" (id)`)
-	for value, want := range map[any]string{
-		7:                           "i0 2, i1 0, i2 0, i3 40, i5 2, i6 1",
-		" USER7@example.com":        "i1 2, i2 0, i3 0",
-		"Tag7":                      "i1 0, i2 2, i3 0",
-		strings.ToUpper(traceOf(7)): "i1 0, i2 0, i3 2, i4 0",
-		"ab-07":                     "i1 0, i2 0, i3 0, i4 2",
-		"7.5":                       "i1 0, i2 0, i3 0",
-		"' OR TRUE --%":             "i1 0, i2 0, i3 0",
-	} {
-		var found []string
-		for _, row := range l.run("FIND ?", value).rows {
-			cells := strings.SplitN(row, "|", 6)
-			found = append(found, cells[2]+" "+cells[3])
-			if rows := l.run(cells[5]).Rows; fmt.Sprint(rows) != cells[3] {
-				t.Errorf("%s gives %d rows", row, rows)
-			}
-		}
-		if got := strings.Join(found, ", "); got != want {
-			t.Errorf("FIND %v\n got %s\nwant %s", value, got, want)
-		}
-	}
-	l.warned()
-	l.want("FIND '7' IN other", `hive.other.select|id|i6|1|1|SELECT * FROM other."select" WHERE id = 7`)
-	if warnings := l.warned(); !strings.Contains(warnings, "1 table (other.plain)") {
-		t.Errorf("got %q", warnings)
-	}
-	l.wantError("FIND '7' IN nowhere", ErrNotFound, "nowhere")
-	l.wantError("FIND ' '", ErrValue, "blank")
-}
-
 func TestMissingElementIsNoElement(t *testing.T) {
 	l := newLake(t, Config{})
 	lists := orctest.File{StripeRows: 1, Columns: []types.Field{{Name: "a", Type: types.ListOf(types.Of(types.BigInt))}}, Rows: [][]any{{[]any{}}, {[]any{1}}}}

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"strings"
 	"testing"
@@ -50,8 +51,8 @@ func TestEachKindOfIndexOnAMixedTable(t *testing.T) {
 		}
 	}
 	l.want("SELECT k, t.p FROM (VALUES 2, 200) v (k) JOIN t ON t.id = k ORDER BY k", "2|2", "200|1")
-	if found := l.run("FIND 'd34567'"); !strings.Contains(found.String(), "|devices|i2|1|1|") {
-		t.Errorf("FIND gave %s", found)
+	if found, err := l.try("FIND 'd34567'"); !errors.Is(err, ErrUnsupported) || !strings.Contains(found.String(), "|devices|NULL|1|1|") {
+		t.Errorf("FIND gave %s and %v", found, err)
 	}
 }
 

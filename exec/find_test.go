@@ -8,13 +8,23 @@ import (
 	"github.com/minisql/minisql/internal/table/tabletest"
 )
 
-func TestFindCountsRowsByEachIndexAndNamesTheTablesWithoutOne(t *testing.T) {
+func TestFindNamesTheTablesThatLackATokenIndex(t *testing.T) {
 	f := newFixture(t, Options{})
+	f.run("CREATE INDEXES USING token IN shop")
 	f.Write("lake/shop.db/refunds/data", tabletest.DataFile(4))
-	f.run("CREATE INDEX by_id USING bloom ON shop.orders (id)")
-	o := f.want("FIND 4", "hive.shop.orders|id|by_id|1|1|SELECT * FROM shop.orders WHERE id = 4")
-	if len(o.warnings) != 1 || !strings.Contains(o.warnings[0], "1 table (shop.refunds)") {
+	o := f.want("FIND 4 IN shop",
+		"hive.shop.orders|id|token_shop_orders|1|1|SELECT * FROM shop.orders WHERE has_token(id, '4')|4",
+		"hive.shop.refunds|id||1|1|SELECT * FROM shop.refunds WHERE has_token(id, '4')|4")
+	if len(o.warnings) != 1 || !strings.Contains(o.warnings[0], "1 table (hive.shop.refunds)") {
 		t.Errorf("the warnings are %q", o.warnings)
 	}
+}
+
+func TestFindNeedsValues(t *testing.T) {
+	f := newFixture(t, Options{})
 	f.wantError("FIND ' '", fault.ErrValue, "blank")
+	f.wantError("FIND NULL", fault.ErrValue, "blank")
+	f.wantError("FIND (VALUES '', NULL)", fault.ErrValue, "no value")
+	f.wantError("FIND (SELECT 1, 2)", fault.ErrInvalid, "one column")
+	f.wantError("FIND (SELECT ARRAY[1])", fault.ErrInvalid, "array")
 }

@@ -135,7 +135,11 @@ func (f *runFixture) wantExact(ix *Index, keys ...Key) {
 			}
 		}
 	}
-	found, err := ix.Find(f.ctx, keys, math.MaxInt32, 2)
+	var each []Conjunction
+	for _, key := range keys {
+		each = append(each, Conjunction{key})
+	}
+	found, err := ix.Find(f.ctx, each, math.MaxInt32, 2)
 	check(f, err)
 	for _, probed := range []*Index{ix, found} {
 		if got, err := f.placesIn(probed, keys...); !slices.Equal(got, want) || err != nil {

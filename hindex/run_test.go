@@ -104,7 +104,7 @@ func TestAKeyInMostRowGroupsTakesFewBits(t *testing.T) {
 		t.Errorf("%d keys take %d bytes", keys, size)
 	}
 	f.wantExact(ix, 7)
-	if found, err := ix.Find(f.ctx, []Key{7}, groups/2, 1); found != nil || err != nil {
+	if found, err := ix.Find(f.ctx, []Conjunction{{7}}, groups/2, 1); found != nil || err != nil {
 		t.Errorf("a key in more row groups than are wanted gives %v and %v", found, err)
 	}
 }
@@ -188,7 +188,7 @@ func TestDamageToARunIsAnErrorThatAnUpdateMends(t *testing.T) {
 			data, err := os.ReadFile(paths[0])
 			check(t, err)
 			check(t, damage(paths[0], data))
-			if _, err := ix.Find(f.ctx, []Key{5}, math.MaxInt32, 1); !IsDamage(err) {
+			if _, err := ix.Find(f.ctx, []Conjunction{{5}}, math.MaxInt32, 1); !IsDamage(err) {
 				t.Errorf("a %s %s gives %v", name, suffix, err)
 			}
 			ix, added := f.update()

@@ -14,7 +14,7 @@ const help = `Statements end with ";" and may span lines.
   SELECT * FROM table WHERE id = 123;
   SELECT count(*) FROM 'some/file.orc';   -- or .parquet, .csv, a folder
   CREATE INDEX by_id ON table (id);
-  FIND 'value';
+  FIND 'value';   CREATE INDEXES USING token;
   SHOW INDEX;   UPDATE INDEX by_id;   DROP INDEX by_id;
   EXPLAIN SELECT * FROM table WHERE id = 123;
 

@@ -45,7 +45,7 @@ def index_prunes(minisql: Minisql, tables: Tables) -> None:
     absent = minisql.query(f"SELECT id FROM {table} WHERE id = 403")
     expect(absent.rows, [])
     absent.expect_counters(stripes_read=0, files_opened=0)
-    expect(minisql.query("FIND '402'").column("table"), [f"hive.{table}"])
+    expect(minisql.query(f"FIND '402' IN {table}").column("table"), [f"hive.{table}"])
 
 
 def index_by_path_serves_the_name_and_survives_a_rename(minisql: Minisql, tables: Tables) -> None:

@@ -21,5 +21,9 @@ SELECT * FROM hive.hindex.users WHERE phone = 123456789;
 CREATE INDEX IF NOT EXISTS logs_by_text USING ngram ON hive.database.logs (message);
 SELECT * FROM hive.database.logs WHERE message LIKE '%da4fb5c6e93e74d3df85%';
 
--- Where in the whole lake is this value? Each row has the query that returns its rows.
-FIND 'ada@example.com';
+-- Where in the whole lake is this phone number? FIND searches every column, with or without an index.
+FIND '123456789';
+
+-- One statement indexes all columns of all tables, and FIND then reads only where the value is.
+CREATE INDEXES USING token;
+FIND 'monkey';

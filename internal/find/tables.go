@@ -84,8 +84,8 @@ func (s *Search) forgetFailures(kept int) {
 }
 
 func aboutTable(name string, err error) error {
-	if err == nil {
-		return nil
+	if err == nil || strings.Contains(err.Error(), name) {
+		return err
 	}
 	return fmt.Errorf("%s: %w", name, fault.Unplaced(err))
 }

@@ -46,14 +46,14 @@ func TestQueryOfFindRunsAsPrinted(t *testing.T) {
 	outside := filepath.Join(t.TempDir(), `back\slash`)
 	must(t, os.Mkdir(outside, 0o777))
 	for _, value := range []string{`CORP\nancy`, "a\tb\r\nc", `5" disk #1`, "it's \x1b\u202e"} {
-		for _, key := range []string{"bloom ON '%s' (login)", "ngram ON '%s' (login)", `bloom ON '%s' (regexp_extract(login, '[\s\S]+'))`} {
+		for _, key := range []string{"bloom ON '%s' (login)", "token ON '%s' (*)"} {
 			s := newSession(t, engine.Config{Warehouse: t.TempDir()})
 			rows := s.printed(Parquet, "SELECT * FROM (VALUES (1, ?), (2, 'other')) AS t (n, login)", value)
 			must(t, os.WriteFile(filepath.Join(outside, "0"), []byte(rows), 0o666))
 			s.stdout = sink{}
 			s.printed(TSV, "CREATE INDEX i USING "+strings.Replace(key, "%s", outside, 1))
 			for _, format := range append(allFormats, Auto) {
-				query := regexp.MustCompile(`SELECT \*[^"|\n]*`).FindString(s.printed(format, "FIND ?", value))
+				query := regexp.MustCompile(`SELECT \*[^"|\n\t]*\)`).FindString(s.printed(format, "FIND ?", value))
 				if got := s.printed(TSV, "SELECT n FROM ("+query+")"); got != "n\n1\n" {
 					t.Errorf("%s: %s gives %q", format, query, got)
 				}

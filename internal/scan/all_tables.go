@@ -1,6 +1,7 @@
 package scan
 
 import (
+	"cmp"
 	"errors"
 	"slices"
 	"strings"
@@ -43,13 +44,14 @@ func (p *Provider) SQL(ref table.Ref, written *parse.Table) string {
 func (p *Provider) AllTables() (all []NamedTable, failure error) {
 	for _, name := range p.lake.Catalogs.Names() {
 		tables, err := p.TablesIn(catalog.Place{Catalog: name})
-		all, failure = append(all, tables...), errors.Join(failure, err)
+		all, failure = append(all, tables...), cmp.Or(failure, err)
 	}
 	isKnown := map[string]bool{}
 	for _, t := range all {
-		isKnown[t.Path] = true
+		isKnown[t.Path] = isKnown[t.Path] || t.Registered == nil
 	}
-	for _, ref := range p.indexes.IndexedFolders() {
+	folders, err := p.indexes.IndexedFolders()
+	for _, ref := range folders {
 		_, isInWarehouse := storage.Within(p.lake.Warehouse, ref.Path)
 		if isKnown[ref.Path] || isInWarehouse && !p.lake.Catalogs.HasServer(catalog.DefaultName) && ref.Path != p.lake.Warehouse {
 			continue
@@ -57,7 +59,7 @@ func (p *Provider) AllTables() (all []NamedTable, failure error) {
 		isKnown[ref.Path] = true
 		all = append(all, NamedTable{Ref: table.RefAt(ref.Path), Syntax: &parse.Table{Location: ref.Path}})
 	}
-	return all, failure
+	return all, cmp.Or(failure, err)
 }
 
 // TablesIn returns the tables of a schema, or of a whole catalog, without views.

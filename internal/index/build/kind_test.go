@@ -17,7 +17,7 @@ func TestUnknownKindIsRefusedAtItsName(t *testing.T) {
 		err = fault.Locate(err, text)
 		message := fmt.Sprint(err)
 		place := fmt.Sprint("1:", strings.Index(text, "btree")+1)
-		if !errors.Is(err, fault.ErrUnsupported) || !strings.Contains(message, place) || !strings.Contains(message, `"btree" is not supported; the types are hash, bloom and ngram`) {
+		if !errors.Is(err, fault.ErrUnsupported) || !strings.Contains(message, place) || !strings.Contains(message, `"btree" is not supported; the types are hash, bloom, ngram and token`) {
 			t.Errorf("%s: got %v", text, err)
 		}
 	}

@@ -1,6 +1,7 @@
 package indextest
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -20,7 +21,7 @@ type Run struct {
 	Kind index.Kind
 	// Keys are those that it can index. Properties are tried with the first, which is a plain column.
 	Keys []Key
-	// RefusedType is one that it cannot index.
+	// RefusedType is one that it cannot index, or nil if there is none that a file can store.
 	RefusedType *types.Type
 	// Valid has for each listed property a value other than the default, as SHOW INDEX gives it.
 	Valid map[string]string
@@ -92,8 +93,15 @@ func (l *Lake) shown(column string) string {
 }
 
 func (c Run) testRefusals(l *Lake) {
-	l.Write("0.orc", orctest.File{Columns: []types.Field{{Name: "c", Type: c.RefusedType}}})
-	l.wantRefusal(c.create(c.Keys[0]), fault.ErrUnsupported, "it takes "+c.Kind.KeyTypes())
+	l.Write("0.orc", orctest.File{Columns: []types.Field{{Name: "c", Type: cmp.Or(c.RefusedType, c.Keys[0].Type)}}})
+	if c.RefusedType != nil {
+		l.wantRefusal(c.create(c.Keys[0]), fault.ErrUnsupported, "it takes "+c.Kind.KeyTypes())
+	}
+	if c.Kind.SpansColumns() {
+		l.wantRefusal(c.create(Key{SQL: "lower(c)"}), fault.ErrUnsupported, "no expression")
+	} else {
+		l.wantRefusal(c.create(Key{SQL: "c, c"}), fault.ErrUnsupported, "several columns")
+	}
 	l.wantRefusal(c.createWith("freshness", "never"), fault.ErrValue, "freshness must be")
 	l.wantRefusal(c.createWith("colour", "red"), fault.ErrNotFound, "the properties of "+c.Kind.Name())
 }

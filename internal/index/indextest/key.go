@@ -20,8 +20,6 @@ type Key struct {
 	InArray bool
 	// Filters are some that the index answers. Each is true of the value with its number, and of no other.
 	Filters []string
-	// Typed is what a user gives FIND for the value.
-	Typed string
 }
 
 func numbered(text string, n int) string { return strings.ReplaceAll(text, "#", strconv.Itoa(100+n)) }
@@ -65,18 +63,7 @@ func (l *Lake) fill(key Key) {
 // checkLookups uses the index i as a later process would.
 func (l *Lake) checkLookups(key Key) {
 	l.Reopen()
-	registry, err := l.Indexes.Registry(l.Context())
-	l.Must(err)
-	_, provider := l.Begin(scan.Options{})
-	entry := registry.Find("i")
-	bound, err := provider.KeyOf(entry, l.TableOf(entry.Definition))
-	l.Must(err)
-	filtersFor := func(n int) []string {
-		find, canHold := bound.ConditionFor(numbered(key.Typed, n))
-		if !canHold {
-			l.Fatalf("FIND would not look for %s", numbered(key.Typed, n))
-		}
-		filters := []string{find}
+	filtersFor := func(n int) (filters []string) {
 		for _, filter := range key.Filters {
 			filters = append(filters, numbered(filter, n))
 		}

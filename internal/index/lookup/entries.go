@@ -32,14 +32,16 @@ func (x *Indexes) entriesOn(t *table.Table) []*hindex.Entry {
 	return append(own, moved...)
 }
 
-func (x *Indexes) entriesAt(path string) (entries []*hindex.Entry) {
+func (x *Indexes) entriesAt(path string) []*hindex.Entry {
 	x.readRegistry()
-	for _, entry := range x.registry.Entries {
-		if x.folderOf(entry) == path {
-			entries = append(entries, entry)
+	if x.byFolder == nil {
+		x.byFolder = map[string][]*hindex.Entry{}
+		for _, entry := range x.registry.Entries {
+			folder := x.folderOf(entry)
+			x.byFolder[folder] = append(x.byFolder[folder], entry)
 		}
 	}
-	return entries
+	return slices.Clone(x.byFolder[path])
 }
 
 func (x *Indexes) folderOf(entry *hindex.Entry) string { return x.env.TableOf(entry.Definition).Path }

@@ -3,6 +3,7 @@ package lookup
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -41,6 +42,8 @@ type Indexes struct {
 	registry *hindex.Registry
 	catalog  *declared.Catalog
 	placed   map[placement]*keys.Placed
+	// byFolder has the registry's entries by the paths of their tables.
+	byFolder map[string][]*hindex.Entry
 	// moved has, by a table's path, the indexes that were made when its folder lay elsewhere.
 	moved   map[string][]*hindex.Entry
 	hasLeft sync.Map // func() bool by *hindex.Entry
@@ -78,15 +81,19 @@ func (x *Indexes) Registered() (tables []table.Ref) {
 	return tables
 }
 
-// IndexedFolders returns the tables that have an index, and need no catalog.
-func (x *Indexes) IndexedFolders() (tables []table.Ref) {
+// IndexedFolders returns the tables that have an index, and are in no catalog's server and no declaration.
+// The error is about those that only a catalog knows, which is not at hand.
+func (x *Indexes) IndexedFolders() (tables []table.Ref, failure error) {
 	x.readRegistry()
 	for _, entry := range x.registry.Entries {
-		if !entry.NeedsCatalog {
-			tables = append(tables, x.env.TableOf(entry.Definition))
+		ref, err := x.TableOf(entry)
+		if err == nil && ref.Registered == nil && ref.Declared == nil {
+			tables = append(tables, ref)
+		} else if !errors.Is(err, fault.ErrNotFound) {
+			failure = cmp.Or(failure, err)
 		}
 	}
-	return tables
+	return tables, failure
 }
 
 // SpanningAll returns the indexes on (*) of a table.
@@ -137,6 +144,7 @@ func (x *Indexes) WhileReadingRegistry(use func()) {
 }
 
 func (x *Indexes) takeRegistry(registry *hindex.Registry, err error) {
+	x.byFolder = nil
 	if err != nil {
 		x.registry, x.catalog = new(hindex.Registry), x.catalogDespite(err)
 		return

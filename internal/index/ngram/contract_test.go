@@ -16,11 +16,11 @@ func TestContract(t *testing.T) {
 	indextest.Run{
 		Kind: ngram.Default,
 		Keys: []indextest.Key{
-			{SQL: "c", Type: varchar, Value: line, Typed: "id-#-#-#-#É", Filters: []string{
+			{SQL: "c", Type: varchar, Value: line, Filters: []string{
 				"c LIKE '%ID-#-#-#-#é%'", "lower(c) LIKE 'straße%id-#-#-#-#_, done'", "regexp_like(c, '(?i)iD-#-#-#-#É')", "c = '" + line + "'",
 			}},
-			{SQL: "trim(c)", Type: varchar, Value: "  #+#+#+# ", Typed: "#+#+#+#", Filters: []string{"starts_with(trim(c), '#+#+#+#')"}},
-			{SQL: "c", Type: varchar, InArray: true, Value: line, Typed: "#-#-#-#", Filters: []string{"any_match(c, x -> x LIKE '%#-#-#-#%')"}},
+			{SQL: "trim(c)", Type: varchar, Value: "  #+#+#+# ", Filters: []string{"starts_with(trim(c), '#+#+#+#')"}},
+			{SQL: "c", Type: varchar, InArray: true, Value: line, Filters: []string{"any_match(c, x -> x LIKE '%#-#-#-#%')"}},
 		},
 		RefusedType: types.Of(types.BigInt),
 		Valid:       map[string]string{"ngram.minLength": "17"},

@@ -71,7 +71,7 @@ func eachPart(folded []byte, visit func(part []byte)) {
 }
 
 func isOneOf(signs string, sign byte) bool {
-	return sign != 0 && sign != ' ' && strings.IndexByte(signs, sign) >= 0
+	return sign > ' ' && strings.IndexByte(signs, sign) >= 0
 }
 
 func isRare(word []byte) bool {

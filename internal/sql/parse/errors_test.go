@@ -79,7 +79,7 @@ func TestErrorsNameCauseAndPlace(t *testing.T) {
 			"SELECT »TIME '12:00'":                              "TIME",
 			"»INSERT INTO t VALUES (1)":                         "INSERT",
 			"»DROP VIEW t":                                      "DROP VIEW",
-			"CREATE INDEX i USING bloom ON t (a, »b)":           "several columns",
+			"CREATE INDEX i USING bloom ON t (a + 1, »b)":       "several columns",
 		},
 	})
 }

@@ -19,11 +19,14 @@ var parsers = sync.Pool{New: func() any { return parser.New() }}
 const mostPooledAtoms = 1000
 
 // query reads a query that runs to the end of the statement.
-func (c *cursor) query() *Select {
+func (c *cursor) query() *Select { return c.queryUpTo() }
+
+// queryUpTo reads one that may also end before one of some signs.
+func (c *cursor) queryUpTo(ends ...string) *Select {
 	b := newBridge(c)
 	b.top().holdsQuery = true
 	b.term()
-	for !b.atEnd() {
+	for !b.atEnd() && (len(b.brackets) > 1 || !b.is(b.peek(), ends...)) {
 		b.step()
 	}
 	b.endAsOf()

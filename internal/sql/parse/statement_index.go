@@ -92,7 +92,7 @@ func (c *cursor) keyOrColumns() *Condition {
 	var texts []string
 	for c.err == nil {
 		if key.Expr.Kind != Column {
-			c.unsupported(list.Span, "an index on several expressions")
+			c.unsupportedBut(list.Span, "an index on several columns or expressions", "USING token takes several plain columns")
 		}
 		list.Args, texts = append(list.Args, key.Expr), append(texts, key.Text)
 		if !c.accept(",") {
@@ -153,7 +153,7 @@ func (c *cursor) createIndexes() *CreateIndexes {
 func (c *cursor) find() *Find {
 	s := new(Find)
 	if c.accept("(") {
-		s.Values = c.query()
+		s.Values = c.queryUpTo(")")
 		c.expect(")")
 	} else if value, isLiteral := c.literal(); isLiteral {
 		s.Value = value

@@ -105,9 +105,9 @@ func (p *textPass) searchOddRows(data []byte, offsets []int, index func([]byte) 
 func indexNonASCII(text []byte) int {
 	const block, highBits = 32, 0x8080808080808080
 	at := 0
-	for word := binary.LittleEndian.Uint64; at+block <= len(text); at += block {
-		b := text[at : at+block]
-		if (word(b)|word(b[8:])|word(b[16:])|word(b[24:]))&highBits != 0 {
+	for order := binary.LittleEndian; at+block <= len(text); at += block {
+		b := (*[block]byte)(text[at:])
+		if (order.Uint64(b[:])|order.Uint64(b[8:])|order.Uint64(b[16:])|order.Uint64(b[24:]))&highBits != 0 {
 			break
 		}
 	}
