@@ -58,7 +58,7 @@ func TestDeltaPage(t *testing.T) {
 
 func TestListsAndRecipes(t *testing.T) {
 	ofShop, ofText, _ := strings.Cut(docPage(t, "recipes.md"), "-w testdata/raw")
-	runExamples(t, "../testdata/shop", docPage(t, "lists.md")+ofShop)
+	runExamples(t, "../testdata/shop", docPage(t, "lists.md")+docPage(t, "find.md")+ofShop)
 	runExamples(t, "../testdata/raw", docPage(t, "text.md")+ofText)
 }
 

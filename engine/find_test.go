@@ -213,6 +213,12 @@ func TestFindInFilesSeesWhatTablesHide(t *testing.T) {
 	}
 	l.wantError("FIND 1 IN FILES 'y'", ErrNotFound, "'y'")
 
+	acid := newLake(t, Config{})
+	acid.writeBelow("t", smallAcidTable())
+	if got, _, err := acid.found("FIND 2 IN FILES 't'"); !strings.Contains(got, " id 1 1") || err != nil {
+		t.Errorf("a row that ACID has deleted: %s, %v", got, err)
+	}
+
 	events := newIcebergTable(newLake(t, Config{}))
 	events.commit(withBounds(events.ids("rows", 1, 4100, 2), 9, []byte("ann@example.com"), nil))
 	events.commit(events.deletes("deletes", 1, "rows", 0))

@@ -92,7 +92,7 @@ func (f fileSearch) inFile(file listedFile) ([]Hit, error) {
 
 // holdsNoValues is true of the binary files that writers keep beside data: checksums, deletion vectors, sketches and Finder's notes.
 func holdsNoValues(name string, start []byte) bool {
-	isDeletionVector := strings.HasPrefix(name, "deletion_vector_") && strings.HasSuffix(name, ".bin")
+	isDeletionVector := strings.HasPrefix(name, "deletion_vector_") && strings.HasSuffix(name, ".bin") || strings.HasSuffix(name, ".puffin")
 	return string(start) == "crc\x00" || string(start) == "PFA1" || isDeletionVector || name == ".DS_Store"
 }
 
@@ -102,18 +102,25 @@ func (f fileSearch) asTable(file listedFile, declared *table.Declaration, sought
 	listed := table.Table{Ref: table.RefAt(file.path), Partitions: []*table.Partition{whole}, Files: []*table.File{{Identity: file.Identity, Partition: whole}}}
 	listed.Declared = declared
 	t, err := f.Lake.Tables.Restore(f.Context, listed)
-	if err == nil {
-		err = f.Lake.Tables.Skim(f.Context, t)
-	}
 	if err != nil {
 		return nil, err
 	}
+	asQueried := t.Snapshot
+	t.Snapshot = unchecked{asQueried}
+	if err := f.Lake.Tables.Skim(f.Context, t); err != nil {
+		return nil, err
+	}
 	hits, err := f.inColumns(t, sought, leaveOut)
-	for i := range hits {
+	for i := 0; i < len(hits) && asQueried.CheckFile(t.Files[0]) == nil; i++ {
 		hits[i].From = types.Literal(types.Of(types.Varchar), types.Value{Text: file.path})
 	}
 	return hits, err
 }
+
+// unchecked also reads a file that a query may not name alone, since its table may have deleted its rows.
+type unchecked struct{ table.Snapshot }
+
+func (unchecked) CheckFile(*table.File) error { return nil }
 
 // asLines reads any text, whatever its name, with a row for each line.
 var asLines = &table.Declaration{Columns: []types.Field{{Name: "value", Type: types.Of(types.Varchar)}}, Dialect: format.Dialect{Format: "TEXTFILE"}}

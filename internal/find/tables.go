@@ -65,7 +65,7 @@ func (s *Search) inEach(tables []scan.NamedTable) error {
 		if named.IsOptional {
 			s.forgetFailures(before)
 		}
-		if len(s.Provider.SpanningAll(named.Ref)) == 0 {
+		if len(s.Provider.Spanning(named.Ref)) == 0 {
 			unindexed = append(unindexed, named.Name)
 		}
 	}

@@ -41,8 +41,8 @@ func (p *Provider) TableOf(entry *hindex.Entry) (table.Ref, error) { return p.in
 // IsOn reports whether an index is of a table.
 func (p *Provider) IsOn(entry *hindex.Entry, ref table.Ref) bool { return p.indexes.IsOn(entry, ref) }
 
-// SpanningAll returns the indexes on (*) of a table.
-func (p *Provider) SpanningAll(ref table.Ref) []*hindex.Entry { return p.indexes.SpanningAll(ref) }
+// Spanning returns the indexes of a table whose kind spans columns.
+func (p *Provider) Spanning(ref table.Ref) []*hindex.Entry { return p.indexes.Spanning(ref) }
 
 // Serving returns the name of an index that can answer a test on a node's columns, or "".
 func (p *Provider) Serving(node *plan.Scan, test *expr.Expr) string {

@@ -2,6 +2,7 @@ package substring
 
 import (
 	"bytes"
+	"encoding/binary"
 	"math"
 	"math/bits"
 	"slices"
@@ -105,11 +106,22 @@ func (f *Finder) AppendOwners(owners []int32, text []byte) []int32 {
 // nextLikely slides a window on from a place until it passes the filter. It returns where the window then ends, or 0.
 func (t *windowTable) nextLikely(text []byte, from int, window uint64, width int) (end int, _ uint64) {
 	filter, shift := t.filter, t.shift&63
-	for at, b := range text[from:] {
-		window = slid(window, b, width)
+	mask := uint64(math.MaxUint64) >> (uint(64-8*width) & 63)
+	isLikely := func(window uint64) bool {
 		place := hashWindow(window) >> shift
-		if filter[place/64]&(1<<(place%64)) != 0 {
-			return from + at + 1, window
+		return filter[place/64]&(1<<(place%64)) != 0
+	}
+	for end = from + 1; end < longestWindow && end <= len(text); end++ {
+		window = slid(window, text[end-1], width)
+		if end >= width && isLikely(window) {
+			return end, window
+		}
+	}
+	// From here a window is one load, which does not wait for the last.
+	for ; end <= len(text); end++ {
+		window = binary.BigEndian.Uint64(text[end-longestWindow:end]) & mask
+		if isLikely(window) {
+			return end, window
 		}
 	}
 	return 0, 0

@@ -41,8 +41,8 @@ type pendingFile struct {
 
 func (b *build) commit() error {
 	counters := stats.From(b.ctx)
-	counters.Files.Store(int64(len(b.table.Files)))
-	counters.Stripes.Store(0)
+	counters.Files.Store(b.earlier.files + int64(len(b.table.Files)))
+	counters.Stripes.Store(b.earlier.stripes)
 	for _, f := range b.table.Files {
 		counters.Stripes.Add(int64(len(f.Stripes)))
 	}

@@ -62,9 +62,11 @@ func (x *Indexer) tablesIn(schema parse.Path) ([]scan.NamedTable, error) {
 
 func (x *Indexer) indexAllColumns(t scan.NamedTable, kind parse.Name) error {
 	isWhole := func(entry *hindex.Entry) bool {
-		return lookup.IsWholeTable(entry.Scope) && (t.Registered != nil || strings.EqualFold(entry.Table, t.Name) || t.Declared == nil && !t.IsOptional)
+		// A declared table and its folder have other columns, and so an index each.
+		isOwn := t.Registered != nil || strings.EqualFold(entry.Table, t.Name) || t.Declared == nil && !t.IsOptional
+		return isOwn && entry.Expression == hindex.AllColumns && lookup.IsWholeTable(entry.Scope)
 	}
-	known := x.provider.SpanningAll(t.Ref)
+	known := x.provider.Spanning(t.Ref)
 	if at := slices.IndexFunc(known, isWhole); at >= 0 {
 		return x.changeIndex(&parse.UpdateIndex{IndexName: parse.IndexName{Name: parse.Name{Text: known[at].Name}}})
 	}

@@ -19,6 +19,8 @@ type Indexer struct {
 	progress func(index string, done, total int64)
 	// named is the table whose indexes the statement is about, if it names one.
 	named *table.Ref
+	// earlier counts the tables of the indexes that the statement has already built.
+	earlier struct{ files, stripes int64 }
 }
 
 // New returns an indexer that reads tables through provider, and tells progress how many rows of a build are done.

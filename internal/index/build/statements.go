@@ -11,6 +11,7 @@ import (
 
 	"github.com/minisql/minisql/hindex"
 	"github.com/minisql/minisql/internal/base/fault"
+	"github.com/minisql/minisql/internal/base/stats"
 	"github.com/minisql/minisql/internal/index"
 	"github.com/minisql/minisql/internal/sql/parse"
 	"github.com/minisql/minisql/internal/storage"
@@ -28,6 +29,8 @@ func (x *Indexer) changeIndex(statement parse.Statement) error {
 			return err
 		}
 	}
+	counters := stats.From(x.ctx)
+	x.earlier.files, x.earlier.stripes = counters.Files.Load(), counters.Stripes.Load()
 	// The lock makes the index folder, which a statement that is wrong or has nothing to do should not.
 	isFirst, err := x.isFirstInFolder(statement)
 	if err != nil {

@@ -96,9 +96,9 @@ func (x *Indexes) IndexedFolders() (tables []table.Ref, failure error) {
 	return tables, failure
 }
 
-// SpanningAll returns the indexes on (*) of a table.
-func (x *Indexes) SpanningAll(ref table.Ref) []*hindex.Entry {
-	return slices.DeleteFunc(x.entriesOn(&table.Table{Ref: ref}), func(entry *hindex.Entry) bool { return entry.Expression != hindex.AllColumns })
+// Spanning returns the indexes of a table whose kind spans columns.
+func (x *Indexes) Spanning(ref table.Ref) []*hindex.Entry {
+	return slices.DeleteFunc(x.entriesOn(&table.Table{Ref: ref}), func(entry *hindex.Entry) bool { return !index.KindOf(&entry.Definition).SpansColumns() })
 }
 
 func (x *Indexes) hasOtherColumns(entry *hindex.Entry, t *table.Table) bool {

@@ -3,6 +3,7 @@ package words
 import (
 	"bytes"
 	"encoding/binary"
+	"math"
 	"sync"
 	"unicode/utf8"
 
@@ -19,16 +20,18 @@ const mostPasses = 8
 // Most rows are plain: in ASCII and without an escape. Such a row is its only form, and its lower case is its fold.
 // So all rows are first searched at once in that way, and only the others go through Forms.
 type textSearch struct {
-	needles []needle
-	finder  *substring.Finder // nil for few needles
+	needles  []needle
+	finder   *substring.Finder // nil for few needles
+	shortest int
 }
 
 func newTextSearch(values []string) *textSearch {
-	s := &textSearch{needles: make([]needle, len(values))}
+	s := &textSearch{needles: make([]needle, len(values)), shortest: math.MaxInt}
 	size := 0
 	for i, value := range values {
 		s.needles[i] = newNeedle(value)
 		size += len(value)
+		s.shortest = min(s.shortest, len(s.needles[i].text))
 	}
 	if len(values) <= mostPasses {
 		return s
@@ -124,7 +127,7 @@ func (p *textPass) searchPlainRows(data []byte, offsets []int) {
 	chars.Lower.ConvertASCII(p.lower, data)
 	if p.finder != nil {
 		for row, isOdd := range p.isOdd {
-			if !isOdd {
+			if !isOdd && offsets[row+1]-offsets[row] >= p.shortest {
 				p.searchForm(row, p.lower[offsets[row]:offsets[row+1]])
 			}
 		}
