@@ -8,6 +8,7 @@ import (
 	"github.com/twmb/avro/ocf"
 
 	"github.com/minisql/minisql/internal/base/fault"
+	"github.com/minisql/minisql/internal/format/codecs"
 )
 
 // withoutLastBlock relies on the marker that ends an Avro file's header and each of its blocks.
@@ -61,7 +62,7 @@ func TestANullablePartitionRecord(t *testing.T) {
 
 // compressedAs writes a block that was compressed beforehand, since Go has no writer of bzip2.
 type compressedAs struct {
-	bzip2Codec
+	codecs.AvroBzip2
 	block string
 }
 
