@@ -43,7 +43,7 @@ func openStored(t *testing.T, dir string) *lake {
 func storedSamples(t *testing.T, sample string) (dirs []string) {
 	versions, err := filepath.Glob("../testdata/index-v*")
 	must(t, err)
-	first := map[string]int{".": 1, "definitions": 1, "keys": 2, "hash": 3, "bookmarks": 3, "text": 3, "token": 3}[sample]
+	first := map[string]int{".": 1, "definitions": 1, "keys": 2, "hash": 3, "bookmarks": 3, "text": 3, "token": 3, "views": 3}[sample]
 	if len(versions) < first {
 		t.Fatalf("the sample of version %d is gone", first)
 	}

@@ -5,15 +5,10 @@ import "testing"
 func TestOtherDialectsAreNamedWhenBound(t *testing.T) {
 	l := newLake(t, Config{})
 	l.write("t/0", idFile(1, 2))
-	l.wantError("SELECT id, count(*) FROM t GROUP BY ALL", ErrUnsupported, "GROUP BY ALL is not supported", "positions")
 	l.wantError("SELECT id FROM t ORDER BY all", ErrUnsupported, "ORDER BY ALL is not supported")
 	l.wantError(`SELECT id FROM t GROUP BY "all"`, ErrNotFound, `unknown column "all"`)
 	l.want("SELECT count(*) FROM (SELECT id % 1 AS all FROM t) GROUP BY all", "2")
-	l.wantError("SELECT lower(id -> 'k') FROM t", ErrUnsupported, "-> on JSON", "json_extract")
-	l.wantError("SELECT string_agg(id, ',') FROM t", ErrUnsupported, "array_join(array_agg(")
-	for _, clause := range []string{"WHERE n > 1", "GROUP BY n", "GROUP BY id HAVING n > 1"} {
-		l.wantError("SELECT id + 1 AS n FROM t "+clause, ErrNotFound, `"n"`, "select list is not supported", "repeat")
-	}
+	l.wantError("SELECT id + 1 AS n FROM t WHERE n > 1", ErrNotFound, `"n"`, "select list is not supported", "repeat")
 	l.wantError("SELECT abs(idd) AS idd FROM t", ErrNotFound, `did you mean "id"`)
 }
 

@@ -84,8 +84,10 @@ func TestSQLCases(t *testing.T) {
 
 func TestSQLCasesCallEveryFunction(t *testing.T) {
 	var statements strings.Builder
-	for _, file := range []string{"functions", "functions_text", "functions_time", "functions_time_zones", "arrays", "aggregates", "windows"} {
-		for _, c := range readSQLCases(t, "testdata/sql/"+file+".txt") {
+	paths, err := filepath.Glob("testdata/sql/*.txt")
+	must(t, err)
+	for _, path := range paths {
+		for _, c := range readSQLCases(t, path) {
 			statements.WriteString(c.statement)
 		}
 	}

@@ -1,7 +1,9 @@
 package exec
 
 import (
+	"cmp"
 	"errors"
+	"slices"
 	"strings"
 
 	"github.com/minisql/minisql/catalog"
@@ -15,7 +17,7 @@ import (
 	"github.com/minisql/minisql/internal/table"
 )
 
-// declarer runs CREATE TABLE and DROP TABLE. They write to the index folder, under its lock.
+// declarer runs CREATE and DROP for tables and views. They write to the index folder, under its lock.
 type declarer struct {
 	*statement
 	indexer *build.Indexer
@@ -35,17 +37,17 @@ func (d declarer) createTable(s *parse.CreateTable) error {
 	if _, err := declared.Read(declaration.Statement, d.lake.Warehouse); err != nil {
 		return err
 	}
-	checkName := func(all []hindex.Declaration) error {
-		if declared.Named(all, declaration.Schema, declaration.Name) == nil {
-			return nil
+	checkName := func(all []hindex.Declaration) (none []hindex.Declaration, _ error) {
+		if old := declared.Named(all, declaration.Schema, declaration.Name); old != nil {
+			return nil, errDeclared(s.Name, old[0])
 		}
-		return fault.At(s.Name.Span(), fault.ErrExists, "the table %s is already declared; DROP TABLE forgets that, and touches no data", location.Name)
+		return nil, nil
 	}
 	registry, err := d.lake.Indexes.Registry(d.ctx)
 	if err != nil {
 		return err
 	}
-	err = checkName(registry.Declarations())
+	_, err = checkName(registry.Declarations())
 	if err == nil {
 		err = fault.Place(d.checkNotInCatalog(location), s.Name.Span())
 	}
@@ -59,6 +61,14 @@ func (d declarer) createTable(s *parse.CreateTable) error {
 		return nil
 	}
 	return err
+}
+
+func errDeclared(written parse.Path, old hindex.Declaration) error {
+	name := catalog.FullName(old.Schema, cmp.Or(old.Name, written[len(written)-1].Text))
+	if declared.IsView(old) {
+		return fault.At(written.Span(), fault.ErrExists, "there is already a view %s; CREATE OR REPLACE VIEW changes it, and DROP VIEW forgets it", name)
+	}
+	return fault.At(written.Span(), fault.ErrExists, "the table %s is already declared; DROP TABLE forgets that, and touches no data", name)
 }
 
 func (d declarer) checkNotInCatalog(declared table.Ref) error {
@@ -101,6 +111,16 @@ func (d declarer) dropTable(s *parse.DropTable) error {
 	if err != nil {
 		return fault.Place(err, s.Name.Span())
 	}
+	switch isView := slices.ContainsFunc(unwanted, declared.IsView); {
+	case isView && !s.IsView:
+		return fault.At(s.Name.Span(), fault.ErrInvalid, "%s is a view; DROP VIEW forgets it", s.Name)
+	case s.IsView && unwanted == nil && s.IfExists:
+		return nil
+	case s.IsView && unwanted == nil:
+		return fault.At(s.Name.Span(), fault.ErrNotFound, "unknown view %q", s.Name)
+	case s.IsView && !isView && unwanted[0].Statement != "":
+		return fault.At(s.Name.Span(), fault.ErrInvalid, "%s is a table, not a view", s.Name)
+	}
 	if unwanted == nil && s.IfExists && !d.lake.Catalogs.HasServer(name.CatalogName()) {
 		return nil
 	}
@@ -119,7 +139,7 @@ func (d declarer) dropTable(s *parse.DropTable) error {
 }
 
 func (d declarer) refuseUndeclared(s *parse.DropTable) error {
-	t, err := d.provider.List(&parse.Table{Path: s.Name, Span: s.Name.Span()}, table.Options{Filter: table.NoPartitions, ColumnsOnly: true})
+	t, err := d.provider.List(&parse.Table{Path: s.Name, Span: s.Name.Span()}, namesOnly)
 	switch {
 	case s.IfExists && errors.Is(err, fault.ErrNotFound):
 		return nil

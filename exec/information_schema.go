@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/minisql/minisql/catalog"
+	"github.com/minisql/minisql/catalog/declared"
 	"github.com/minisql/minisql/internal/base/fault"
 	"github.com/minisql/minisql/internal/data/types"
 	"github.com/minisql/minisql/internal/sql/expr"
@@ -122,7 +123,7 @@ func (f viewFiller) addTables(schema string) error {
 	wantsTable := f.nameTest(throughTable)
 	for _, table := range tables {
 		if f.view == tablesView {
-			f.rows.add(append(f.nameValues(schema, table), text("BASE TABLE"))...)
+			f.rows.add(append(f.nameValues(schema, table), text(f.typeOf(schema, table)))...)
 		} else if wantsTable(schema, table) {
 			if err := f.addColumns(schema, table); err != nil {
 				return err
@@ -130,6 +131,13 @@ func (f viewFiller) addTables(schema string) error {
 		}
 	}
 	return nil
+}
+
+func (f viewFiller) typeOf(schema, table string) string {
+	if f.catalog == catalog.DefaultName && slices.ContainsFunc(declared.Named(f.provider.Declared().Declarations, schema, table), declared.IsView) {
+		return "VIEW"
+	}
+	return "BASE TABLE"
 }
 
 func (f viewFiller) addColumns(schema, name string) error {

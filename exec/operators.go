@@ -1,6 +1,7 @@
 package exec
 
 import (
+	"math/rand/v2"
 	"slices"
 
 	"github.com/minisql/minisql/internal/base/fault"
@@ -82,6 +83,9 @@ func (a *assembler) stageOf(n plan.Node, inputs []stage) stage {
 		return a.window(n, inputs[0])
 	case *plan.Unnest:
 		return a.unnest(n, inputs[0])
+	case *plan.Random:
+		in := inputs[0]
+		return stage{&op.Random{Operator: in.Operator, Seed: rand.Uint64()}, slices.Concat(in.columns, numbersOf(n.Results))}
 	case *plan.Union:
 		union := &op.Union{Columns: expr.Types(n.Results)}
 		for i, in := range inputs {
@@ -100,7 +104,7 @@ func (a *assembler) aggregate(n *plan.Aggregate, in stage) op.Operator {
 	if counts := a.countsFromFooters(n); counts != nil {
 		return counts
 	}
-	return &op.Aggregate{Input: in.Operator, Keys: in.place(n.Keys...), Aggregates: in.place(n.Aggregates...), Account: a.account}
+	return &op.Aggregate{Input: in.Operator, Keys: in.place(n.Keys...), Aggregates: in.place(n.Aggregates...), TotalSets: n.TotalSets, Account: a.account}
 }
 
 func (a *assembler) window(n *plan.Window, in stage) stage {
@@ -109,9 +113,20 @@ func (a *assembler) window(n *plan.Window, in stage) stage {
 		Calls: in.place(n.Calls...), Account: a.account,
 	}
 	for _, frame := range n.Frames {
-		window.Frames = append(window.Frames, op.Frame(frame))
+		window.Frames = append(window.Frames, op.Frame{
+			Range: frame.Range, From: frame.From, To: frame.To, IgnoresNulls: frame.IgnoresNulls,
+			FromEdge: in.edgeOf(frame.FromEdge), ToEdge: in.edgeOf(frame.ToEdge),
+		})
 	}
 	return stage{window, slices.Concat(in.columns, numbersOf(n.Results))}
+}
+
+func (s stage) edgeOf(columns []*expr.Expr) *op.Edge {
+	if columns == nil {
+		return nil
+	}
+	positions := s.positionsOf(numbersOf(columns))
+	return &op.Edge{Key: positions[0], Bound: positions[1]}
 }
 
 func (a *assembler) unnest(n *plan.Unnest, in stage) stage {

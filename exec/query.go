@@ -28,6 +28,8 @@ type queryRunner struct {
 	*statement
 	names  *describer
 	budget *memory.Budget
+	// sources are those of its queries.
+	sources []*parse.Source
 
 	// subqueries are those that planning has run. held counts the memory of their rows.
 	subqueries map[*plan.Subquery]*job
@@ -54,6 +56,9 @@ func (r *queryRunner) stream(s *parse.Select, columns func([]types.Field), rows 
 }
 
 func (r *queryRunner) plan(s *parse.Select, options plan.Options) (*plan.Query, error) {
+	if err := r.expandViews(s); err != nil {
+		return nil, err
+	}
 	options.Budget = r.budget
 	q, err := plan.Plan(r.ctx, s, r, options)
 	if err != nil {
@@ -110,7 +115,9 @@ func (r *queryRunner) Run(subquery *plan.Subquery) (*vector.Vector, error) {
 	if err != nil {
 		return nil, err
 	}
-	r.subqueries[subquery] = j
+	if !subquery.IsRepeat {
+		r.subqueries[subquery] = j
+	}
 	values := vector.New(subquery.Columns[0].Type)
 	return values, r.produce(j, func(b *vector.Batch) error {
 		// Each value goes on to be a constant, a key and an entry of a set.

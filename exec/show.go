@@ -21,7 +21,8 @@ import (
 // describer answers SHOW and DESCRIBE, and gives the tables that have no data files.
 type describer struct {
 	*statement
-	lists *keyLists
+	lists   *keyLists
+	queries *queryRunner
 	// views are those of information_schema that the statement names.
 	views map[string]*plan.VirtualTable
 	// histories are the lists of versions that it names, by how it writes them.
@@ -144,7 +145,7 @@ func (d *describer) columnsOf(name *parse.Table) (columns []describedColumn, err
 		}
 		columns = append(columns, describedColumn{column, extra})
 	}
-	virtual, err := d.virtual(name)
+	virtual, err := d.virtualOrView(name)
 	if err != nil {
 		return nil, err
 	}
@@ -170,6 +171,19 @@ func (d *describer) columnsOf(name *parse.Table) (columns []describedColumn, err
 		add(key, "partition key", schema.Keys[i].Clash)
 	}
 	return table.InOrder(schema, columns), nil
+}
+
+// virtualOrView gives a view as a table that has only columns.
+func (d *describer) virtualOrView(name *parse.Table) (*plan.VirtualTable, error) {
+	view, err := d.viewNamed(name)
+	if err != nil {
+		return nil, err
+	}
+	if view == nil {
+		return d.virtual(name)
+	}
+	columns, err := d.queries.columnsOfView(name)
+	return &plan.VirtualTable{Columns: columns}, err
 }
 
 func (d *describer) listPartitions(name *parse.Table) (*sheet, error) {

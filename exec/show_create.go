@@ -7,6 +7,13 @@ import (
 )
 
 func (d *describer) createStatementOf(name *parse.Table) (string, error) {
+	view, err := d.viewNamed(name)
+	if err != nil {
+		return "", err
+	}
+	if view != nil {
+		return view.Statement, nil
+	}
 	virtual, err := d.virtual(name)
 	if err != nil {
 		return "", err

@@ -89,8 +89,9 @@ func (e *Engine) Execute(ctx context.Context, syntax parse.Statement, attempt At
 	d := dispatcher{statement: s, Attempt: attempt, names: &describer{statement: s, lists: lists}, progress: e.options.Progress}
 	d.indexer = build.New(ctx, e.lake, s.provider, e.options.Progress)
 	d.queries = newQueryRunner(s, d.names, budget)
+	d.names.queries = d.queries
 	defer d.queries.close()
-	return lists.locateCell(d.queries, d.run(syntax))
+	return d.queries.locateInViews(lists.locateCell(d.queries, d.run(syntax)))
 }
 
 func (d dispatcher) run(syntax parse.Statement) error {
@@ -121,6 +122,8 @@ func (d dispatcher) resultOf(syntax parse.Statement) (*sheet, error) {
 		return nil, d.Session.set(s)
 	case *parse.CreateTable:
 		return nil, declarer{d.statement, d.indexer}.createTable(s)
+	case *parse.CreateView:
+		return nil, declarer{d.statement, d.indexer}.createView(s, d.queries)
 	case *parse.DropTable:
 		return nil, declarer{d.statement, d.indexer}.dropTable(s)
 	default:

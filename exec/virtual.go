@@ -30,6 +30,9 @@ func (d *describer) rowsOf(node *plan.Virtual) (readRows, error) {
 	if list := node.Table.List; list != nil {
 		return list.Read, nil
 	}
+	if rows := node.Table.Computed; rows != nil {
+		return (&sheet{node.Table.Columns, rows}).read, nil
+	}
 	if history := node.Table.History; history != nil {
 		return (&sheet{history.Columns, history.Rows}).read, nil
 	}

@@ -22,7 +22,7 @@ const (
 	copySuffix      = ".table"
 )
 
-// Declaration is a CREATE TABLE that the store keeps.
+// Declaration is a CREATE TABLE or a CREATE VIEW that the store keeps.
 type Declaration struct {
 	Schema, Name string
 	// Statement is empty if the declaration is lost. Only MayBeNamed then says anything of it.
@@ -118,8 +118,8 @@ func (s *Store) readCopy(ctx context.Context, name string) (Declaration, error) 
 	return d, in.finish(path)
 }
 
-// Declare commits a declaration, unless check refuses the ones that are there. The caller holds the lock.
-func (s *Store) Declare(ctx context.Context, d Declaration, check func([]Declaration) error) error {
+// Declare commits a declaration. replaces gets those that are there, and picks the ones that go, or refuses. The caller holds the lock.
+func (s *Store) Declare(ctx context.Context, d Declaration, replaces func([]Declaration) ([]Declaration, error)) error {
 	if err := s.makeRegistry(ctx); err != nil {
 		return err
 	}
@@ -130,40 +130,52 @@ func (s *Store) Declare(ctx context.Context, d Declaration, check func([]Declara
 	if err := s.files.WriteFile(ctx, path, out.sealed()); err != nil {
 		return err
 	}
+	var replaced []Declaration
 	var refusal error
 	err := s.change(ctx, func(r *Registry) error {
 		// A write that is retried after it succeeded, or a recovered registry, lists it already.
 		if slices.Contains(r.others, d.envelope()) {
 			return nil
 		}
-		refusal = check(r.Declarations())
+		replaced, refusal = replaces(r.Declarations())
+		r.forget(replaced)
 		r.others = append(r.others, d.envelope())
 		return refusal
 	})
 	if refusal != nil {
 		_ = s.files.Remove(ctx, path) // or else a later sweep does
 	}
+	if err == nil {
+		s.removeCopies(ctx, replaced)
+	}
 	return err
+}
+
+func (r *Registry) forget(unwanted []Declaration) {
+	r.others = slices.DeleteFunc(r.others, func(e envelope) bool {
+		d, ok := e.declaration()
+		return ok && slices.Contains(unwanted, d)
+	})
 }
 
 // Forget removes declarations. The caller holds the lock.
 func (s *Store) Forget(ctx context.Context, unwanted []Declaration) error {
 	err := s.change(ctx, func(r *Registry) error {
-		r.others = slices.DeleteFunc(r.others, func(e envelope) bool {
-			d, ok := e.declaration()
-			return ok && slices.Contains(unwanted, d)
-		})
+		r.forget(unwanted)
 		return nil
 	})
-	if err != nil {
-		return err
+	if err == nil {
+		s.removeCopies(ctx, unwanted)
 	}
+	return err
+}
+
+func (s *Store) removeCopies(ctx context.Context, unwanted []Declaration) {
 	for _, d := range unwanted {
 		if isCopyName(d.copyName) {
 			_ = s.files.Remove(context.WithoutCancel(ctx), storage.Join(s.dir, d.copyName)) // or else a later sweep does
 		}
 	}
-	return nil
 }
 
 // isStrayCopy reports whether a file is a copy, or a temporary file on its way to being one, that will never be listed.

@@ -20,6 +20,7 @@ from random import Random
 from typing import Any
 
 import trino_table
+from trino_everyday import Everyday
 from trino_functions import Functions
 from trino_queries import FLOATS, Generator, Query
 from trino_relations import Relations
@@ -29,7 +30,7 @@ import engines
 
 SCHEMA = "fuzz"
 CLIENTS = 4
-KINDS = {"expressions": Generator, "relations": Relations, "functions": Functions}
+KINDS = {"expressions": Generator, "relations": Relations, "functions": Functions, "everyday": Everyday}
 Row = tuple[str, ...]
 
 
@@ -97,11 +98,11 @@ def difference(ours: Answer, theirs: Answer) -> str | None:
     if ours == theirs or isinstance(ours, Failure) and isinstance(theirs, Failure):
         return None
     if isinstance(ours, Failure) or isinstance(theirs, Failure):
-        return f"  minisql {ours!s:.200}\n  Trino   {theirs!s:.200}"
+        return f"  minisql {ours!s:.200}\n  peer    {theirs!s:.200}"
     extra, missing = list(Counter(ours) - Counter(theirs)), list(Counter(theirs) - Counter(ours))
     if not extra and not missing:
-        return f"  minisql's order {ours[:8]}\n  Trino's order   {theirs[:8]}"
-    return f"  only minisql {extra[:3]}\n  only Trino   {missing[:3]}"
+        return f"  minisql's order {ours[:8]}\n  the peer's      {theirs[:8]}"
+    return f"  only minisql {extra[:3]}\n  only peer    {missing[:3]}"
 
 
 def check(command: list[str], run: Callable[[str], list[list[Any]]], query: Query) -> str:

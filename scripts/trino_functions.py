@@ -2,6 +2,7 @@
 
 import re
 
+import trino_rarer_functions as rarer
 from trino_grammar import forms, quoted
 from trino_queries import Generator, Query
 from trino_table import ROWS
@@ -53,7 +54,7 @@ SAMPLES = {
     "words": [
         "split(txt, ',')", "ARRAY[txt, code, NULL]", "split(numeral, '-')", "ARRAY['É', 'a', 'É']", "map_keys(dict)",
     ],
-}  # fmt: skip
+} | rarer.SAMPLES  # fmt: skip
 
 # Trino sends a time with a zone, and JSON, in forms of their own, so those are cast.
 CALLS = {
@@ -150,12 +151,12 @@ class Functions(Generator):
 
         def sample(match: re.Match[str]) -> str:
             name = match[1]
-            if name == "same_format":
-                return chosen["format"]
+            if name.startswith("same_"):
+                return chosen[name.removeprefix("same_")]
             if name not in SAMPLES:
                 return self.fill(match[0], 0)
             first, second = choice(SAMPLES[name]), choice(SAMPLES[name])
-            varies = name not in ("form", "zone") and self.random.random() < 0.4
+            varies = name not in ("form", "zone", "network") and self.random.random() < 0.4
             chosen[name] = f"CASE n % 3 WHEN 0 THEN {first} WHEN 1 THEN {second} END" if varies else first
             return chosen[name]
 
@@ -165,15 +166,17 @@ class Functions(Generator):
         return self.random.choice([(sort, form) for sort, its_forms in by_sort.items() for form in its_forms])
 
     def called(self) -> Query:
-        sort, form = self.choose(CALLS)
+        sort, form = self.choose(self.random.choice([CALLS, rarer.CALLS]))
         rows = ", ".join(str(n) for n in self.random.sample(range(ROWS), self.random.choice([3, 3, ROWS])))
         return Query(f"SELECT n, {self.sampled(form)} FROM {self.table} WHERE n IN ({rows})", ["int", sort])
 
     def aggregated(self) -> Query:
         choice = self.random.choice
-        sort, form = self.choose(AGGREGATES)
+        sort, form = self.choose(choice([AGGREGATES, rarer.AGGREGATES]))
         call = self.sampled(form.replace(" {order}", self.order([choice(["few", "txt"]), "n"], limited=False)))
         call += choice(["", f" FILTER (WHERE {self.expression('bool', 1)})"])
-        call = f"round({call}, 4)" if sort == "double" else call
+        call = f"round({call}, 4) + 0" if sort == "double" else call
+        if self.random.random() < 0.05:
+            sort, call = "text", self.sampled("listagg({text}, {delimiter}) WITHIN GROUP (ORDER BY few DESC, n)")
         key = choice(["p", "flag", "few", "n > 99"])
         return Query(f"SELECT {call}, CAST({key} AS varchar) FROM {self.table} GROUP BY {key}", [sort, "text"])

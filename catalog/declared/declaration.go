@@ -17,21 +17,33 @@ import (
 	"github.com/minisql/minisql/internal/table"
 )
 
-// Declare checks a CREATE TABLE, and returns it as it is stored and the table that it gives.
-func Declare(s *parse.CreateTable, current catalog.Place, warehouse string) (stored hindex.Declaration, ref table.Ref, err error) {
-	name, err := catalog.ParseName(s.Name.Texts(), current)
+// NameFor returns a declaration that has only its name yet.
+func NameFor(written parse.Path, current catalog.Place) (d hindex.Declaration, _ error) {
+	name, err := catalog.ParseName(written.Texts(), current)
 	switch {
 	case err != nil:
-		return stored, ref, fault.Place(err, s.Name.Span())
+		return d, fault.Place(err, written.Span())
 	case name.CatalogName() != catalog.DefaultName:
-		return stored, ref, fault.At(s.Name.Span(), fault.ErrInvalid, "tables can be declared only in the catalog %s, since minisql never writes to a catalog", catalog.DefaultName)
+		return d, fault.At(written.Span(), fault.ErrInvalid, "tables can be declared only in the catalog %s, since minisql never writes to a catalog", catalog.DefaultName)
 	case strings.EqualFold(name.Schema, catalog.InformationSchema):
-		return stored, ref, fault.At(s.Name.Span(), fault.ErrInvalid, "no table can be declared in information_schema")
+		return d, fault.At(written.Span(), fault.ErrInvalid, "no table can be declared in information_schema")
 	}
-	stored.Schema = strings.ToLower(cmp.Or(name.Schema, catalog.DefaultSchema))
-	stored.Name = strings.ToLower(name.Table)
+	return hindex.Declaration{Schema: strings.ToLower(cmp.Or(name.Schema, catalog.DefaultSchema)), Name: strings.ToLower(name.Table)}, nil
+}
+
+// PathOf returns the full name of a declaration.
+func PathOf(d hindex.Declaration) parse.Path {
+	return parse.Path{{Text: catalog.DefaultName}, {Text: d.Schema}, {Text: d.Name}}
+}
+
+// Declare checks a CREATE TABLE, and returns it as it is stored and the table that it gives.
+func Declare(s *parse.CreateTable, current catalog.Place, warehouse string) (stored hindex.Declaration, ref table.Ref, err error) {
+	stored, err = NameFor(s.Name, current)
+	if err != nil {
+		return stored, ref, err
+	}
 	full := *s
-	full.Name = parse.Path{{Text: catalog.DefaultName}, {Text: stored.Schema}, {Text: stored.Name}}
+	full.Name = PathOf(stored)
 	if s.Format != nil {
 		full.Format = &parse.Name{Text: strings.ToUpper(s.Format.Text)}
 		if known := format.TableFormats(); !slices.Contains(known, full.Format.Text) {

@@ -101,6 +101,9 @@ func (c *Catalog) Resolve(ctx context.Context, name catalog.Name, open func(tabl
 	if len(found) > 1 || found[0].Statement == "" {
 		return fault.New(fault.ErrCorrupt, "the declaration of this table cannot be read from the index folder; if it is damaged, DROP TABLE %s forgets it", parse.QuotePath(name.Written))
 	}
+	if IsView(found[0]) {
+		return fault.New(fault.ErrInvalid, "%s is a view, and this takes a table; SHOW CREATE VIEW names the view's tables", parse.QuotePath(name.Written))
+	}
 	ref, err := Read(found[0].Statement, c.Warehouse)
 	if err != nil {
 		return fault.New(fault.ErrUnsupported, "the declaration of %s cannot be used: %v", parse.QuotePath(name.Written), err)
@@ -178,7 +181,7 @@ func (c *Catalog) AsIndexed(indexed table.Ref) table.Ref {
 
 // Readable returns the declared tables whose statements can be used.
 func (c *Catalog) Readable() (refs []table.Ref) {
-	for _, d := range c.Declarations {
+	for _, d := range slices.DeleteFunc(slices.Clone(c.Declarations), IsView) {
 		if ref, err := Read(d.Statement, c.Warehouse); err == nil {
 			refs = append(refs, ref)
 		}

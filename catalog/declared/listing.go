@@ -88,7 +88,7 @@ func (c *Catalog) Refs(ctx context.Context, schema string) (all []table.Ref, err
 		return nil, c.Unknowable
 	}
 	for _, d := range c.Declarations {
-		if d.Schema == "" || schema != "" && !strings.EqualFold(d.Schema, schema) {
+		if d.Schema == "" || IsView(d) || schema != "" && !strings.EqualFold(d.Schema, schema) {
 			continue
 		}
 		ref, err := Read(d.Statement, c.Warehouse)

@@ -90,6 +90,25 @@ func Unplaced(err error) error {
 	return &bare
 }
 
+// SpanOf returns the place of an error, or the zero Span.
+func SpanOf(err error) Span {
+	if e, ok := errors.AsType[*Error](err); ok {
+		return e.span
+	}
+	return Span{}
+}
+
+// Moved points an error that has a span at another, and says where it was.
+func Moved(err error, span Span, where string) error {
+	e, ok := errors.AsType[*Error](err)
+	if !ok {
+		return err
+	}
+	moved := *e
+	moved.span, moved.cause = span, fmt.Errorf("%s: %w", where, e.cause)
+	return &moved
+}
+
 // InFile names the file that err is about, unless it has a place already.
 // An error without a kind becomes ErrStorage.
 func InFile(err error, path string) error {

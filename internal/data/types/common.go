@@ -17,7 +17,7 @@ func Common(a, b *Type) *Type {
 		a, b = a.WithoutKey(), b.WithoutKey()
 	}
 	switch {
-	case a.Equal(b) && a.Digits == b.Digits:
+	case a.Equal(b) && a.Digits == b.Digits && a.Subtype == b.Subtype:
 		return a
 	case a.IsExact() && b.Kind == Decimal:
 		a = a.AsDecimal()
@@ -33,12 +33,21 @@ func Common(a, b *Type) *Type {
 		return &Type{Kind: Char, Length: longer(a, b)}
 	case a.IsText() && b.IsText():
 		return &Type{Kind: Varchar, Length: longer(a, b)}
-	case a.Kind == List && b.Kind == List:
-		if element := Common(a.Fields[0].Type, b.Fields[0].Type); element != nil {
-			return ListOf(element)
-		}
+	case a.Kind == b.Kind && a.Layout() == Nested && a.Kind != Union && (a.Kind != Struct || slices.Equal(Names(a.Fields), Names(b.Fields))):
+		return commonParts(a, b)
 	}
 	return nil
+}
+
+func commonParts(a, b *Type) *Type {
+	fields := slices.Clone(a.Fields)
+	for i := range fields {
+		fields[i].Type = Common(a.Fields[i].Type, b.Fields[i].Type)
+		if fields[i].Type == nil {
+			return nil
+		}
+	}
+	return &Type{Kind: a.Kind, Fields: fields}
 }
 
 func longer(a, b *Type) int {

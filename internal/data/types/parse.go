@@ -6,6 +6,9 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/go-json-experiment/json/jsontext"
+	"github.com/google/uuid"
+
 	"github.com/minisql/minisql/internal/base/fault"
 )
 
@@ -35,6 +38,13 @@ func Parse(text string, t *Type) (Value, error) {
 	case t.Kind == Timestamp:
 		x, err := parseTimestamp(text, t)
 		return Value{Wide: x.InUTC()}, err
+	case t.Kind == IPAddress:
+		v.Wide, ok = parseAddress(text)
+	case t.Subtype == UUID.Subtype:
+		id, err := uuid.Parse(text)
+		v.Text, ok = id.String(), err == nil && len(text) == len(id.String())
+	case t.IsJSON():
+		return ParseJSON([]byte(text))
 	case t.Layout() == Bytes:
 		return Value{Text: text}, nil
 	}
@@ -87,4 +97,13 @@ func parseAtScale(text string, scale int) (Int128, bool) {
 		return FromBig(BigDivRound(n, BigPow10(-by)))
 	}
 	return FromBig(n.Mul(n, BigPow10(by)))
+}
+
+// ParseJSON returns a value of the type JSON: without spaces, and with the members of each object in the order of their names.
+func ParseJSON(text []byte) (Value, error) {
+	compact, err := jsontext.AppendFormat(nil, text, jsontext.AllowDuplicateNames(true), jsontext.ReorderRawObjects(true))
+	if err != nil {
+		return Value{}, notValid(string(text), JSON)
+	}
+	return Value{Text: string(compact)}, nil
 }

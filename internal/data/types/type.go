@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strconv"
 	"strings"
 )
 
@@ -29,6 +30,7 @@ const (
 	Binary
 	IntervalDay   // in milliseconds
 	IntervalMonth // in months
+	IPAddress
 	Struct
 	List
 	Map
@@ -38,7 +40,7 @@ const (
 var kindNames = [...]string{
 	"unknown", "boolean", "tinyint", "smallint", "integer", "bigint", "decimal", "real", "double",
 	"date", "timestamp", "varchar", "char", "varbinary", "interval day to second",
-	"interval year to month", "row", "array", "map", "union",
+	"interval year to month", "ipaddress", "row", "array", "map", "union",
 }
 
 func (k Kind) String() string { return kindNames[k] }
@@ -50,7 +52,7 @@ type Layout uint8
 const (
 	Ints   Layout = iota // boolean, integers, date (days since 1970), intervals
 	Floats               // real, widened exactly, and double
-	Wides                // decimal (unscaled) and timestamp (see Time)
+	Wides                // decimal (unscaled), timestamp (see Time) and ipaddress (see FromAddress)
 	Bytes                // varchar, varbinary, and char without its padding
 	Nested
 )
@@ -66,6 +68,7 @@ type Type struct {
 	Instant          bool    // a timestamp with time zone: each value is a point in time, with a zone to show it in
 	Parameter        bool    // an instant from Go, which has one type for all times: beside one without a zone it stands for its wall clock
 	Digits           bool    // a varchar partition key of zero-padded numbers
+	Subtype          string  // of a varchar: the name of JSON or UUID, whose values are text wherever no cast or function says otherwise
 	Key              *Key    // set while the values are those of an inferred partition key, or cells of a key list
 	Fields           []Field // a struct's fields, a list's element, a map's key and value, a union's variants
 }
@@ -86,6 +89,42 @@ var plain = func() (all [Struct]Type) {
 // Of returns the type of a kind that needs no parameters.
 func Of(kind Kind) *Type { return &plain[kind] }
 
+// The subtypes of varchar. A UUID is in lower case, with its dashes.
+var (
+	JSON = &Type{Kind: Varchar, Subtype: "json"}
+	UUID = &Type{Kind: Varchar, Subtype: "uuid"}
+)
+
+// IsJSON reports whether t is JSON.
+func (t *Type) IsJSON() bool { return t.Subtype == JSON.Subtype }
+
+// WithoutSubtypes returns t with varchar in place of each.
+func (t *Type) WithoutSubtypes() *Type {
+	plain := *t
+	plain.Subtype, plain.Fields = "", slices.Clone(t.Fields)
+	for i, field := range t.Fields {
+		plain.Fields[i].Type = field.Type.WithoutSubtypes()
+	}
+	return &plain
+}
+
+// FieldName returns the name of a field of a row that has been given none.
+func FieldName(position int) string { return "field" + strconv.Itoa(position) }
+
+// RowOf returns a row with such fields.
+func RowOf(fields ...*Type) *Type {
+	row := &Type{Kind: Struct}
+	for i, field := range fields {
+		row.Fields = append(row.Fields, Field{FieldName(i), field})
+	}
+	return row
+}
+
+// MapOf returns map(key, value).
+func MapOf(key, value *Type) *Type {
+	return &Type{Kind: Map, Fields: []Field{{Type: key}, {Type: value}}}
+}
+
 // DecimalOf returns decimal(precision, scale), with the precision capped at MaxPrecision.
 func DecimalOf(precision, scale int) *Type {
 	return &Type{Kind: Decimal, Precision: max(1, min(precision, MaxPrecision)), Scale: scale}
@@ -99,7 +138,7 @@ func (t *Type) Layout() Layout {
 	switch t.Kind {
 	case Real, Double:
 		return Floats
-	case Decimal, Timestamp:
+	case Decimal, Timestamp, IPAddress:
 		return Wides
 	case Varchar, Char, Binary:
 		return Bytes
@@ -202,6 +241,8 @@ func Names(fields []Field) []string {
 // String returns the type as Trino spells it.
 func (t *Type) String() string {
 	switch {
+	case t.Subtype != "":
+		return t.Subtype
 	case t.Kind == Decimal:
 		return fmt.Sprintf("decimal(%d,%d)", t.Precision, t.Scale)
 	case t.Length > 0:

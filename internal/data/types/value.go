@@ -93,6 +93,8 @@ func AppendText(dst []byte, t *Type, v Value) []byte {
 		return append(dst, v.Text...)
 	case Binary:
 		return hex.AppendEncode(dst, []byte(v.Text))
+	case IPAddress:
+		return v.Wide.Address().AppendTo(dst)
 	case IntervalDay, IntervalMonth:
 		return appendInterval(dst, t.Kind, v.Int)
 	default:
@@ -165,7 +167,7 @@ func Literal(t *Type, v Value) string {
 		return fmt.Sprintf("INTERVAL '%s' SECOND", AppendDecimal(nil, Wide(v.Int), 3))
 	case t.Instant && v.Wide.Zone() == zone.UTC:
 		return "TIMESTAMP '" + text + " UTC'"
-	case t.IsTime() || t.IsFloat():
+	case t.IsTime() || t.IsFloat() || t.Kind == IPAddress:
 		return strings.ToUpper(t.Kind.String()) + " '" + text + "'"
 	default:
 		return text

@@ -17,7 +17,7 @@ func Compare(a *Vector, i int, b *Vector, j int) int {
 	switch a.Type.Kind {
 	case types.Real, types.Double:
 		return types.CompareFloats(a.Floats[i], b.Floats[j])
-	case types.Decimal:
+	case types.Decimal, types.IPAddress:
 		return a.Wides[i].Compare(b.Wides[j])
 	case types.Timestamp:
 		return a.Wides[i].InUTC().Compare(b.Wides[j].InUTC())

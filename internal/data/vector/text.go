@@ -105,3 +105,11 @@ func separate(dst []byte, position int) []byte {
 	}
 	return dst
 }
+
+// Literal returns row i for a message: as SQL, or as JSON if it is nested.
+func (v *Vector) Literal(i int) string {
+	if v.Type.Layout() == types.Nested {
+		return string(v.AppendText(nil, i))
+	}
+	return types.Literal(v.Type, v.Value(i))
+}

@@ -38,7 +38,11 @@ func (x *Indexer) showIndex(s *parse.ShowIndex) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	entries, open := registry.Entries, x.lake.Indexes.Open
+	entries, err := x.indexesOn(registry, s.Table)
+	if err != nil {
+		return nil, err
+	}
+	open := x.lake.Indexes.Open
 	if s.Name.Text != "" {
 		entry, err := existing(registry, parse.IndexName{Name: s.Name})
 		if errors.Is(err, fault.ErrCorrupt) {

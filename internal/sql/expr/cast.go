@@ -2,7 +2,9 @@ package expr
 
 import (
 	"bytes"
+	"encoding/hex"
 	"math"
+	"net/netip"
 	"strconv"
 	"strings"
 	"unicode/utf8"
@@ -19,16 +21,33 @@ func Cast(e *Expr, to *types.Type, try bool, span fault.Span) (*Expr, error) {
 		e = CheckedText(e)
 	}
 	from := e.Type
-	if from.Equal(to) && !from.Digits {
+	if from.Equal(to) && !from.Digits && from.String() == to.String() {
 		same := *e
 		same.Type = from.WithoutKey()
 		return &same, nil
 	}
-	convert := converter(from, to)
-	if convert == nil {
-		return nil, fault.At(span, fault.ErrInvalid, "cannot cast %s to %s", from, to)
+	if from.Kind == types.Unknown && (to.Layout() == types.Nested || to.IsJSON()) {
+		return Promote(e, to), nil
 	}
-	return converted(e, to, convert, try, span), nil
+	if convert := converter(from, to); convert != nil {
+		return converted(e, to, convert, try, span), nil
+	}
+	convertRow := rowConverter(from, to)
+	if convertRow == nil {
+		return nil, fault.At(span, fault.ErrInvalid, "cannot cast %s to %s%s", from, to, adviceOnCast(from, to))
+	}
+	return convertedByRow(e, to, convertRow, try, span), nil
+}
+
+func adviceOnCast(from, to *types.Type) string {
+	switch {
+	case from.IsText() && to.Layout() == types.Nested:
+		return "; cast json_parse(text) instead"
+	case from.Layout() == types.Nested && to.IsText():
+		return "; write json_format(CAST(x AS json))"
+	default:
+		return ""
+	}
 }
 
 func converted(e *Expr, to *types.Type, convert conversion, try bool, span fault.Span) *Expr {
@@ -53,8 +72,14 @@ type conversion func(v types.Value, from, to *types.Type) (types.Value, error)
 func converter(from, to *types.Type) conversion {
 	isNumeric := func(t *types.Type) bool { return t.IsNumber() || t.Kind == types.Boolean }
 	switch {
-	case from.Layout() == types.Nested:
+	case from.Layout() == types.Nested || to.Layout() == types.Nested || from.IsJSON() || to.IsJSON():
 		return nil
+	case from.Kind == types.Binary && (to.Kind == types.IPAddress || to.Subtype != ""):
+		return fromBytes
+	case to.Kind == types.Binary && (from.Kind == types.IPAddress || from.Subtype != ""):
+		return toBytes
+	case to.Subtype != "" && from.Kind != types.Unknown:
+		return fromAnyText
 	case from.Layout() == types.Bytes && to.Layout() == types.Bytes, from.Kind == types.Unknown:
 		return cutText
 	case from.IsText():
@@ -83,6 +108,32 @@ func cutText(v types.Value, _, to *types.Type) (types.Value, error) {
 func fromText(v types.Value, from, to *types.Type) (types.Value, error) {
 	parsed, err := types.ParseInZone(v.Text, to)
 	return parsed, inFolder(err, v, from)
+}
+
+func fromAnyText(v types.Value, from, to *types.Type) (types.Value, error) {
+	return types.Parse(string(types.AppendText(nil, from, v)), to)
+}
+
+// fromBytes makes an address or a UUID.
+func fromBytes(v types.Value, from, to *types.Type) (types.Value, error) {
+	address, isAddress := netip.AddrFromSlice([]byte(v.Text))
+	switch {
+	case isAddress && to.Kind == types.IPAddress:
+		return types.Value{Wide: types.FromAddress(address)}, nil
+	case isAddress && !address.Is4():
+		return types.Value{Text: string(types.AppendUUID(nil, []byte(v.Text)))}, nil
+	default:
+		return v, fault.New(fault.ErrValue, "cannot cast %s to %s: it has %s", types.Literal(from, v), to, fault.Counted(len(v.Text), "byte"))
+	}
+}
+
+func toBytes(v types.Value, from, _ *types.Type) (types.Value, error) {
+	if from.Kind == types.IPAddress {
+		raw := v.Wide.Address().As16()
+		return types.Value{Text: string(raw[:])}, nil
+	}
+	raw, err := hex.DecodeString(strings.ReplaceAll(v.Text, "-", ""))
+	return types.Value{Text: string(raw)}, err
 }
 
 // CastToText returns what a cast to varchar makes of a value that is not text.

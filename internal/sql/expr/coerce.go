@@ -84,7 +84,7 @@ func convertParts(out, in *vector.Vector, convert func(out, in *vector.Vector) e
 
 // isQuoted reports whether a constant of type t is read as a value of the type beside it.
 func isQuoted(t, beside *types.Type) bool {
-	return t.Kind == types.Varchar && (beside.IsNumber() || beside.IsTime() || beside.Kind == types.Boolean)
+	return t.Kind == types.Varchar && (beside.IsNumber() || beside.IsTime() || beside.Kind == types.Boolean || beside.Kind == types.IPAddress)
 }
 
 // readAs reads quoted text as the type beside it. A decimal keeps all its digits, so none is lost to rounding.

@@ -20,19 +20,22 @@ var mirrored = map[string]string{"=": "=", "<>": "<>", "<": ">", "<=": ">=", ">"
 func (c *Call) comparableType() (*types.Type, error) {
 	t, err := c.unify()
 	c.checkTexts()
-	if err == nil && t.Layout() == types.Nested {
-		err = fault.At(c.Span, fault.ErrUnsupported, "comparing values of type %s is not supported", t.Kind)
-	}
 	return t, err
 }
 
 func isNaN(t *types.Type, v types.Value) bool { return t.IsFloat() && math.IsNaN(v.Float) }
 
 func bindComparison(c *Call) (*Expr, error) {
+	if c.hasTwoRows() {
+		return c.compareRows()
+	}
 	c.compareStartAsText()
 	t, err := c.comparableType()
 	if err != nil {
 		return nil, err
+	}
+	if t.Layout() == types.Nested {
+		return c.compareCollections(t)
 	}
 	if c.Args[0].Op == OpConstant {
 		c.Name, c.Args[0], c.Args[1] = mirrored[c.Name], c.Args[1], c.Args[0]
@@ -98,6 +101,9 @@ func bindIsNull(c *Call) (*Expr, error) {
 }
 
 func bindIsDistinct(c *Call) (*Expr, error) {
+	if c.hasTwoRows() {
+		return c.rowsAreDistinct()
+	}
 	c.compareStartAsText()
 	t, err := c.unify()
 	if err != nil {

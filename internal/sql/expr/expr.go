@@ -145,7 +145,7 @@ func (e *Expr) Equal(other *Expr) bool {
 		return other.Op == OpColumn && e.Column == other.Column
 	}
 	hasFreeName := e.Op == OpLambda || e.Op == OpVariable
-	return e.Op == other.Op && (hasFreeName || e.Name == other.Name) && e.Type.Equal(other.Type) && identical(e.Value, other.Value) &&
+	return e.Op == other.Op && (hasFreeName || e.Name == other.Name) && e.Type.Equal(other.Type) && e.Type.Subtype == other.Type.Subtype && identical(e.Value, other.Value) &&
 		e.HasNull == other.HasNull && e.Distinct == other.Distinct && slices.Equal(e.tokens(), other.tokens()) &&
 		slices.EqualFunc(e.Values, other.Values, identical) && slices.EqualFunc(e.Args, other.Args, (*Expr).Equal)
 }

@@ -38,7 +38,7 @@ func (e *Expr) writeFingerprint(text *strings.Builder) {
 	default:
 		text.WriteString(e.Name)
 	}
-	text.WriteString(":" + e.Type.String())
+	text.WriteString(":" + e.Type.WithoutSubtypes().String())
 	if e.Type.Key != nil {
 		text.WriteString(" key")
 	}
@@ -79,6 +79,8 @@ const (
 func (e *Expr) versioned() (name string, _ Properties) {
 	isCast := e.IsCall("cast") || e.IsCall("try_cast")
 	switch {
+	case isCast && e.Args[0].Type.Subtype+e.Type.Subtype != "":
+		return "cast from " + e.Args[0].Type.String() + " to " + e.Type.String(), Properties{Revision: 1}
 	case isCast && e.Args[0].Type.IsText() && e.Type.Kind == types.Timestamp:
 		return textToTimestamp, Properties{Traits: UsesZones, Revision: 1}
 	case isCast && e.Args[0].Type.Instant && e.Type.IsText(), e.has(UsesCastOfElements) && e.Args[0].Type.Fields[0].Type.Instant:

@@ -60,7 +60,7 @@ func (e *Expr) WithoutFields() *Expr {
 func (e *Expr) isComparison() bool { return e.Op == OpCall && mirrored[e.Name] != "" }
 
 // totalOperators are those, besides comparisons and fields, that have a result for every value.
-var totalOperators = []string{Not, IsNull, IsDistinct, InLongList, promotion, "try_cast"}
+var totalOperators = []string{Not, IsNull, IsDistinct, RowName, InLongList, promotion, "try_cast"}
 
 // CannotFail reports whether no value makes e an error.
 func (e *Expr) CannotFail() bool {

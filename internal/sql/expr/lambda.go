@@ -162,9 +162,18 @@ func (ev *Evaluator) evalEach(out *vector.Vector, e *Expr, b *vector.Batch, rows
 	if err != nil {
 		return err
 	}
+	var starts *vector.Vector
+	if e.Name == reduction {
+		if starts, err = ev.eval(e.Args[2], b, rows); err != nil {
+			return err
+		}
+	}
 	ev.lambdaDepth++
 	defer func() { ev.lambdaDepth-- }()
 	walk := &elementWalk{Evaluator: ev, body: e.Args[1].Args[0], arrays: arrays, outer: b, rows: ev.copyOf(b, rows)}
+	if starts != nil {
+		return fault.Place(walk.reduce(out, starts), e.Span)
+	}
 	if e.Type.Kind == types.List {
 		return fault.Place(walk.collect(out, e.Name == Filter), e.Span)
 	}

@@ -31,6 +31,9 @@ func Field(e *Expr, name string, span fault.Span) (*Expr, error) {
 
 // FieldAt returns the field at a position in the struct e.
 func FieldAt(e *Expr, at int, span fault.Span) *Expr {
+	if e.IsCall(RowName) {
+		return e.Args[at]
+	}
 	field := e.Type.Fields[at]
 	c := &Call{Name: "." + field.Name, Args: []*Expr{e}, Span: span}
 	return must(c.Returns(field.Type, func(out *vector.Vector, args []*vector.Vector) error {
@@ -129,6 +132,13 @@ func (c *Call) ReturnsSearch(t *types.Type, result func(out *vector.Vector, args
 // BindSubscript binds x[i], for which a missing element is an error, and element_at, for which it is NULL.
 func BindSubscript(c *Call) (*Expr, error) {
 	lenient := c.Name != "[]"
+	if !lenient && c.Args[0].Type.Kind == types.Struct {
+		position, count := c.Args[1], len(c.Args[0].Type.Fields)
+		if position.Op != OpConstant || !position.Type.IsInteger() || position.Value.Int < 1 || position.Value.Int > int64(count) {
+			return nil, fault.At(c.Span, fault.ErrInvalid, "the subscript of this row must be a constant from 1 to %d", count)
+		}
+		return FieldAt(c.Args[0], int(position.Value.Int)-1, c.Span), nil
+	}
 	if c.Takes(0, AnArray, AnInteger) {
 		return c.Returns(c.Args[0].Type.Fields[0].Type, PerRow(listElement(lenient)))
 	}
@@ -142,7 +152,7 @@ func BindSubscript(c *Call) (*Expr, error) {
 		case lenient:
 			out.AppendNull()
 		default:
-			key := fault.Shorten(types.Literal(args[1].Type, args[1].Value(i)))
+			key := fault.Shorten(args[1].Literal(i))
 			return fault.New(fault.ErrValue, "the key %s is not in the map; element_at gives NULL instead", key)
 		}
 		return nil

@@ -55,6 +55,8 @@ func operator(name string) Binder {
 		return BindConcat
 	case "[]":
 		return BindSubscript
+	case RowName:
+		return bindRow
 	case ArrayName:
 		return bindArray
 	case AtTimeZone:

@@ -15,6 +15,9 @@ const (
 	Lead
 	FirstValue
 	LastValue
+	NthValue
+	PercentRank
+	CumeDist
 )
 
 // WindowFunction returns the one that e calls, or 0.

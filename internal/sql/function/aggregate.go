@@ -20,11 +20,20 @@ func aggregateFunctions() []Function {
 		aggregate("max", "value", "the same", "the greatest value", firstValueIn(greatestFirst, anOrdered)),
 		aggregate("min_by", "value, key", "the value's type", "the value beside the least key", firstByKeyIn(leastFirst)),
 		aggregate("max_by", "value, key", "the value's type", "the value beside the greatest key", firstByKeyIn(greatestFirst)),
-		aggregate("bool_and", "condition", "boolean", "whether it is true in all rows", firstValueIn(leastFirst, expr.ABoolean)),
+		aggregate("bool_and", "condition", "boolean", "whether it is true in all rows", firstValueIn(leastFirst, expr.ABoolean)).
+			alias("every"),
 		aggregate("bool_or", "condition", "boolean", "whether it is true in any row", firstValueIn(greatestFirst, expr.ABoolean)),
 		aggregate("arbitrary", "value", "the same", "the first value that is not NULL", bindArbitrary).
 			alias("any_value"),
 		aggregate("array_agg", "value", "array", "all values, NULLs too", bindArrayAgg),
+		aggregate("listagg", "text [, separator]", "varchar", "the texts joined", joinsTexts("")),
+		aggregate("string_agg", "value [, separator]", "varchar", "the values joined, by default with commas", joinsTexts(",")),
+		aggregate("histogram", "value", "map", "how often each value occurs", bindHistogram),
+		aggregate("approx_most_frequent", "count, value, capacity", "map", "the same, for that many of the most frequent values", bindMostFrequent),
+		aggregate("map_agg", "key, value", "map", "the first value of each key", bindMapAgg),
+		aggregate("multimap_agg", "key, value", "map", "an array of the values of each key", bindMultimapAgg),
+		aggregate("map_union", "map", "the same", "the first value of each key in the maps", bindMapUnion),
+		aggregate(Grouping, "key, ...", "integer", "a bit for each key, set where the row is not grouped by it", bindGrouping),
 
 		aggregate("approx_distinct", "value [, standard error]", "bigint", "about how many values differ", bindApproxDistinct),
 		aggregate("approx_percentile", "number, share | array of shares", "bigint, real or double, or an array of those", "about the value that so many lie below", bindApproxPercentile).
@@ -36,7 +45,24 @@ func aggregateFunctions() []Function {
 		aggregate("variance", "number", "double", "the variance of a sample", spreadOf(1, false)).
 			alias("var_samp"),
 		aggregate("var_pop", "number", "double", "the variance of a population", spreadOf(0, false)),
+		aggregate("median", "number", "double", "the middle value, or the mean of the two", bindMedian),
+		aggregate("corr", "y, x", "double", "the correlation", ofPairs(coMoments.correlation)),
+		aggregate("covar_pop", "y, x", "double", "the covariance of a population", ofPairs(coMoments.populationCovariance)),
+		aggregate("covar_samp", "y, x", "double", "the covariance of a sample", ofPairs(coMoments.sampleCovariance)),
+		aggregate("regr_slope", "y, x", "double", "the slope of the line that fits best", ofPairs(coMoments.slope)),
+		aggregate("regr_intercept", "y, x", "double", "that line's y where x is 0", ofPairs(coMoments.intercept)),
 	}
+}
+
+// Grouping is bound as an aggregate, but has no accumulator: planning replaces it.
+const Grouping = "grouping"
+
+func bindGrouping(c *expr.Call) (*expr.Expr, error) {
+	const mostKeys = 31
+	if len(c.Args) == 0 || len(c.Args) > mostKeys {
+		return nil, fault.At(c.Span, fault.ErrInvalid, "grouping takes from 1 to %d keys", mostKeys)
+	}
+	return c.Aggregates(integer, nil)
 }
 
 // An aggregate has at most one argument, and skips the rows in which that is NULL. So FILTER is a CASE around

@@ -3,6 +3,7 @@ package function
 import (
 	"slices"
 
+	"github.com/minisql/minisql/internal/base/fault"
 	"github.com/minisql/minisql/internal/data/types"
 	"github.com/minisql/minisql/internal/data/vector"
 	"github.com/minisql/minisql/internal/sql/expr"
@@ -12,16 +13,61 @@ func bindArrayAgg(c *expr.Call) (*expr.Expr, error) {
 	if !c.Takes(0, expr.Anything) {
 		return nil, c.Mismatch()
 	}
-	t, packed := c.Args[0].Type, expr.Pack(c.Args[0], c.OrderBy, expr.KeepsAllRows)
+	packed := expr.Pack(c.Args[0], c.OrderBy, expr.KeepsAllRows)
+	return collects(c, types.ListOf(c.Args[0].Type), packed, func(out, rows *vector.Vector, chosen []int) error {
+		appendArray(out, rows.Children[0], chosen)
+		return nil
+	})
+}
+
+// joinsTexts binds listagg or string_agg.
+func joinsTexts(usualSeparator string) expr.Binder {
+	return func(c *expr.Call) (*expr.Expr, error) {
+		if !c.Takes(1, expr.Anything, expr.AText) {
+			return nil, c.Mismatch()
+		}
+		separator := types.Value{Text: usualSeparator}
+		if len(c.Args) == 2 {
+			separator = c.Args[1].Value
+			if c.Args[1].Op != expr.OpConstant || separator.Null {
+				return nil, fault.At(c.Args[1].Span, fault.ErrInvalid, "the separator must be a constant text")
+			}
+		}
+		text, err := expr.Cast(c.Args[0], varchar, false, c.Span)
+		if err != nil {
+			return nil, err
+		}
+		e, err := collects(c, varchar, expr.Pack(text, c.OrderBy, 0), func(out, rows *vector.Vector, chosen []int) error {
+			if len(chosen)*len(separator.Text) > expr.MaxValueBytes {
+				return expr.ErrValueTooLarge
+			}
+			for _, row := range chosen[:len(chosen)-1] {
+				out.Data = append(out.Data, rows.Children[0].Bytes(row)...)
+				out.Data = append(out.Data, separator.Text...)
+			}
+			out.AppendBytes(rows.Children[0].Bytes(chosen[len(chosen)-1]))
+			return nil
+		})
+		e.Value = separator
+		return e, err
+	}
+}
+
+// finisher appends the result for a group's rows, which are in order and at least one.
+type finisher func(out, rows *vector.Vector, chosen []int) error
+
+// collects makes an aggregate that needs all its rows at once.
+func collects(c *expr.Call, t *types.Type, packed *expr.Expr, finish finisher) (*expr.Expr, error) {
 	c.Args = []*expr.Expr{packed}
-	return c.Aggregates(types.ListOf(t), func() expr.Accumulator {
-		return &collector{order: byPackedKeys(c.OrderBy), rows: vector.New(packed.Type)}
+	return c.Aggregates(t, func() expr.Accumulator {
+		return &collector{order: byPackedKeys(c.OrderBy), finish: finish, rows: vector.New(packed.Type)}
 	})
 }
 
 // collector keeps all rows in one vector. Those of a group are linked from the last to the first.
 type collector struct {
 	order  rowOrder
+	finish finisher
 	rows   *vector.Vector
 	before []int // for each row, 1 + the one before it in its group, or 0
 	last   []int // for each group, likewise
@@ -70,9 +116,5 @@ func (a *collector) Result(out *vector.Vector, group int) error {
 		return nil
 	}
 	slices.SortStableFunc(rows, func(i, j int) int { return a.order(a.rows, i, a.rows, j) })
-	for _, row := range rows {
-		out.Children[0].AppendRow(a.rows.Children[0], row)
-	}
-	out.EndRow()
-	return nil
+	return a.finish(out, a.rows, rows)
 }

@@ -14,7 +14,7 @@ func arrayFunctions() []Function {
 	return []Function{
 		scalar("cardinality", "array | map", "bigint", "the number of elements", simple(bigint, cardinality, 0, expr.ACollection)).
 			with(expr.NeverFails),
-		scalar("contains", "array, value", "boolean", "whether the array has the value", bindContains).
+		scalar("contains", "array, value | network, ipaddress", "boolean", "whether the array has the value, or the network the address", bindContains).
 			with(expr.NeverFails),
 		scalar("element_at", "array, index | map, key", "the element's type", "like a subscript, but NULL where there is no such element", expr.BindSubscript),
 		scalar("array_position", "array, value", "bigint", "where the value first is, from 1, or 0", bindArrayPosition),
@@ -30,11 +30,19 @@ func arrayFunctions() []Function {
 		scalar("flatten", "array of arrays", "array", "their elements in one array", bindFlatten),
 		scalar("sequence", "start, stop [, step]", "array", "the integers, dates or timestamps from start to stop", bindSequence),
 
-		scalar("map_keys", "map", "array", "its keys", mapPart(0)).
-			with(expr.NeverFails),
-		scalar("map_values", "map", "array", "its values", mapPart(1)).
-			with(expr.NeverFails),
+		scalar("array_union", "array, array", "array", "the elements of either, without repeats", ofTwoArrays(nil, arrayUnion)),
+		scalar("array_intersect", "array, array", "array", "the elements of both, without repeats", ofTwoArrays(nil, membersOfFirst(true))),
+		scalar("array_except", "array, array", "array", "the elements of only the first, without repeats", ofTwoArrays(nil, membersOfFirst(false))),
+		scalar("contains_sequence", "array, array", "boolean", "whether the second is a run of the first", ofTwoArrays(boolean, containsSequence)),
+		scalar("array_remove", "array, value", "array", "without the elements that equal the value", bindArrayRemove),
+		scalar("array_histogram", "array", "map", "how often each element occurs", bindArrayHistogram),
+		scalar("trim_array", "array, count", "the same", "without that many at its end", bindTrimArray),
+		scalar("repeat", "value, count", "array", "the value that many times", bindRepeat),
+		scalar("ngrams", "array, length", "array of arrays", "its runs of that length", bindNgrams),
+		scalar("zip", "array, array, ...", "array of rows", "their elements side by side", bindZip),
 
+		higherOrder("zip_with", "array, array, (x, y) -> value", "array", "that value for each pair of elements"),
+		higherOrder("reduce", "array, start, (state, x) -> state, state -> value", "the value's type", "the value of the state after all elements"),
 		higherOrder(expr.AnyMatch, "array, x -> condition", "boolean", "whether it is true of an element"),
 		higherOrder(expr.AllMatch, "array, x -> condition", "boolean", "whether it is true of all elements"),
 		higherOrder(expr.NoneMatch, "array, x -> condition", "boolean", "whether it is true of no element"),
@@ -44,7 +52,6 @@ func arrayFunctions() []Function {
 }
 
 var (
-	aMap          = expr.Parameter{Accepts: func(t *types.Type) bool { return t.Kind == types.Map }, Null: &types.Type{Kind: types.Map, Fields: slices.Repeat(expr.AnArray.Null.Fields, 2)}}
 	anOrderedList = expr.Parameter{Accepts: func(t *types.Type) bool { return t.Kind == types.List && t.Fields[0].Type.Kind != types.Map }, Null: expr.AnArray.Null}
 	aFlatList     = expr.Parameter{Accepts: func(t *types.Type) bool { return t.Kind == types.List && t.Fields[0].Type.Layout() != types.Nested }, Null: expr.AnArray.Null}
 	aListOfLists  = expr.Parameter{Accepts: func(t *types.Type) bool { return t.Kind == types.List && t.Fields[0].Type.Kind == types.List }, Null: types.ListOf(expr.AnArray.Null)}
@@ -57,15 +64,8 @@ func rearranges(choose func(elements *vector.Vector, rows []int) []int) expr.Bin
 			return nil, c.Mismatch()
 		}
 		return c.Returns(c.Args[0].Type, expr.PerRow(func(out *vector.Vector, args []*vector.Vector, i int) error {
-			elements, first := args[0].Children[0], args[0].Offsets[i]
-			rows := make([]int, args[0].Offsets[i+1]-first)
-			for at := range rows {
-				rows[at] = first + at
-			}
-			for _, row := range choose(elements, rows) {
-				out.Children[0].AppendRow(elements, row)
-			}
-			out.EndRow()
+			elements := args[0].Children[0]
+			appendArray(out, elements, choose(elements, elementsOf(args[0], i)))
 			return nil
 		}))
 	}
@@ -176,7 +176,7 @@ func bindArraysOverlap(c *expr.Call) (*expr.Expr, error) {
 
 // overlaps sorts the shorter of two arrays, and searches it for each element of the other.
 func overlaps(a, b *vector.Vector, i int) bool {
-	if a.Offsets[i+1]-a.Offsets[i] > b.Offsets[i+1]-b.Offsets[i] {
+	if sizeOf(a, i) > sizeOf(b, i) {
 		a, b = b, a
 	}
 	few, many := a.Children[0], b.Children[0]
@@ -235,26 +235,34 @@ func bindFlatten(c *expr.Call) (*expr.Expr, error) {
 	}))
 }
 
-// mapPart binds map_keys, which is part 0, or map_values.
-func mapPart(part int) expr.Binder {
-	return func(c *expr.Call) (*expr.Expr, error) {
-		if !c.Takes(0, aMap) {
-			return nil, c.Mismatch()
-		}
-		return c.Returns(types.ListOf(c.Args[0].Type.Fields[part].Type), expr.PerRow(func(out *vector.Vector, args []*vector.Vector, i int) error {
-			out.Children[0].AppendRange(args[0].Children[part], args[0].Offsets[i], args[0].Offsets[i+1])
-			out.EndRow()
-			return nil
-		}))
+// sizeOf returns the number of elements in a row of arrays or maps.
+func sizeOf(v *vector.Vector, i int) int { return v.Offsets[i+1] - v.Offsets[i] }
+
+// elementsOf returns their positions.
+func elementsOf(v *vector.Vector, i int) []int {
+	rows := make([]int, sizeOf(v, i))
+	for at := range rows {
+		rows[at] = v.Offsets[i] + at
 	}
+	return rows
+}
+
+func appendArray(out, elements *vector.Vector, rows []int) {
+	for _, row := range rows {
+		out.Children[0].AppendRow(elements, row)
+	}
+	out.EndRow()
 }
 
 func cardinality(out *vector.Vector, args []*vector.Vector, i int) error {
-	out.AppendInt(int64(args[0].Offsets[i+1] - args[0].Offsets[i]))
+	out.AppendInt(int64(sizeOf(args[0], i)))
 	return nil
 }
 
 func bindContains(c *expr.Call) (*expr.Expr, error) {
+	if len(c.Args) == 2 && c.Args[0].Type.IsText() && c.Takes(0, expr.AText, anAddress) {
+		return bindNetworkContains(c)
+	}
 	if !c.Takes(0, expr.AnArray, expr.Anything) {
 		return nil, c.Mismatch()
 	}

@@ -69,12 +69,6 @@ func IsWindow(name string) bool {
 	return f != nil && f.Kind == windowKind
 }
 
-// TakesLambda reports whether name is that of a function of an array and a lambda.
-func TakesLambda(name string) bool {
-	f := lookup(name)
-	return f != nil && f.takesLambda
-}
-
 // ReadsClock reports whether name is that of a function that tells the time.
 func ReadsClock(name string) bool {
 	f := lookup(name)

@@ -19,11 +19,10 @@ type Function struct {
 	expr.Definition
 	Kind, Returns, Description string
 
-	name        string
-	aliases     []string
-	bind        expr.Binder
-	takesLambda bool
-	clock       func(now time.Time, span fault.Span) *expr.Expr
+	name    string
+	aliases []string
+	bind    expr.Binder
+	clock   func(now time.Time, span fault.Span) *expr.Expr
 }
 
 const (
@@ -51,11 +50,9 @@ func window(name, arguments, returns, description string, bind expr.Binder) Func
 	return define(windowKind, name, arguments, returns, description, bind)
 }
 
-// higherOrder defines a function of an array and a lambda, which the evaluator itself computes.
+// higherOrder defines a function of a lambda. Planning makes each one of those that the evaluator itself computes.
 func higherOrder(name, arguments, returns, description string) Function {
-	f := scalar(name, arguments, returns, description, expr.BindLambdaCall)
-	f.takesLambda = true
-	return f
+	return scalar(name, arguments, returns, description, expr.BindLambdaCall)
 }
 
 // clock defines a function that tells the time. Only a call with arguments is bound; the others go to Clock.
@@ -84,6 +81,7 @@ func families() [][]Function {
 	return [][]Function{
 		aggregateFunctions(), windowFunctions(), conditionalFunctions(), mathFunctions(), textFunctions(),
 		regexpFunctions(), binaryFunctions(), jsonFunctions(), urlFunctions(), timeFunctions(), arrayFunctions(),
+		mapFunctions(), bitFunctions(), jsonOperators(),
 	}
 }
 
@@ -110,7 +108,10 @@ func functions() map[string]*Function {
 }
 
 // Names returns the names of all functions, in order.
-func Names() []string { return slices.Sorted(maps.Keys(functions())) }
+func Names() []string {
+	isOperator := func(name string) bool { return name[0] < 'a' }
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(functions())), isOperator)
+}
 
 // Describe returns the function with one of those names.
 func Describe(name string) Function { return *functions()[name] }

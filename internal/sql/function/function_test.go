@@ -24,7 +24,7 @@ func TestNoNameIsDefinedTwice(t *testing.T) {
 }
 
 func TestCheckNameTellsUnsupportedFromUnknown(t *testing.T) {
-	for name, want := range map[string]error{"lower": nil, "pow": nil, "||": nil, "zip": fault.ErrUnsupported, "lowr": fault.ErrNotFound} {
+	for name, want := range map[string]error{"lower": nil, "pow": nil, "||": nil, "word_stem": fault.ErrUnsupported, "lowr": fault.ErrNotFound} {
 		if err := CheckName(name, fault.Span{}); !errors.Is(err, want) {
 			t.Errorf("%s gave %v, not %v", name, err, want)
 		}

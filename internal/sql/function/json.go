@@ -15,10 +15,14 @@ import (
 
 func jsonFunctions() []Function {
 	return []Function{
-		scalar("json_extract_scalar", "JSON, path", "varchar", "the string, number or boolean there, or NULL", withPattern(varchar, compileJSONPath, jsonExtractScalar, 0, expr.AText, expr.AText)).
+		scalar("json_extract_scalar", "JSON, path", "varchar", "the string, number or boolean there, or NULL", withPattern(varchar, compileJSONPath, atPath(appendScalar), 0, expr.AText, expr.AText)).
 			with(expr.FailsOnlyForPattern | expr.PassesNulls),
-		scalar("json_extract", "JSON, path", "varchar", "the JSON there, or NULL", withPattern(varchar, compileJSONPath, jsonExtract, 0, expr.AText, expr.AText)),
-		scalar("json_format", "JSON", "varchar", "the same, since JSON is text", simple(varchar, encoder(appendSame), 0, expr.AText)),
+		scalar("json_extract", "JSON, path", "json", "the JSON there, or NULL", withPattern(types.JSON, compileJSONPath, atPath(appendCompact), 0, expr.AText, expr.AText)),
+		scalar("json_size", "JSON, path", "bigint", "the members or elements there, or 0", withPattern(bigint, compileJSONPath, atPath(appendSize), 0, expr.AText, expr.AText)),
+		scalar("json_array_get", "JSON, index", "json", "an array's element, from 0 or from the end", simple(types.JSON, atIndex(appendUnlessNull), 0, expr.AText, expr.AnInteger)),
+		scalar("json_parse", "text", "json", "the text as JSON", simple(types.JSON, jsonParse, 0, expr.AText)),
+		scalar("is_json_scalar", "JSON", "boolean", "whether it is neither an array nor an object", simple(boolean, isJSONScalar, 0, expr.AText)),
+		scalar("json_format", "JSON", "varchar", "the JSON as text", simple(varchar, encoder(appendSame), 0, expr.AText)),
 		scalar("json_array_length", "JSON", "bigint", "the number of an array's elements, or NULL", simple(bigint, onJSON(jsonArrayLength), 0, expr.AText)),
 		scalar("json_array_contains", "JSON, value", "boolean", "whether an array has the value", bindJSONArrayContains),
 	}
@@ -110,35 +114,16 @@ func unquoted(quoted jsontext.Value) []byte {
 	return text
 }
 
-func jsonExtractScalar(path []jsonStep) expr.RowFunc {
-	return onJSON(func(r *jsonReader, out *vector.Vector, _ []*vector.Vector, _ int) bool {
-		value, found := r.find(path)
-		switch kind := value.Kind(); {
-		case !found || kind == '{' || kind == '[' || kind == 'n':
-			return false
-		case kind == '"':
-			out.AppendBytes(unquoted(value))
-		default:
-			out.AppendBytes(value)
-		}
-		return true
-	})
+func jsonParse(out *vector.Vector, args []*vector.Vector, i int) error {
+	value, err := types.ParseJSON(args[0].Bytes(i))
+	out.AppendValue(value)
+	return err
 }
 
-func jsonExtract(path []jsonStep) expr.RowFunc {
-	return onJSON(func(r *jsonReader, out *vector.Vector, _ []*vector.Vector, _ int) bool {
-		value, found := r.find(path)
-		if !found {
-			return false
-		}
-		compact, err := jsontext.AppendFormat(out.Data, value, lenientJSON...)
-		if err != nil {
-			return false
-		}
-		out.Data = compact
-		out.EndRow()
-		return true
-	})
+func isJSONScalar(out *vector.Vector, args []*vector.Vector, i int) error {
+	value, err := types.ParseJSON(args[0].Bytes(i))
+	out.AppendInt(types.Bool(err == nil && value.Text[0] != '[' && value.Text[0] != '{'))
+	return err
 }
 
 // findElement reads an array up to an element that is wanted, or to its end. It returns false for any other text.

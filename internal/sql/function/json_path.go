@@ -14,17 +14,21 @@ type jsonStep struct {
 	index int // or -1
 }
 
+func stepTo(name string) jsonStep {
+	index, err := strconv.Atoi(name)
+	if err != nil {
+		index = -1
+	}
+	return jsonStep{name, index}
+}
+
 // compileJSONPath reads Trino's paths: $ and then any of .name, [name] and ["any text"].
 func compileJSONPath(path string) (steps []jsonStep, err error) {
 	rest, ok := strings.CutPrefix(path, "$")
 	for ok && rest != "" {
 		var name string
 		name, rest, ok = cutJSONStep(rest)
-		index, err := strconv.Atoi(name)
-		if err != nil {
-			index = -1
-		}
-		steps = append(steps, jsonStep{name, index})
+		steps = append(steps, stepTo(name))
 	}
 	if !ok {
 		return nil, fault.New(fault.ErrValue, `'%s' is not a JSON path, which is like $.name, $.list[0] or $["any text"]`, fault.Shorten(path))

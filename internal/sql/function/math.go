@@ -22,7 +22,7 @@ func mathFunctions() []Function {
 			alias("ceiling"),
 		scalar("truncate", "number [, places]", "the same", "rounds towards zero", bindTruncate),
 
-		scalar("power", "base, exponent", "double", "the power", bindPower).
+		scalar("power", "base, exponent", "double", "the power", ofTwoDoubles(pow)).
 			alias("pow").with(expr.UsesGoLibrary).revised(1),
 		scalar("sqrt", "number", "double", "the square root", ofDouble(math.Sqrt)),
 		scalar("ln", "number", "double", "the natural logarithm", ofDouble(ln)).
@@ -31,7 +31,42 @@ func mathFunctions() []Function {
 			with(expr.UsesGoLibrary).revised(1),
 		scalar("exp", "number", "double", "e to that power", ofDouble(exp)).
 			with(expr.UsesGoLibrary).revised(1),
+		scalar("log", "base, number", "double", "the logarithm to that base", ofTwoDoubles(logarithm)).
+			with(expr.UsesGoLibrary),
+		scalar("atan2", "y, x", "double", "the angle of that point", ofTwoDoubles(math.Atan2)).
+			with(expr.UsesGoLibrary),
+		fromGo("log2", "the logarithm to base 2", log2),
+		fromGo("cbrt", "the cube root", math.Cbrt),
+		fromGo("sin", "the sine", math.Sin),
+		fromGo("cos", "the cosine", math.Cos),
+		fromGo("tan", "the tangent", math.Tan),
+		fromGo("asin", "the arc sine", math.Asin),
+		fromGo("acos", "the arc cosine", math.Acos),
+		fromGo("atan", "the arc tangent", math.Atan),
+		fromGo("sinh", "the hyperbolic sine", math.Sinh),
+		fromGo("cosh", "the hyperbolic cosine", math.Cosh),
+		fromGo("tanh", "the hyperbolic tangent", math.Tanh),
+		scalar("degrees", "radians", "double", "the angle in degrees", ofDouble(degrees)),
+		scalar("radians", "degrees", "double", "the angle in radians", ofDouble(radians)),
+
+		scalar("pi", "", "double", "π", constantDouble(math.Pi)),
+		scalar("e", "", "double", "Euler's number", constantDouble(math.E)),
+		scalar("nan", "", "double", "NaN", constantDouble(math.NaN())),
+		scalar("infinity", "", "double", "infinity", constantDouble(math.Inf(1))),
+		scalar("is_nan", "number", "boolean", "whether it is NaN", testsDouble(math.IsNaN)),
+		scalar("is_infinite", "number", "boolean", "whether it is infinite", testsDouble(isInfinite)),
+		scalar("is_finite", "number", "boolean", "whether it is neither", testsDouble(isFinite)),
+
+		scalar("width_bucket", "number, from, to, buckets | number, bounds", "bigint", "the number's bucket, from 1, or 0 before the first", bindWidthBucket),
+		scalar("to_base", "integer, radix", "varchar", "its digits in that base", simple(varchar, toBase, 0, expr.AnInteger, expr.AnInteger)),
+		scalar("from_base", "text, radix", "bigint", "the number with those digits", simple(bigint, fromBase, 0, expr.AText, expr.AnInteger)),
+		scalar("random", "[[from,] below]", "double, or an integer", "a random number from 0 up to 1, or in that range", bindRandom).
+			alias("rand"),
 	}
+}
+
+func fromGo(name, description string, f func(float64) float64) Function {
+	return scalar(name, "number", "double", description, ofDouble(f)).with(expr.UsesGoLibrary)
 }
 
 // takesDoubles is Takes for some numbers, which it makes doubles.
@@ -61,14 +96,16 @@ func ofDouble(f func(float64) float64) expr.Binder {
 	}
 }
 
-func bindPower(c *expr.Call) (*expr.Expr, error) {
-	if !takesDoubles(c, 2) {
-		return nil, c.Mismatch()
+func ofTwoDoubles(f func(a, b float64) float64) expr.Binder {
+	return func(c *expr.Call) (*expr.Expr, error) {
+		if !takesDoubles(c, 2) {
+			return nil, c.Mismatch()
+		}
+		return c.Returns(double, expr.PerRow(func(out *vector.Vector, args []*vector.Vector, i int) error {
+			out.AppendFloat(f(args[0].Floats[i], args[1].Floats[i]))
+			return nil
+		}))
 	}
-	return c.Returns(double, expr.PerRow(func(out *vector.Vector, args []*vector.Vector, i int) error {
-		out.AppendFloat(pow(args[0].Floats[i], args[1].Floats[i]))
-		return nil
-	}))
 }
 
 func bindMod(c *expr.Call) (*expr.Expr, error) {

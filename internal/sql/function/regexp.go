@@ -2,9 +2,11 @@ package function
 
 import (
 	"bytes"
+	"unicode/utf8"
 
 	"github.com/minisql/minisql/internal/base/fault"
 	"github.com/minisql/minisql/internal/data/vector"
+	"github.com/minisql/minisql/internal/sql/chars"
 	"github.com/minisql/minisql/internal/sql/expr"
 	"github.com/minisql/minisql/internal/sql/regex"
 )
@@ -21,6 +23,10 @@ func regexpFunctions() []Function {
 			with(expr.UsesUnicode).revised(1),
 		scalar("regexp_split", "text, pattern", "array(varchar)", "the parts between matches", withPattern(texts, expr.CompileRegexp, regexpSplit, 0, expr.AText, expr.AText)).
 			with(expr.UsesUnicode).revised(1),
+		scalar("regexp_count", "text, pattern", "bigint", "the number of matches", withPattern(bigint, expr.CompileRegexp, regexpCount, 0, expr.AText, expr.AText)).
+			with(expr.UsesUnicode),
+		scalar("regexp_position", "text, pattern [, start [, occurrence]]", "integer", "where that match starts, from 1, or -1", withPattern(integer, expr.CompileRegexp, regexpPosition, 2, expr.AText, expr.AText, expr.AnInteger, expr.AnInteger)).
+			with(expr.UsesUnicode),
 	}
 }
 
@@ -87,6 +93,41 @@ func regexpExtractAll(pattern *regex.Regexp) expr.RowFunc {
 			appendGroup(parts, text, match, group)
 		}
 		out.EndRow()
+		return nil
+	}
+}
+
+func regexpCount(pattern *regex.Regexp) expr.RowFunc {
+	return func(out *vector.Vector, args []*vector.Vector, i int) error {
+		var count int64
+		for range pattern.All(args[0].Bytes(i)) {
+			count++
+		}
+		out.AppendInt(count)
+		return nil
+	}
+}
+
+func regexpPosition(pattern *regex.Regexp) expr.RowFunc {
+	return func(out *vector.Vector, args []*vector.Vector, i int) error {
+		text, numbers := args[0].Bytes(i), [2]int64{1, 1}
+		for at, arg := range args[2:] {
+			numbers[at] = arg.Ints[i]
+		}
+		start, occurrence, position := numbers[0], numbers[1], -1
+		if start < 1 || occurrence < 1 {
+			return fault.New(fault.ErrValue, "the start and the occurrence count from 1")
+		}
+		if start <= int64(utf8.RuneCount(text)) {
+			for match := range pattern.AllFrom(text, chars.Offset(text, start-1)) {
+				occurrence--
+				if occurrence == 0 {
+					position = utf8.RuneCount(text[:match[0]]) + 1
+					break
+				}
+			}
+		}
+		out.AppendInt(int64(position))
 		return nil
 	}
 }

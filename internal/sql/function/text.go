@@ -52,6 +52,20 @@ func textFunctions() []Function {
 		scalar("normalize", "text [, NFC | NFD | NFKC | NFKD]", "varchar", "in that normal form, by default NFC", simple(varchar, normalize, 1, expr.AText, expr.AText)).
 			with(expr.UsesUnicode),
 		scalar("levenshtein_distance", "text, text", "bigint", "the fewest edits of one character that lead from one to the other", simple(bigint, levenshteinDistance, 0, expr.AText, expr.AText)),
+		scalar("hamming_distance", "text, text", "bigint", "the places at which they differ", simple(bigint, hammingDistance, 0, expr.AText, expr.AText)),
+		scalar("soundex", "text", "varchar", "a code that names share if they sound alike in English", simple(varchar, soundex, 0, expr.AText)).
+			with(expr.UsesUnicode),
+		scalar("luhn_check", "digits", "boolean", "whether their check digit is right, as in a card's number", simple(boolean, luhnCheck, 0, expr.AText)),
+
+		scalar("left", "text, count", "varchar", "its first characters", simple(varchar, cutter(true), 0, expr.AText, expr.AnInteger)).
+			with(expr.NeverFails | expr.PassesNulls),
+		scalar("right", "text, count", "varchar", "its last characters", simple(varchar, cutter(false), 0, expr.AText, expr.AnInteger)).
+			with(expr.NeverFails | expr.PassesNulls),
+		scalar("ends_with", "text, suffix", "boolean", "whether text ends with suffix", simple(boolean, endsWith, 0, expr.AText, expr.AText)).
+			with(expr.NeverFails | expr.PassesNulls),
+		scalar("translate", "text, from, to", "varchar", "with each character of from replaced by that of to, or removed", simple(varchar, translate, 0, expr.AText, expr.AText, expr.AText)).
+			with(expr.PassesNulls),
+		scalar("format", "format, value, ...", "varchar", "the values in a format of Java's, such as %s has %,.2f", bindFormat),
 	}
 }
 

@@ -32,6 +32,9 @@ func timeFunctions() []Function {
 		scalar("hour", "date | timestamp | interval", "bigint", "the hour, 0 to 23", timeOrIntervalField(time.Time.Hour, types.IntervalDay, 3_600_000, 24)),
 		scalar("minute", "date | timestamp | interval", "bigint", "the minute", timeOrIntervalField(time.Time.Minute, types.IntervalDay, 60_000, 60)),
 		scalar("second", "date | timestamp | interval", "bigint", "the second", timeOrIntervalField(time.Time.Second, types.IntervalDay, 1000, 60)),
+		scalar("millisecond", "date | timestamp | interval", "bigint", "the millisecond", timeOrIntervalField(millisecond, types.IntervalDay, 1, 1000)),
+		scalar("year_of_week", "date | timestamp", "bigint", "the year of its ISO week", timeField(weekYear)).
+			alias("yow"),
 
 		scalar("date_trunc", "unit, date | timestamp", "the same", "the start of the year, quarter, month, week, day, hour, minute, second or millisecond", bindDateTrunc),
 		scalar("date_add", "unit, count, date | timestamp", "the same", "so many units later", bindDateAdd),
@@ -42,11 +45,21 @@ func timeFunctions() []Function {
 			revised(1),
 		scalar("date_parse", "text, format", "timestamp", "read in such a format", withPattern(timestamp, compileReadingFormat, dateParse, 0, expr.AText, expr.AText)).
 			revised(1),
+		scalar("format_datetime", "date | timestamp, pattern", "varchar", "in a pattern of Joda-Time's, such as yyyy-MM-dd", withPattern(varchar, compileJodaPattern, writesFields(time.Millisecond), 0, expr.ATime, expr.AText)).
+			with(expr.UsesZones),
+		scalar("parse_datetime", "text, pattern", "timestamp with time zone", "read in such a pattern", withPattern(instant, compileJodaReading, dateParse, 0, expr.AText, expr.AText)).
+			with(expr.UsesZones),
+		scalar("strftime", "date | timestamp, format", "varchar", "in a format of C's, such as %Y-%m-%d %H:%M", bindStrftime).
+			with(expr.UsesZones),
+		scalar("strptime", "text, format", "timestamp", "read in such a format", bindStrptime).
+			with(expr.UsesZones),
+		scalar("to_iso8601", "date | timestamp", "varchar", "in ISO 8601", simple(varchar, toISO8601, 0, expr.ATime)),
 		scalar("from_iso8601_date", "text", "date", "read as ISO 8601", simple(date, fromISO8601(parseISODate), 0, expr.AText)),
 		scalar("from_iso8601_timestamp", "text", "timestamp with time zone", "read as ISO 8601; in UTC if it has no offset", simple(instant, fromISO8601(parseISOTimestamp), 0, expr.AText)).
 			revised(1),
 
 		scalar("from_unixtime", "seconds [, zone | , hours, minutes]", "timestamp with time zone", "that long after 1970", bindFromUnixtime),
+		scalar("from_unixtime_nanos", "nanoseconds", "timestamp with time zone", "that long after 1970", simple(instant, fromUnixNanos, 0, expr.AnInteger)),
 		scalar("to_unixtime", "timestamp", "double", "the seconds since 1970", simple(double, toUnixtime, 0, expr.ATime)),
 		scalar("at_timezone", "timestamp, zone", "timestamp with time zone", "the same instant in that zone", expr.BindAtTimeZone).
 			with(expr.UsesZones),
@@ -54,6 +67,10 @@ func timeFunctions() []Function {
 			with(expr.UsesZones),
 		scalar("timezone_hour", "timestamp", "bigint", "the hours of its offset from UTC", offsetField(3600)),
 		scalar("timezone_minute", "timestamp", "bigint", "the minutes of its offset from UTC", offsetField(60)),
+
+		scalar("to_milliseconds", "interval", "bigint", "its length", simple(bigint, toMilliseconds, 0, aDayInterval)),
+		scalar("parse_duration", "text", "interval day to second", "read from a text such as 1.5h", simple(dayInterval, parseDuration, 0, expr.AText)),
+		scalar("human_readable_seconds", "seconds", "varchar", "in weeks, days, hours, minutes and seconds", bindReadableSeconds),
 	}
 }
 
@@ -89,6 +106,13 @@ func timeOrIntervalField(field func(time.Time) int, kind types.Kind, unit, perLa
 }
 
 func month(t time.Time) int { return int(t.Month()) }
+
+func millisecond(t time.Time) int { return t.Nanosecond() / 1e6 }
+
+func weekYear(t time.Time) int {
+	year, _ := t.ISOWeek()
+	return year
+}
 
 func quarter(t time.Time) int { return (month(t) + 2) / 3 }
 

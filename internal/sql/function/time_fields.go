@@ -30,6 +30,7 @@ var (
 	minutePart   = clockPart(9, time.Minute, 60)
 	secondPart   = clockPart(10, time.Second, 60)
 	nanosPart    = clockPart(11, time.Nanosecond, 1e9)
+	zonePart     timePart // is applied after the others
 )
 
 func startOfDay(t time.Time) time.Time { return types.Midnight(types.Day(t)) }
@@ -73,7 +74,9 @@ func setYearDay(t time.Time, n int) (time.Time, bool) {
 	return t, t.YearDay() == n
 }
 
-func setWeekday(t time.Time, n int) (time.Time, bool) { return daysLater(t, n-dayOfWeek(t)), true }
+func setWeekday(t time.Time, n int) (time.Time, bool) {
+	return daysLater(t, n-dayOfWeek(t)), n >= 1 && n <= 7
+}
 
 func setWeek(t time.Time, n int) (time.Time, bool) {
 	t = daysLater(t, 7*(n-week(t)))
@@ -86,15 +89,12 @@ func firstMonday(year int) time.Time {
 	return daysLater(fourth, 1-dayOfWeek(fourth))
 }
 
-func startOfWeekYear(t time.Time) time.Time {
-	year, _ := t.ISOWeek()
-	return firstMonday(year)
-}
+func startOfWeekYear(t time.Time) time.Time { return firstMonday(weekYear(t)) }
 
 // setWeekYear makes week 53 the 52nd in a year that has no more.
 func setWeekYear(t time.Time, n int) (time.Time, bool) {
 	t = firstMonday(n).Add(t.Sub(startOfWeekYear(t)))
-	if year, _ := t.ISOWeek(); year != n {
+	if weekYear(t) != n {
 		t = daysLater(t, -7)
 	}
 	return t, true

@@ -69,8 +69,7 @@ func (p formatPart) appendTo(dst []byte, t time.Time) []byte {
 	case p.letter == 'v':
 		return fmt.Appendf(dst, "%02d", week(t))
 	case p.letter == 'x':
-		year, _ := t.ISOWeek()
-		return fmt.Appendf(dst, "%.4d", year)
+		return fmt.Appendf(dst, "%.4d", weekYear(t))
 	default:
 		return t.AppendFormat(dst, timeLayouts[p.letter])
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/minisql/minisql/internal/base/fault"
 	"github.com/minisql/minisql/internal/data/types"
 	"github.com/minisql/minisql/internal/data/vector"
+	"github.com/minisql/minisql/internal/data/zone"
 	"github.com/minisql/minisql/internal/sql/calendar"
 	"github.com/minisql/minisql/internal/sql/expr"
 )
@@ -31,7 +32,7 @@ var (
 )
 
 var specifierSteps = map[rune]readingStep{
-	'Y': {readYear, &yearPart}, 'y': {readShortYear, &yearPart}, 'x': {readYear, &weekYearPart},
+	'Y': {readYear, &yearPart}, 'y': {readShortYear(1970), &yearPart}, 'x': {readYear, &weekYearPart},
 	'M': {readMonthName, &monthPart}, 'b': {readMonthName, &monthPart},
 	'm': {readTwoDigits, &monthPart}, 'c': {readTwoDigits, &monthPart},
 	'v': {readTwoDigits, &weekPart}, 'j': {readDigits(3), &yearDayPart},
@@ -44,21 +45,36 @@ var specifierSteps = map[rune]readingStep{
 	'f': {readFraction, &nanosPart},
 }
 
-// readingFormat is a format of date_parse.
+// readingFormat is a format of date_parse, parse_datetime or strptime.
 type readingFormat struct {
-	steps []readingStep
-	order []int // of the steps that set a part, by its rank
+	steps    []readingStep
+	order    []int         // of the steps that set a part, by its rank
+	zoneStep int           // or -1
+	unit     time.Duration // the least that is kept
 }
 
 func compileReadingFormat(format string) (*readingFormat, error) {
 	parts, err := compileTimeFormat(format)
-	f := new(readingFormat)
+	steps := make([]readingStep, len(parts))
 	for i, part := range parts {
 		if part.isSpecifier {
-			f.steps = append(f.steps, specifierSteps[part.letter])
-			f.order = append(f.order, i)
+			steps[i] = specifierSteps[part.letter]
 		} else {
-			f.steps = append(f.steps, readingStep{read: readCharacter(part.letter)})
+			steps[i] = readingStep{read: readCharacter(part.letter)}
+		}
+	}
+	return newReadingFormat(steps), err
+}
+
+func newReadingFormat(steps []readingStep) *readingFormat {
+	f := &readingFormat{steps: steps, zoneStep: -1}
+	for i, step := range steps {
+		switch step.part {
+		case nil:
+		case &zonePart:
+			f.zoneStep = i
+		default:
+			f.order = append(f.order, i)
 		}
 	}
 	rank := func(step int) int { return f.steps[step].part.rank }
@@ -67,7 +83,7 @@ func compileReadingFormat(format string) (*readingFormat, error) {
 		f.order = slices.Insert(f.order, 0, len(f.steps))
 		f.steps = append(f.steps, readingStep{part: &yearPart})
 	}
-	return f, err
+	return f
 }
 
 // defaultYear is, as in Trino, that of a month or a day without one. It has a 29th of February.
@@ -79,11 +95,25 @@ func dateParse(format *readingFormat) expr.RowFunc {
 		text := args[0].Bytes(i)
 		if format.readFields(text, values) {
 			if t, ok := format.timeOf(values); ok {
-				return calendar.AppendTimestamp(out, types.FromTime(t))
+				return calendar.AppendTimestamp(out, format.inZone(t, values, out.Type))
 			}
 		}
 		return fault.New(fault.ErrValue, "'%s' is not a time in the format '%s'", fault.Shorten(string(text)), fault.Shorten(string(args[1].Bytes(i))))
 	}
+}
+
+// inZone takes t for the wall clock in any zone that was read.
+func (f *readingFormat) inZone(t time.Time, values []int, result *types.Type) types.Int128 {
+	clock := types.FromTime(t.Truncate(f.unit))
+	if f.zoneStep < 0 {
+		return clock
+	}
+	id := zone.ID(values[f.zoneStep])
+	zoned := calendar.InZone(clock, id, id.OffsetFor(clock.Hi))
+	if !result.Instant {
+		return types.FromTime(zoned.Time())
+	}
+	return zoned
 }
 
 // readFields fills values with one for each step.
@@ -156,13 +186,15 @@ func readYear(text []byte) (value, size int) {
 	return value, 1 + size
 }
 
-// readShortYear puts two digits between 1970 and 2069.
-func readShortYear(text []byte) (value, size int) {
-	value, size = leadingDigits(text, 2)
-	if size < 2 {
-		return 0, 0
+// readShortYear puts two digits in the hundred years from the first.
+func readShortYear(first int) fieldReader {
+	return func(text []byte) (value, size int) {
+		value, size = leadingDigits(text, 2)
+		if size < 2 {
+			return 0, 0
+		}
+		return first + (value+100-first%100)%100, size
 	}
-	return 1970 + (value+30)%100, size
 }
 
 func readFraction(text []byte) (nanos, size int) {

@@ -53,7 +53,7 @@ func bindFromUnixtime(c *expr.Call) (*expr.Expr, error) {
 
 // intervalOf returns an integer as an interval of that many units.
 func intervalOf(count *expr.Expr, unit string) *expr.Expr {
-	return expr.Known("*", count, expr.Constant(types.Of(types.IntervalDay), types.Value{Int: timeUnits[unit].millis}, count.Span))
+	return expr.Known("*", count, expr.Constant(dayInterval, types.Value{Int: timeUnits[unit].millis}, count.Span))
 }
 
 func fromUnixtime(out *vector.Vector, args []*vector.Vector, i int) error {
@@ -63,6 +63,10 @@ func fromUnixtime(out *vector.Vector, args []*vector.Vector, i int) error {
 		return fault.New(fault.ErrValue, "%s seconds since 1970 are out of range", args[0].AppendText(nil, i))
 	}
 	return calendar.AppendTimestamp(out, types.FromTime(time.UnixMilli(int64(millis))))
+}
+
+func fromUnixNanos(out *vector.Vector, args []*vector.Vector, i int) error {
+	return calendar.AppendTimestamp(out, types.FromTime(time.Unix(0, args[0].Ints[i])))
 }
 
 func toUnixtime(out *vector.Vector, args []*vector.Vector, i int) error {

@@ -2,9 +2,11 @@ package function
 
 import (
 	"net/url"
+	"strconv"
 	"strings"
 	"unicode"
 
+	"github.com/minisql/minisql/internal/data/types"
 	"github.com/minisql/minisql/internal/data/vector"
 	"github.com/minisql/minisql/internal/sql/expr"
 )
@@ -16,6 +18,12 @@ func urlFunctions() []Function {
 		scalar("url_extract_path", "URL", "varchar", "its path, decoded", urlPart(urlPath)).
 			with(expr.UsesGoLibrary),
 		scalar("url_extract_query", "URL", "varchar", "what follows the ?, decoded", urlPart(urlQuery)).
+			with(expr.UsesGoLibrary),
+		scalar("url_extract_protocol", "URL", "varchar", "its scheme, in lower case", urlPart(func(u *url.URL) string { return u.Scheme })).
+			with(expr.UsesGoLibrary),
+		scalar("url_extract_fragment", "URL", "varchar", "what follows the #, decoded", urlPart(func(u *url.URL) string { return u.Fragment })).
+			with(expr.UsesGoLibrary),
+		scalar("url_extract_port", "URL", "bigint", "its port, or NULL", simple(bigint, urlPort, 0, expr.AText)).
 			with(expr.UsesGoLibrary),
 		scalar("url_extract_parameter", "URL, name", "varchar", "the first value of that parameter, or NULL", simple(varchar, urlParameter, 0, expr.AText, expr.AText)).
 			with(expr.UsesGoLibrary),
@@ -53,6 +61,16 @@ func urlHost(u *url.URL) string {
 		return "[" + u.Hostname() + "]"
 	}
 	return u.Hostname()
+}
+
+func urlPort(out *vector.Vector, args []*vector.Vector, i int) error {
+	port := types.Value{Null: true}
+	if parsed, ok := parseURL(string(args[0].Bytes(i))); ok {
+		number, err := strconv.ParseInt(parsed.Port(), 10, 32)
+		port = types.Value{Int: number, Null: err != nil}
+	}
+	out.AppendValue(port)
+	return nil
 }
 
 func urlPath(u *url.URL) string { return u.Path }

@@ -10,8 +10,25 @@ func windowFunctions() []Function {
 		window("ntile", "buckets", "bigint", "the row's bucket, from 1, among that many of nearly equal size", numbering(expr.Ntile, expr.AnInteger)),
 		window("lag", "value [, offset [, default]]", "the same", "the value offset rows earlier, or else default or NULL", neighbour(expr.Lag)),
 		window("lead", "value [, offset [, default]]", "the same", "the value offset rows later, or else default or NULL", neighbour(expr.Lead)),
-		window("first_value", "value", "the same", "the value in the frame's first row", edgeOfFrame(expr.FirstValue)),
-		window("last_value", "value", "the same", "the value in the frame's last row", edgeOfFrame(expr.LastValue)),
+		window("first_value", "value", "the same", "the value in the frame's first row", inFrame(expr.FirstValue)),
+		window("last_value", "value", "the same", "the value in the frame's last row", inFrame(expr.LastValue)),
+		window("nth_value", "value, n", "the same", "the value in the frame's nth row", inFrame(expr.NthValue, expr.AnInteger)),
+		window("percent_rank", "", "double", "the share of the other rows that sort before this one", share(expr.PercentRank)),
+		window("cume_dist", "", "double", "the share of the rows that do not sort after this one", share(expr.CumeDist)),
+	}
+}
+
+// CanIgnoreNulls reports whether name is that of a function that takes IGNORE NULLS.
+func CanIgnoreNulls(name string) bool {
+	return name == "lag" || name == "lead" || name == "first_value" || name == "last_value" || name == "nth_value"
+}
+
+func share(f expr.WindowFunction) expr.Binder {
+	return func(c *expr.Call) (*expr.Expr, error) {
+		if len(c.Args) > 0 {
+			return nil, c.Mismatch()
+		}
+		return c.Over(f, double)
 	}
 }
 
@@ -25,10 +42,10 @@ func numbering(f expr.WindowFunction, parameters ...expr.Parameter) expr.Binder 
 	}
 }
 
-// edgeOfFrame binds first_value or last_value.
-func edgeOfFrame(f expr.WindowFunction) expr.Binder {
+// inFrame binds first_value, last_value or nth_value.
+func inFrame(f expr.WindowFunction, more ...expr.Parameter) expr.Binder {
 	return func(c *expr.Call) (*expr.Expr, error) {
-		if !c.Takes(0, expr.Anything) {
+		if !c.Takes(0, append([]expr.Parameter{expr.Anything}, more...)...) {
 			return nil, c.Mismatch()
 		}
 		return c.Over(f, c.Args[0].Type)

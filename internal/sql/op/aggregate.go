@@ -19,7 +19,9 @@ import (
 type Aggregate struct {
 	Input            Operator
 	Keys, Aggregates []*expr.Expr
-	Account          *memory.Account
+	// TotalSets are the grouping sets without keys, which have a row even if the input has none. The last key numbers the sets.
+	TotalSets []int
+	Account   *memory.Account
 
 	total *groupTable
 	held  *memory.Reservation
@@ -76,6 +78,9 @@ func (a *Aggregate) aggregateTask(ctx context.Context, input Operator, task int,
 
 // Run implements Operator.
 func (a *Aggregate) Run(ctx context.Context, _ int, out Sink) error {
+	if a.total.keys.Len == 0 && a.TotalSets != nil {
+		a.addEmptyTotals()
+	}
 	groups := a.total.keys
 	keys := vector.NewBatch(expr.Types(a.Keys))
 	results := vector.NewBatch(expr.Types(a.Aggregates))
@@ -96,6 +101,20 @@ func (a *Aggregate) Run(ctx context.Context, _ int, out Sink) error {
 		}
 	}
 	return nil
+}
+
+func (a *Aggregate) addEmptyTotals() {
+	keys := vector.NewBatch(expr.Types(a.Keys))
+	last := len(keys.Columns) - 1
+	for _, set := range a.TotalSets {
+		for _, key := range keys.Columns[:last] {
+			key.AppendNull()
+		}
+		keys.Columns[last].AppendInt(int64(set))
+		keys.Len++
+	}
+	a.total.number(keys, make([]int32, keys.Len))
+	a.total.grow(keys.Len)
 }
 
 // Close implements Operator.

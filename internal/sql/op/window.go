@@ -3,6 +3,7 @@ package op
 import (
 	"context"
 	"slices"
+	"sort"
 
 	"github.com/minisql/minisql/internal/base/fault"
 	"github.com/minisql/minisql/internal/base/memory"
@@ -30,7 +31,14 @@ type Window struct {
 type Frame struct {
 	Range    bool
 	From, To int64
+	// IgnoresNulls hides from the call the rows in which its first argument is NULL.
+	IgnoresNulls bool
+	// Each Edge is set if its bound is a value of the sort key, and not an offset.
+	FromEdge, ToEdge *Edge
 }
+
+// Edge is two columns of one type: the sort key, and the value of it at which a row's frame starts or ends.
+type Edge struct{ Key, Bound int }
 
 // place is where a row stands, in sorted positions. The ends are exclusive.
 type place struct {
@@ -40,16 +48,35 @@ type place struct {
 	peerGroups           int // in its partition, up to its own
 }
 
-// frame returns the positions in a frame. Neither end ever moves back as the rows go by.
-func (p *place) frame(f Frame) (from, to int) {
-	within := func(row int, offset int64) int {
-		return row + int(min(max(offset, int64(p.start-row)), int64(p.end-row)))
+// frameFinder returns the positions in a row's frame.
+type frameFinder func(at *place) (from, to int)
+
+func (w *Window) finderOf(f Frame) frameFinder {
+	return func(at *place) (from, to int) {
+		within := func(row int, offset int64) int {
+			return row + int(min(max(offset, int64(at.start-row)), int64(at.end-row)))
+		}
+		from, to = within(at.row, f.From), within(at.row+1, f.To)
+		if f.Range {
+			from, to = within(at.peersStart, f.From), within(at.peersEnd, f.To)
+		}
+		if f.FromEdge != nil {
+			from = w.firstPast(f.FromEdge, at, -1)
+		}
+		if f.ToEdge != nil {
+			to = w.firstPast(f.ToEdge, at, 0)
+		}
+		return from, max(from, to)
 	}
-	if f.Range {
-		return within(p.peersStart, f.From), within(p.peersEnd, f.To)
-	}
-	from = within(p.row, f.From)
-	return from, max(from, within(p.row+1, f.To))
+}
+
+// firstPast returns the first position in a row's partition whose key compares with the row's bound as more than outcome.
+func (w *Window) firstPast(edge *Edge, at *place, outcome int) int {
+	order := vector.Order{Descending: w.OrderBy[0].Descending, NullsFirst: w.OrderBy[0].NullsFirst}
+	keys, bounds, sorted := w.sorter.rows.Columns[edge.Key], w.sorter.rows.Columns[edge.Bound], w.sorter.order
+	return at.start + sort.Search(at.end-at.start, func(i int) bool {
+		return order.Compare(keys, int(sorted[at.start+i]), bounds, int(sorted[at.row])) > outcome
+	})
 }
 
 // Types implements Operator.
@@ -73,7 +100,7 @@ func (w *Window) Run(ctx context.Context, _ int, out Sink) error {
 	for i, call := range w.Calls {
 		held := w.Account.Reserve("a window")
 		defer held.Release()
-		functions[i] = newWindowFunction(ctx, &w.sorter, call, w.Frames[i], held)
+		functions[i] = w.newFunction(ctx, call, w.Frames[i], held)
 	}
 	limits := tuning.From(ctx)
 	results := vector.NewBatch(expr.Types(w.Calls))

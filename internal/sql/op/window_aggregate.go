@@ -17,10 +17,11 @@ import (
 type slidingAggregate struct {
 	ctx   context.Context
 	call  *expr.Expr
-	frame Frame
+	frame frameFinder
 	args  sortedArguments
 	held  *memory.Reservation
 
+	lastFrom           int
 	start, middle, end int
 	suffixes           expr.Accumulator // group 0 is that of the row at start
 	running, combined  stateSupply
@@ -44,14 +45,17 @@ func (s *stateSupply) renew(call *expr.Expr) {
 	s.Grow(int(s.current[0]) + 1)
 }
 
-func newSlidingAggregate(ctx context.Context, call *expr.Expr, frame Frame, args sortedArguments, held *memory.Reservation) *slidingAggregate {
+func newSlidingAggregate(ctx context.Context, call *expr.Expr, frame frameFinder, args sortedArguments, held *memory.Reservation) *slidingAggregate {
 	return &slidingAggregate{ctx: ctx, call: call, frame: frame, args: args, held: held}
 }
 
 func (s *slidingAggregate) next(out *vector.Vector, at *place) error {
-	from, to := at.frame(s.frame)
+	from, to := s.frame(at)
+	// A bound that lies some months away can move back, at the ends of months.
+	movesBack := from < s.lastFrom || to < s.end
+	s.lastFrom = from
 	switch {
-	case from >= s.end:
+	case from >= s.end || movesBack:
 		s.restartAt(from)
 	case from > s.middle:
 		if err := s.makeSuffixes(from, to); err != nil {

@@ -2,6 +2,7 @@ package op
 
 import (
 	"context"
+	"slices"
 
 	"github.com/minisql/minisql/internal/base/fault"
 	"github.com/minisql/minisql/internal/base/memory"
@@ -16,14 +17,26 @@ type windowFunction func(out *vector.Vector, at *place) error
 type sortedArguments struct {
 	columns []*vector.Vector
 	order   []int32
+	// present has the positions of the values that are not NULL, if the call ignores the others.
+	present []int32
 }
 
-func newWindowFunction(ctx context.Context, rows *sorter, call *expr.Expr, frame Frame, held *memory.Reservation) windowFunction {
+func (w *Window) newFunction(ctx context.Context, call *expr.Expr, bounds Frame, held *memory.Reservation) windowFunction {
+	rows, frame := &w.sorter, w.finderOf(bounds)
 	args := sortedArguments{order: rows.order}
 	for _, arg := range call.Args {
 		args.columns = append(args.columns, rows.rows.Columns[arg.Column])
 	}
+	if bounds.IgnoresNulls {
+		args.findPresent()
+	}
 	switch call.WindowFunction() {
+	case expr.PercentRank:
+		return sharing(func(at *place) (int, int) { return at.peersStart - at.start, max(at.end-at.start-1, 1) })
+	case expr.CumeDist:
+		return sharing(func(at *place) (int, int) { return at.peersEnd - at.start, at.end - at.start })
+	case expr.NthValue:
+		return args.nthOf(frame)
 	case expr.RowNumber:
 		return counting(func(at *place) int { return at.row - at.start + 1 })
 	case expr.Rank:
@@ -50,6 +63,39 @@ func counting(number func(*place) int) windowFunction {
 		out.AppendInt(int64(number(at)))
 		return nil
 	}
+}
+
+func sharing(share func(*place) (part, whole int)) windowFunction {
+	return func(out *vector.Vector, at *place) error {
+		part, whole := share(at)
+		out.AppendFloat(float64(part) / float64(whole))
+		return nil
+	}
+}
+
+func (a *sortedArguments) findPresent() {
+	a.present = []int32{}
+	for position, row := range a.order {
+		if !a.columns[0].IsNull(int(row)) {
+			a.present = append(a.present, int32(position))
+		}
+	}
+}
+
+// seenBefore counts the rows before a position that the call sees.
+func (a sortedArguments) seenBefore(position int) int {
+	if a.present != nil {
+		position, _ = slices.BinarySearch(a.present, int32(position))
+	}
+	return position
+}
+
+// appendSeen appends the first argument in the row that the call sees after so many others.
+func (a sortedArguments) appendSeen(out *vector.Vector, number int) {
+	if a.present != nil {
+		number = int(a.present[number])
+	}
+	a.appendTo(out, 0, number)
 }
 
 // number returns a whole-number argument at a position, and whether it is not NULL.
@@ -92,10 +138,16 @@ func (a sortedArguments) shifted(direction int64) windowFunction {
 		if known && offset < 0 {
 			return fault.New(fault.ErrValue, "the offset must be 0 or more, not %d", offset)
 		}
-		position := at.row + int(direction*min(offset, int64(len(a.order))))
+		steps := int(min(offset, int64(len(a.order))))
+		number := a.seenBefore(at.row) - steps
+		if direction > 0 {
+			number = a.seenBefore(at.row+1) + steps - 1
+		}
 		switch {
-		case known && position >= at.start && position < at.end:
-			a.appendTo(out, 0, position)
+		case known && offset == 0:
+			a.appendTo(out, 0, at.row)
+		case known && number >= a.seenBefore(at.start) && number < a.seenBefore(at.end):
+			a.appendSeen(out, number)
 		case known && len(a.columns) > 2:
 			a.appendTo(out, 2, at.row)
 		default:
@@ -105,13 +157,29 @@ func (a sortedArguments) shifted(direction int64) windowFunction {
 	}
 }
 
-func (a sortedArguments) edgeOf(frame Frame, edge func(from, to int) int) windowFunction {
+func (a sortedArguments) edgeOf(frame frameFinder, edge func(from, to int) int) windowFunction {
 	return func(out *vector.Vector, at *place) error {
-		from, to := at.frame(frame)
-		if from == to {
+		from, to := frame(at)
+		if from, to = a.seenBefore(from), a.seenBefore(to); from == to {
 			out.AppendNull()
 		} else {
-			a.appendTo(out, 0, edge(from, to))
+			a.appendSeen(out, edge(from, to))
+		}
+		return nil
+	}
+}
+
+func (a sortedArguments) nthOf(frame frameFinder) windowFunction {
+	return func(out *vector.Vector, at *place) error {
+		n, known := a.number(1, at.row)
+		if known && n < 1 {
+			return fault.New(fault.ErrValue, "nth_value counts from 1, not %d", n)
+		}
+		from, to := frame(at)
+		if from, to = a.seenBefore(from), a.seenBefore(to); !known || n > int64(to-from) {
+			out.AppendNull()
+		} else {
+			a.appendSeen(out, from+int(n)-1)
 		}
 		return nil
 	}

@@ -84,7 +84,7 @@ const (
 )
 
 // Expr is an expression. An operator is a Call named as it is written, in lower case; besides
-// those there are "negate", "[]", "array" and "at time zone". NOT IN and its like are a Call of "not".
+// those there are "negate", "[]", "array", "row" and "at time zone". NOT IN and its like are a Call of "not".
 type Expr struct {
 	Kind     Kind
 	Span     fault.Span // the word or sign that stands for it
@@ -98,6 +98,10 @@ type Expr struct {
 	Over     *Window // of a Call of a window function
 	Filter   *Expr   // of a Call of an aggregate
 	OrderBy  []Order // likewise
+	// IgnoresNulls is IGNORE NULLS, in a Call of a window function.
+	IgnoresNulls bool
+	// Excluded are the columns after EXCLUDE, in a Star.
+	Excluded []Name
 	// Started is, in a Call, when the statement was read. So each reading of the clock gives the same time.
 	Started *time.Time
 
@@ -138,9 +142,11 @@ type Window struct {
 
 // Frame is the rows of a partition that a window function sees, as offsets from the current row:
 // negative before it, and math.MinInt64 or math.MaxInt64 for no bound. With Range, the only other
-// offset is 0, which takes in the row's peers. The default frame is {true, math.MinInt64, 0}.
+// offset is 0, which takes in the row's peers, unless that bound has a Distance. The default frame is {true, math.MinInt64, 0}.
 // From may be past To, as in 1 PRECEDING AND 2 PRECEDING, and the frame is then empty.
 type Frame struct {
 	Range    bool
 	From, To int64
+	// Each Distance is nil unless its bound lies so far from the row's key. Its offset is then -1 or 1.
+	FromDistance, ToDistance *Literal
 }

@@ -12,8 +12,14 @@ type Select struct {
 	From          Relation // nil without FROM
 	Where, Having *Expr
 	GroupBy       []*Expr
+	// GroupingSets has positions in GroupBy. It is nil for the one set of them all.
+	GroupingSets  [][]int
+	Qualify       *Expr
+	DistinctOn    []*Expr
 	OrderBy       []Order
 	Limit, Offset *Literal
+	// Source is set in the outermost query.
+	Source *Source
 }
 
 // Item is an entry of a select list.
@@ -33,6 +39,10 @@ type CommonTable struct {
 	Name    Name
 	Columns []Name
 	Query   *Select
+	// Step is set if it is recursive. Query is then the rows that it starts with, and Step reads it to add others.
+	Step *Select
+	// KeepsRepeats says that UNION ALL joins the two.
+	KeepsRepeats bool
 }
 
 // Relation is something that FROM reads: one of the types that have its method.
@@ -44,6 +54,8 @@ func (*Aliased) isRelation()      {}
 func (*Join) isRelation()         {}
 func (*SetOperation) isRelation() {}
 func (*Values) isRelation()       {}
+func (*Lateral) isRelation()      {}
+func (*Sampled) isRelation()      {}
 func (*Unnest) isRelation()       {}
 
 // Table is a table's name, or else a location in quotes.
@@ -60,6 +72,15 @@ type Aliased struct {
 	Relation Relation
 	Name     Name
 	Columns  []Name
+}
+
+// Lateral is a query that may name the columns of the relations before it.
+type Lateral struct{ Query *Select }
+
+// Sampled is TABLESAMPLE.
+type Sampled struct {
+	Relation Relation
+	Percent  Literal
 }
 
 // JoinKind says which side of a join keeps its unmatched rows.
@@ -131,61 +152,4 @@ type Unnest struct {
 	Args       []*Expr
 	Ordinality bool
 	Span       fault.Span
-}
-
-// Walk calls visit for each expression in a query and in its subqueries. A query that WITH names
-// is walked where it is written, and not where it is read.
-func (s *Select) Walk(visit func(*Expr)) {
-	if s == nil {
-		return
-	}
-	for _, common := range s.With {
-		common.Query.Walk(visit)
-	}
-	for _, item := range s.Items {
-		walkDeep(visit, item.Expr)
-	}
-	walkRelation(visit, s.From)
-	walkDeep(visit, s.Where)
-	walkDeep(visit, s.GroupBy...)
-	walkDeep(visit, s.Having)
-	for _, order := range s.OrderBy {
-		walkDeep(visit, order.Expr)
-	}
-}
-
-func walkDeep(visit func(*Expr), exprs ...*Expr) {
-	for _, e := range exprs {
-		e.Walk(func(part *Expr) {
-			visit(part)
-			part.Query.Walk(visit)
-		})
-	}
-}
-
-func walkRelation(visit func(*Expr), relation Relation) {
-	switch r := relation.(type) {
-	case *Table:
-		if r.AsOf != nil {
-			walkDeep(visit, r.AsOf.Value)
-		}
-	case *Select:
-		r.Walk(visit)
-	case *Aliased:
-		walkRelation(visit, r.Relation)
-	case *Join:
-		walkRelation(visit, r.Left)
-		walkRelation(visit, r.Right)
-		walkDeep(visit, r.On)
-	case *SetOperation:
-		for _, query := range r.Queries {
-			query.Walk(visit)
-		}
-	case *Values:
-		for _, rows := range r.Rows {
-			walkDeep(visit, rows.Exprs...)
-		}
-	case *Unnest:
-		walkDeep(visit, r.Args...)
-	}
 }

@@ -24,6 +24,7 @@ func (*ShowShards) isStatement()    {}
 func (*BuildShard) isStatement()    {}
 func (*CreateTable) isStatement()   {}
 func (*DropTable) isStatement()     {}
+func (*CreateView) isStatement()    {}
 
 // Explain is EXPLAIN, EXPLAIN ANALYZE or EXPLAIN (FORMAT JSON).
 type Explain struct {
@@ -91,10 +92,10 @@ type ColumnDefinition struct {
 	Type *types.Type
 }
 
-// DropTable is DROP TABLE.
+// DropTable is DROP TABLE or DROP VIEW.
 type DropTable struct {
-	Name     Path
-	IfExists bool
+	Name             Path
+	IfExists, IsView bool
 }
 
 // CreateIndex is CREATE INDEX.
@@ -151,8 +152,11 @@ type RenameIndex struct {
 	To Name
 }
 
-// ShowIndex is SHOW INDEX. Name is empty for all indexes.
-type ShowIndex struct{ Name Name }
+// ShowIndex is SHOW INDEX. Name is empty for all indexes, or for all on Table.
+type ShowIndex struct {
+	Name  Name
+	Table *Table
+}
 
 // ShowShards is SHOW SHARDS count FOR a CreateIndex or an UpdateIndex.
 type ShowShards struct {

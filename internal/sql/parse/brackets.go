@@ -1,6 +1,10 @@
 package parse
 
-import "github.com/minisql/minisql/internal/base/fault"
+import (
+	"cmp"
+
+	"github.com/minisql/minisql/internal/base/fault"
+)
 
 // bracket is an open bracket or CASE, or the statement itself. Brackets bound the depth of the tree before
 // TiDB's parser builds it, because that parser walks it recursively and a stack overflow cannot be recovered.
@@ -15,12 +19,16 @@ type bracket struct {
 	function   *callee
 	unnest     *Unnest
 	window     *windowHead
+	// call is the one whose FILTER or ORDER BY it holds.
+	call *callee
 
-	clause    clause
-	link      setLink // the last set operator
-	openJoins []*Join // that still await ON or USING
-	crossJoin *Join   // whose right side is being read
-	betweens  int     // that still await their AND
+	clause      clause
+	head        *termHead // of the current query
+	isInGroupBy bool
+	link        setLink // the last set operator
+	openJoins   []*Join // that still await ON or USING
+	crossJoin   *Join   // whose right side is being read
+	betweens    int     // that still await their AND
 
 	operators, inner int // in the current term: its operators, and the height of its deepest bracket
 	height, joins    int
@@ -66,6 +74,7 @@ func (b *bridge) close(closer string) {
 	b.endFrom()
 	b.next()
 	b.leave(span, closed.closing, closed.ends)
+	b.lastCall = cmp.Or(closed.function, closed.call)
 	if closed.unnest != nil {
 		closed.unnest.Ordinality = b.accept("WITH", "ORDINALITY")
 	}

@@ -27,15 +27,19 @@ import (
 //	a CROSS JOIN b, c          a LEFT JOIN b USING (_), _, c
 //	(a JOIN b ...), UNNEST(a)  (SELECT _ FROM a LEFT JOIN b ...), (SELECT _, a)
 //	t FOR VERSION AS OF a      (SELECT _, a)
+//	QUALIFY a, ROLLUP (a)      ; SELECT a                (see aside)
 //
 // Few words are reserved. Any other is a keyword only where no name could stand, which the bridge
 // tells from the clause that it is in and from whether an operand has just ended.
 type bridge struct {
 	*cursor
 	pieces   []piece
+	asides   [][]piece
 	atoms    []atom
 	brackets []bracket
 	last     ending
+	// lastCall is the call whose brackets were closed last.
+	lastCall *callee
 	// skeletonBytes are the part of the budget that is given back once the query is converted.
 	skeletonBytes int
 
@@ -110,7 +114,7 @@ func (b *bridge) step() {
 		b.term()
 	case b.top().clause == afterCommonTable:
 		b.afterCommonTable()
-	case b.endAsOf(), b.misplacedAsOf(), b.refuse(word), b.lambda(), b.argumentWord(word), b.clauseWord(word):
+	case b.endAsOf(), b.misplacedAsOf(), b.groupingEntry(), b.refuse(word), b.lambda(), b.argumentWord(word), b.clauseWord(word):
 	case b.top().clause.isComplete() && word != ")":
 		b.unexpected(t.span())
 	case b.joinWord(word), b.windowWord(word), b.postfixWord(word), b.keyword(word), b.operatorWord(word), b.sign(word):
@@ -178,7 +182,8 @@ func (b *bridge) sign(text string) bool {
 	case b.hasOperand():
 		b.infixSign(text)
 	case text == "*":
-		b.emitAtom(&Expr{Kind: Star, Span: t.span()}, b.next().span())
+		b.next()
+		b.emitAtom(&Expr{Kind: Star, Span: t.span(), Excluded: b.excluded()}, t.span())
 	case text == "-":
 		b.prefix(levelSign, "negate")
 	case text == "+":

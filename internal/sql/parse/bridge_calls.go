@@ -53,7 +53,7 @@ func (b *bridge) argumentWord(word string) bool {
 		return false
 	case word == "AS" && function.Kind == Cast:
 		b.next()
-		function.Literal.Type = b.typeName()
+		function.Literal.Type = b.castTarget(0)
 		if !b.is(b.peek(), ")") {
 			b.expected(")")
 		}
@@ -67,6 +67,11 @@ func (b *bridge) argumentWord(word string) bool {
 	case function.Name == "normalize" && b.followsComma() && b.is(b.peek(), "NFC", "NFD", "NFKC", "NFKD"):
 		span := b.next().span()
 		b.emitAtom(constant(textLiteral(word, span)), span)
+	case function.Name == "listagg" && b.accept("ON", "OVERFLOW"):
+		if !b.accept("ERROR") {
+			b.unsupportedBut(b.peek().span(), "ON OVERFLOW TRUNCATE", "put substr around the result")
+		}
+	case b.hasOperand() && b.nullTreatment(function):
 	case word == "ORDER" && function.Kind == Call && b.top().closer == ")":
 		b.orderedCall()
 	default:
@@ -86,10 +91,19 @@ func (b *bridge) orderedCall() {
 	b.emit(")", span, endsOperand)
 	b.infix(levelPostfix, operator{form: orderedForm, span: span})
 	b.emit("RANK ( ) OVER ( "+b.placeholder(filler{}, span), span, endsOperand)
-	top.function, top.clause = nil, inWindow
+	top.call, top.function, top.clause = top.function, nil, inWindow
 }
 
-// postfixWord translates FILTER or AT TIME ZONE.
+// nullTreatment reads IGNORE NULLS or RESPECT NULLS, if one comes next.
+func (c *cursor) nullTreatment(function *callee) bool {
+	if c.accept("IGNORE", "NULLS") {
+		function.IgnoresNulls = true
+		return true
+	}
+	return c.accept("RESPECT", "NULLS")
+}
+
+// postfixWord translates FILTER, WITHIN GROUP or AT TIME ZONE.
 func (b *bridge) postfixWord(word string) bool {
 	first := b.peek()
 	switch {
@@ -97,7 +111,15 @@ func (b *bridge) postfixWord(word string) bool {
 		b.expect("WHERE")
 		b.infix(levelPostfix, operator{form: filterForm, span: first.span()})
 		b.emit("(", first.span(), endsNothing)
-		b.open(first.span(), bracket{closer: ")", closing: ")", ends: endsCall})
+		b.open(first.span(), bracket{closer: ")", closing: ")", ends: endsCall, call: b.lastCall})
+	case word == "WITHIN" && b.last == endsCall && b.accept("WITHIN", "GROUP"):
+		b.expect("(")
+		if !b.is(b.peek(), "ORDER") {
+			b.expected("ORDER BY")
+		}
+		b.infix(levelPostfix, operator{form: orderedForm, span: first.span()})
+		b.emit("RANK ( ) OVER ( "+b.placeholder(filler{}, first.span()), first.span(), endsOperand)
+		b.open(first.span(), bracket{closer: ")", closing: ")", ends: endsCall, clause: inWindow, call: b.lastCall})
 	case word == "AT" && b.hasOperand() && b.accept("AT", "TIME"):
 		b.expect("ZONE")
 		b.infix(levelPostfix, operator{name: "at time zone", span: b.since(first)})
@@ -110,13 +132,25 @@ func (b *bridge) postfixWord(word string) bool {
 // lambdaHead is the meaning of an argument that makes the next one the body of a lambda.
 type lambdaHead struct{ *Expr }
 
-// lambda translates the parameters and the arrow of a lambda, if they come next.
-func (b *bridge) lambda() bool {
-	if b.top().function == nil || b.hasOperand() || !b.startsLambda() {
+// TakesLambda reports whether a function has one among its arguments.
+func TakesLambda(function string) bool {
+	switch function {
+	case "any_match", "all_match", "none_match", "filter", "transform", "reduce", "zip_with", "map_filter", "transform_keys", "transform_values":
+		return true
+	default:
 		return false
 	}
-	if !b.followsComma() && !b.is(b.previous(), "(") {
-		b.unexpected(b.peek().span())
+}
+
+// lambda translates the parameters and the arrow of a lambda, if they come next.
+func (b *bridge) lambda() bool {
+	if b.top().function == nil || b.hasOperand() || !b.startsLambda() || !b.followsComma() && !b.is(b.previous(), "(") {
+		return false
+	}
+	// Elsewhere, x -> 'key' takes a member out of JSON.
+	mayBeLambda := b.followsComma() && TakesLambda(b.top().function.Name)
+	if key := b.ahead(2); !mayBeLambda && isName(b.peek()) && (key.kind == tokenString || key.kind == tokenNumber || b.is(key, "?", "-")) {
+		return false
 	}
 	var parameters Path
 	if b.is(b.peek(), "(") {

@@ -10,6 +10,7 @@ import (
 type alias struct {
 	name    Name
 	columns []Name
+	sample  *Literal // the percentage of a TABLESAMPLE
 }
 
 // joinBrackets is the meaning of the placeholder in (SELECT _ FROM relation). MySQL gives an alias only to a query.
@@ -36,11 +37,16 @@ func (c *cursor) columnNames() (names []Name) {
 func (b *bridge) relationName() {
 	t := b.peek()
 	switch {
+	case b.hasOperand() && b.is(t, "TABLESAMPLE") && b.is(b.ahead(1), "BERNOULLI", "SYSTEM"):
+		b.tableSample()
 	case b.hasOperand() && isName(t):
 		b.alias()
 	case b.hasOperand():
 		b.unexpected(t.span())
-	case b.accept("UNNEST"):
+	case b.queryBrackets[b.at+1] && b.accept("LATERAL"):
+		b.emit("( SELECT "+b.placeholder(new(Lateral), t.span())+" FROM (", b.next().span(), endsNothing)
+		b.open(t.span(), bracket{closer: ")", closing: ") )", ends: endsOperand, clause: beforeTerm, holdsQuery: true})
+	case b.accept("UNNEST") || b.accept("LATERAL", "UNNEST"):
 		arguments := roundBracket(inExpression)
 		arguments.unnest = &Unnest{Span: t.span()}
 		b.expect("(")
@@ -54,6 +60,25 @@ func (b *bridge) relationName() {
 			b.emitAtom(table, table.Span)
 		}
 	}
+}
+
+// tableSample gives the percentage to the relation's alias, which may be one without a name.
+func (b *bridge) tableSample() {
+	first := b.next()
+	b.next() // both methods take each row by chance
+	b.expect("(")
+	percent, isLiteral := b.literal()
+	if !isLiteral {
+		b.expected("a percentage")
+	}
+	b.expect(")")
+	last := &b.atoms[len(b.atoms)-1]
+	if named, hasAlias := last.meaning.(alias); hasAlias && b.err == nil && b.pieces[len(b.pieces)-1].span == last.span && named.sample == nil {
+		named.sample = &percent
+		last.meaning = named
+		return
+	}
+	b.emitAtom(alias{sample: &percent}, first.span())
 }
 
 func (b *bridge) relationInBrackets() {

@@ -1,6 +1,9 @@
 package parse
 
-import "github.com/minisql/minisql/internal/base/fault"
+import (
+	"github.com/minisql/minisql/internal/base/fault"
+	"github.com/minisql/minisql/internal/data/types"
+)
 
 // level is a precedence of Trino's, written as a left-associative operator of MySQL's that no other level uses.
 // An operator's placeholder is a term of its level's chain: between two operands, or before one.
@@ -32,6 +35,7 @@ const (
 	betweenForm // an upperBoundForm must come next
 	upperBoundForm
 	fieldForm // its right operand is a filler
+	castForm  // likewise
 	overForm  // its right operand is a window
 	filterForm
 	orderedForm // its right operand is a window with just an ORDER BY
@@ -43,7 +47,8 @@ type operator struct {
 	name    string // of its Call
 	negated bool
 	span    fault.Span
-	path    Path // of a field
+	path    Path        // of a field
+	target  *types.Type // of a cast
 }
 
 func (b *bridge) infix(at level, op operator) {
@@ -63,7 +68,8 @@ func (b *bridge) prefix(at level, name string) {
 
 var signLevels = map[string]level{
 	"=": levelCompare, "<>": levelCompare, "<": levelCompare, "<=": levelCompare, ">": levelCompare, ">=": levelCompare,
-	"||": levelConcat, "+": levelSum, "-": levelSum, "*": levelProduct, "/": levelProduct, "%": levelProduct,
+	"||": levelConcat, "->": levelConcat, "->>": levelConcat,
+	"+": levelSum, "-": levelSum, "*": levelProduct, "/": levelProduct, "%": levelProduct,
 }
 
 func (b *bridge) infixSign(text string) {
@@ -79,6 +85,9 @@ func (b *bridge) infixSign(text string) {
 		b.open(span, bracket{closer: "]", closing: ")", ends: endsOperand})
 	case text == ".":
 		b.infix(levelPostfix, operator{form: fieldForm, span: span, path: b.path("a field's name")})
+		b.emitAtom(filler{}, span)
+	case text == "::":
+		b.infix(levelPostfix, operator{form: castForm, span: span, target: b.castTarget(0)})
 		b.emitAtom(filler{}, span)
 	case !known:
 		b.unexpected(span)
@@ -109,7 +118,7 @@ func (b *bridge) operatorWord(word string) bool {
 		b.prefix(levelNot, "not")
 		return true
 	}
-	negated := word == "NOT" && b.is(b.ahead(1), "IN", "LIKE", "BETWEEN")
+	negated := word == "NOT" && b.is(b.ahead(1), "IN", "LIKE", "ILIKE", "BETWEEN")
 	if negated {
 		b.next()
 		word = b.upper(b.peek())
@@ -127,6 +136,12 @@ func (b *bridge) operatorWord(word string) bool {
 		b.top().betweens++
 	case "LIKE":
 		compare(likeForm, "like")
+	case "ILIKE":
+		isAlias := b.ahead(1).kind == tokenEnd || b.is(b.ahead(1), ",", "FROM") || b.top().clause == inFrom
+		if !negated && (!b.hasOperand() || isAlias) {
+			return false
+		}
+		compare(likeForm, "ilike")
 	case "ESCAPE":
 		compare(escapeForm, "")
 	case "IS":

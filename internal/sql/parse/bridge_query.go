@@ -14,6 +14,7 @@ const (
 	inOn
 	inConditions // WHERE, GROUP BY or HAVING
 	afterNamedWindow
+	afterQualify
 	inValues
 	afterTerm // after a query in brackets, or TABLE and its name
 	inOrder
@@ -21,7 +22,9 @@ const (
 )
 
 // isComplete reports whether nothing more can belong to the clause.
-func (c clause) isComplete() bool { return c == afterTerm || c == afterNamedWindow }
+func (c clause) isComplete() bool {
+	return c == afterTerm || c == afterNamedWindow || c == afterQualify
+}
 
 // termForm is the form of a query without its set operators, ORDER BY and LIMIT.
 type termForm uint8
@@ -38,6 +41,9 @@ type termHead struct {
 	distinct bool
 	span     fault.Span
 	link     setLink // to the term before it
+
+	distinctOn []aside
+	qualify    aside // or 0
 }
 
 // setLink is a set operator, and its place.
@@ -54,12 +60,19 @@ type setOperator struct {
 // term starts a query, or an operand of a set operator.
 func (b *bridge) term() {
 	t, top := b.peek(), b.top()
-	head := termHead{span: t.span(), link: top.link}
+	head := &termHead{span: t.span(), link: top.link}
+	top.head = head
 	start := func(form termForm, next clause, ending string) {
-		head.form, top.clause = form, next
+		head.form, b.top().clause = form, next
 		b.boundary("SELECT "+b.placeholder(head, head.span)+ending, head.span)
 	}
 	switch {
+	case b.accept("SELECT", "DISTINCT", "ON"):
+		head.distinctOn = b.asidesInBrackets()
+		if head.distinctOn == nil {
+			b.unexpected(b.previous().span())
+		}
+		start(selectTerm, inItems, " ,")
 	case b.accept("SELECT"):
 		head.distinct = b.accept("DISTINCT")
 		if !head.distinct && !b.is(b.ahead(1), ",", "FROM") {
@@ -76,10 +89,11 @@ func (b *bridge) term() {
 	case b.is(t, "("):
 		start(bracketTerm, afterTerm, " FROM")
 		b.queryInBrackets()
-	case b.is(t, "WITH") && b.is(b.ahead(1), "RECURSIVE") && !b.is(b.ahead(2), "AS", "("):
-		b.unsupported(b.ahead(1).span(), "WITH RECURSIVE")
 	case b.accept("WITH"):
 		b.emit("WITH", t.span(), endsNothing)
+		if !b.is(b.ahead(1), "AS", "(") && b.accept("RECURSIVE") {
+			b.emit("RECURSIVE", t.span(), endsNothing)
+		}
 		b.commonTable()
 	case b.is(t, "FROM"):
 		b.unsupportedBut(t.span(), fromFirst, startWithSelect)
@@ -126,11 +140,13 @@ func (b *bridge) clauseWord(word string) bool {
 		b.startClause(word, inFrom, top.clause == inItems)
 	case "WHERE", "GROUP", "HAVING":
 		b.startClause(word, inConditions, inSelect)
+	case "QUALIFY":
+		return b.qualify(inSelect || top.clause == afterNamedWindow)
 	case "WINDOW":
 		if !b.hasOperand() || !isName(b.ahead(1)) || !b.is(b.ahead(2), "AS") {
 			return false
 		}
-		b.startClause(word, afterNamedWindow, inSelect)
+		b.startClause(word, afterNamedWindow, inSelect || top.clause == afterQualify)
 		b.namedWindow()
 	case "ORDER":
 		if top.clause == inWindow {
@@ -165,7 +181,37 @@ func (b *bridge) startClause(word string, next clause, allowed bool) {
 	}
 	b.next()
 	b.boundary(word, span)
-	b.top().clause = next
+	b.top().clause, b.top().isInGroupBy = next, word == "GROUP"
+}
+
+// qualify translates QUALIFY, unless the word is a name.
+func (b *bridge) qualify(isAllowed bool) bool {
+	next := b.ahead(1)
+	startsCondition := next.kind != tokenEnd && !b.is(next, ",", ")") && (!b.is(next, reserved...) || b.is(next, "NOT", "CASE") || b.is(b.ahead(2), "(") && b.is(next, "LEFT", "RIGHT"))
+	if !b.hasOperand() || !startsCondition || b.startsLimit(1) || !isAllowed {
+		return false
+	}
+	b.endFrom()
+	span := b.next().span()
+	if b.top().clause == inItems {
+		b.emit("FROM "+b.placeholder(filler{}, span), span, endsOperand)
+	}
+	condition := b.aside()
+	top := b.top()
+	top.head.qualify, top.clause, top.isInGroupBy = condition, afterQualify, false
+	return true
+}
+
+// excluded reads the EXCLUDE after a *, if there is one.
+func (c *cursor) excluded() []Name {
+	switch {
+	case c.is(c.ahead(1), "(") && c.accept("EXCLUDE"):
+		return c.columnNames()
+	case c.isPlainName(c.ahead(1)) && c.accept("EXCLUDE"):
+		return []Name{c.name("a column's name")}
+	default:
+		return nil
+	}
 }
 
 func (b *bridge) clauseComma() bool {

@@ -34,6 +34,9 @@ func (b *bridge) value() {
 			e.Kind = Star
 		}
 		e.Span = b.since(t)
+		if e.Kind == Star {
+			e.Excluded = b.excluded()
+		}
 		b.emitAtom(e, e.Span)
 	}
 }

@@ -17,7 +17,7 @@ type windowHead struct {
 // windowWord translates OVER, or the frame of a window.
 func (b *bridge) windowWord(word string) bool {
 	switch {
-	case b.last == endsCall && b.is(b.ahead(2), "OVER") && b.accept("RESPECT", "NULLS"):
+	case b.last == endsCall && b.is(b.ahead(2), "OVER") && b.lastCall != nil && b.nullTreatment(b.lastCall):
 	case b.last == endsCall && word == "OVER" && (b.is(b.ahead(1), "(") || b.isPlainName(b.ahead(1))):
 		b.over()
 	case b.top().window != nil && b.hasOperand() && b.is(b.peek(), "ROWS", "RANGE", "GROUPS"):
@@ -76,15 +76,16 @@ const (
 )
 
 type frameBound struct {
-	side   boundSide
-	offset int64
+	side     boundSide
+	offset   int64
+	distance *Literal
 }
 
 // frame reads the frame that ends a window's brackets.
 func (c *cursor) frame() *Frame {
 	unit := c.next()
 	if c.is(unit, "GROUPS") {
-		c.unsupported(unit.span(), "a GROUPS frame")
+		c.unsupportedBut(unit.span(), "a GROUPS frame", "number the groups with dense_rank() in a subquery, and write a RANGE over that")
 	}
 	isRange := c.is(unit, "RANGE")
 	hasEnd := c.accept("BETWEEN")
@@ -105,43 +106,58 @@ func (c *cursor) frame() *Frame {
 	case !c.is(c.peek(), ")"):
 		c.expected(")")
 	}
-	return &Frame{Range: isRange, From: from.offset, To: to.offset}
+	return &Frame{Range: isRange, From: from.offset, To: to.offset, FromDistance: from.distance, ToDistance: to.distance}
 }
 
 func (c *cursor) frameBound(isRange bool) frameBound {
 	switch {
 	case c.accept("UNBOUNDED", "PRECEDING"):
-		return frameBound{unboundedPreceding, math.MinInt64}
+		return frameBound{side: unboundedPreceding, offset: math.MinInt64}
 	case c.accept("UNBOUNDED", "FOLLOWING"):
-		return frameBound{unboundedFollowing, math.MaxInt64}
+		return frameBound{side: unboundedFollowing, offset: math.MaxInt64}
 	case c.accept("CURRENT", "ROW"):
 		return frameBound{side: currentRow}
 	case c.atEnd() || c.is(c.peek(), "UNBOUNDED", "CURRENT", "AND", ")"):
 		c.expected("UNBOUNDED PRECEDING, UNBOUNDED FOLLOWING, CURRENT ROW or a number of rows")
-	case isRange:
-		c.unsupported(c.peek().span(), "RANGE with an offset")
 	}
-	offset := c.frameOffset()
+	bound := frameBound{side: following, offset: 1}
+	if isRange {
+		bound.distance = c.frameDistance()
+	} else {
+		bound.offset = c.frameOffset()
+	}
 	if c.accept("PRECEDING") {
-		return frameBound{preceding, -offset}
-	}
-	if !c.accept("FOLLOWING") {
+		bound.side, bound.offset = preceding, -bound.offset
+	} else if !c.accept("FOLLOWING") {
 		c.expected("PRECEDING or FOLLOWING", "PRECEDING", "FOLLOWING")
 	}
-	return frameBound{following, offset}
+	return bound
+}
+
+func (c *cursor) frameLiteral() (_ Literal, hasValue bool) {
+	first := c.peek()
+	l, ok := c.literal()
+	if !ok || c.peek().kind == tokenSign && !c.is(c.peek(), ")") {
+		c.unsupported(first.span(), "an expression as a frame's offset")
+	}
+	return l, c.err == nil && (!l.Parameter || !c.lacksValues)
+}
+
+func (c *cursor) frameDistance() *Literal {
+	l, hasValue := c.frameLiteral()
+	v := l.Value
+	if hasValue && (!l.Type.IsNumber() && !l.Type.IsInterval() || v.Null || v.Int < 0 || v.Wide.Hi < 0 || v.Float < 0 || math.IsNaN(v.Float)) {
+		c.fail(l.Span, fault.ErrInvalid, "the offset of a RANGE must be a number or an interval, 0 or more")
+	}
+	return &l
 }
 
 // farthestOffset is past the end of any partition, and can be added to a row's number without overflow.
 const farthestOffset = 1 << 62
 
 func (c *cursor) frameOffset() int64 {
-	first := c.peek()
-	l, ok := c.literal()
-	switch {
-	case !ok || c.peek().kind == tokenSign && !c.is(c.peek(), ")"):
-		c.unsupported(first.span(), "an expression as a frame's offset")
-	case l.Parameter && c.lacksValues:
-	case !l.Type.IsInteger() || l.Value.Null || l.Value.Int < 0:
+	l, hasValue := c.frameLiteral()
+	if hasValue && (!l.Type.IsInteger() || l.Value.Null || l.Value.Int < 0) {
 		c.fail(l.Span, fault.ErrInvalid, "a frame's offset must be a whole number, 0 or more")
 	}
 	return min(l.Value.Int, farthestOffset)

@@ -12,18 +12,21 @@ import (
 // converter turns TiDB's tree of a skeleton into ours. After a failure it goes on with stand-ins, never with nil.
 type converter struct {
 	*cursor
-	atoms []atom
+	atoms      []atom
+	statements []ast.StmtNode
 
 	commonTables  map[string]visibleTable // by name in lower case
 	namedWindows  map[string]namedWindow  // of the current query, likewise
 	inNamedWindow bool
-	variables     []Name // of the lambdas around the current expression
+	// apart counts the subqueries in expressions, and the WITH queries, around the current place.
+	apart     int
+	variables []Name // of the lambdas around the current expression
 
 	depth, deepest int // in queries and joins: now, and at most since a WITH query began
 }
 
-func newConverter(c *cursor, atoms []atom) *converter {
-	return &converter{cursor: c, atoms: atoms, commonTables: map[string]visibleTable{}}
+func newConverter(c *cursor, atoms []atom, statements []ast.StmtNode) *converter {
+	return &converter{cursor: c, atoms: atoms, statements: statements, commonTables: map[string]visibleTable{}}
 }
 
 func (c *converter) atomOf(placeholder string) atom {

@@ -61,7 +61,7 @@ func (c *converter) exprOf(node ast.ExprNode) *Expr {
 	case *ast.BinaryOperationExpr:
 		return c.chainOf(n)
 	case *ast.RowExpr:
-		c.unsupported(c.placeOf(n), "a row constructor")
+		return c.withArgs(&Expr{Kind: Call, Name: "row", Span: c.placeOf(n)}, c.exprsOf(n.Values)...)
 	}
 	c.unexpected(c.placeOf(node))
 	return null(fault.Span{})
@@ -78,18 +78,17 @@ func (c *converter) callOf(function *callee, nodes []ast.ExprNode) *Expr {
 			if len(c.variables) > 0 {
 				c.unsupported(e.Span, "a subquery in a lambda")
 			}
+			c.apart++
 			e.Query = c.queryOf(n.Query)
+			c.apart--
 			if e.Kind == Scalar {
 				e.Span = e.Query.Span
 			}
 			return e
 		}
 	}
-	switch {
-	case e.Kind == Cast && len(nodes) != 1:
+	if e.Kind == Cast && len(nodes) != 1 {
 		c.unexpected(e.Span)
-	case e.Name == "row":
-		c.unsupported(e.Span, "a row constructor")
 	}
 	args := c.argumentsOf(nodes)
 	if function.reversed {

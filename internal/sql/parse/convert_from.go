@@ -15,8 +15,12 @@ func (c *converter) relationOf(node ast.ResultSetNode) Relation {
 		return c.joinOf(n)
 	case *ast.TableSource:
 		relation := c.relationOf(n.Source)
-		if a := c.aliasOf(n.AsName); a.name.Text != "" {
-			return &Aliased{Relation: relation, Name: a.name, Columns: a.columns}
+		a := c.aliasOf(n.AsName)
+		if a.name.Text != "" {
+			relation = &Aliased{Relation: relation, Name: a.name, Columns: a.columns}
+		}
+		if a.sample != nil {
+			relation = &Sampled{relation, *a.sample}
 		}
 		return relation
 	case *ast.TableName:
@@ -25,6 +29,9 @@ func (c *converter) relationOf(node ast.ResultSetNode) Relation {
 		switch head := c.meaningOf(n.Fields.Fields[0].Expr).(type) {
 		case joinBrackets:
 			return c.relationOf(n.From.TableRefs)
+		case *Lateral:
+			head.Query = c.queryOf(n.From.TableRefs.Left.(*ast.TableSource).Source)
+			return head
 		case *Table:
 			head.AsOf.Value = c.exprOf(c.withoutAlias(n.Fields.Fields[1]))
 			c.checkConstant(head.AsOf)
@@ -56,6 +63,9 @@ func (c *converter) inScope(table *Table) *Table {
 	if len(table.Path) == 1 {
 		visible := c.commonTables[strings.ToLower(table.Path[0].Text)]
 		table.Common = visible.CommonTable
+		if visible.recursion != nil {
+			c.noteRecursion(visible.recursion, table)
+		}
 		c.descend(visible.levels, table.Span)
 		c.ascend(visible.levels)
 	}

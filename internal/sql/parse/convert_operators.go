@@ -84,6 +84,12 @@ func (c *converter) infixOf(left *Expr, l link) *Expr {
 		return c.apply(l.operator, left)
 	case fieldForm:
 		return c.withArgs(&Expr{Kind: Field, Path: l.path, Span: l.span}, left)
+	case castForm:
+		// In DuckDB, whose spelling this is, JSON and its text are the same. For CAST, a text is a JSON string.
+		if name := l.target.String(); name == "json" || name == "varchar" {
+			return c.apply(operator{name: "::" + name, span: l.span}, left)
+		}
+		return c.withArgs(&Expr{Kind: Cast, Name: "cast", Literal: Literal{Type: l.target}, Span: l.span}, left)
 	case inForm:
 		return c.negateIf(l.operator, c.inOf(left, l))
 	case overForm:
@@ -96,6 +102,9 @@ func (c *converter) infixOf(left *Expr, l link) *Expr {
 		c.raise(left, left.Filter)
 		return left
 	case orderedForm:
+		if left.OrderBy != nil {
+			c.unexpected(l.span)
+		}
 		left.OrderBy = c.orderOf(l.right.(*ast.WindowFuncExpr).Spec.OrderBy.Items)
 		for _, order := range left.OrderBy {
 			c.raise(left, order.Expr)
@@ -129,6 +138,12 @@ func (c *converter) inOf(value *Expr, l link) *Expr {
 }
 
 func (c *converter) apply(op operator, args ...*Expr) *Expr {
+	if op.name == "ilike" {
+		op.name = "like"
+		for i, arg := range args {
+			args[i] = c.apply(operator{name: "lower", span: op.span}, arg)
+		}
+	}
 	return c.negateIf(op, c.withArgs(&Expr{Kind: Call, Name: op.name, Span: op.span}, args...))
 }
 

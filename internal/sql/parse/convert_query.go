@@ -59,6 +59,8 @@ func (c *converter) within(clauses queryClauses, body func() *Select) *Select {
 type visibleTable struct {
 	*CommonTable
 	levels int
+	// recursion is set while its own query is converted, under WITH RECURSIVE.
+	recursion *recursion
 }
 
 // declare brings the queries of a WITH into scope one by one, and returns what their names meant before.
@@ -75,17 +77,24 @@ func (c *converter) declare(clause *ast.WithClause) (with []*CommonTable, shadow
 			c.fail(common.Name.Span, fault.ErrInvalid, "WITH has two queries named %q", fault.Shorten(common.Name.Text))
 		}
 		c.deepest = c.depth
-		common.Query = c.queryOf(node.Query.Query)
 		shadowed[name] = c.commonTables[name]
-		c.commonTables[name] = visibleTable{common, c.deepest - c.depth}
+		c.apart++
+		own := &recursion{apart: c.apart}
+		if clause.IsRecursive {
+			c.commonTables[name] = visibleTable{CommonTable: common, recursion: own}
+		}
+		common.Query = c.queryOf(node.Query.Query)
+		c.apart--
+		c.splitRecursive(common, own.uses)
+		c.commonTables[name] = visibleTable{CommonTable: common, levels: c.deepest - c.depth}
 		with = append(with, common)
 	}
 	c.deepest = outerDeepest
 	return with, shadowed
 }
 
-func (c *converter) headOf(term *ast.SelectStmt) termHead {
-	return c.meaningOf(term.Fields.Fields[0].Expr).(termHead)
+func (c *converter) headOf(term *ast.SelectStmt) *termHead {
+	return c.meaningOf(term.Fields.Fields[0].Expr).(*termHead)
 }
 
 // termOf converts a query without its WITH, ORDER BY and LIMIT.
@@ -97,13 +106,17 @@ func (c *converter) termOf(term *ast.SelectStmt) *Select {
 	case valuesTerm:
 		return selectAll(c.valuesOf(term.Fields.Fields[1:], head.span), head.span)
 	case bracketTerm:
-		return c.queryOf(term.From.TableRefs.Left.(*ast.TableSource).Source)
+		inner := c.queryOf(term.From.TableRefs.Left.(*ast.TableSource).Source)
+		if inner.DistinctOn != nil { // an ORDER BY outside must not choose its rows
+			return selectAll(inner, inner.Span)
+		}
+		return inner
 	default:
 		return c.selectOf(term, head)
 	}
 }
 
-func (c *converter) selectOf(s *ast.SelectStmt, head termHead) *Select {
+func (c *converter) selectOf(s *ast.SelectStmt, head *termHead) *Select {
 	query := &Select{Span: head.span, Distinct: head.distinct}
 	c.defineWindows(s.WindowSpecs)
 	for _, field := range s.Fields.Fields[1:] {
@@ -114,10 +127,16 @@ func (c *converter) selectOf(s *ast.SelectStmt, head termHead) *Select {
 	}
 	query.Where = c.exprOf(s.Where)
 	if s.GroupBy != nil {
-		query.GroupBy = c.keysOf(s.GroupBy.Items, "GROUP BY")
+		c.groupBy(query, s.GroupBy.Items)
 	}
 	if s.Having != nil {
 		query.Having = c.exprOf(s.Having.Expr)
+	}
+	if head.qualify != 0 {
+		query.Qualify = c.exprAside(head.qualify)
+	}
+	for _, key := range head.distinctOn {
+		query.DistinctOn = append(query.DistinctOn, c.exprAside(key))
 	}
 	return query
 }

@@ -24,7 +24,7 @@ func (c *cursor) declaredType(depth int) *types.Type {
 	case depth > deepestType:
 		c.fail(first.span(), fault.ErrUnsupported, "a type is nested more than %d deep", deepestType)
 	case nestedTypeNames[name] != types.Unknown:
-		return c.nestedType(nestedTypeNames[name], depth)
+		return c.nestedType(nestedTypeNames[name], func() *types.Type { return c.declaredType(depth + 1) })
 	case hiveTypeNames[name] != "":
 		c.next()
 		return types.Of(typeNames[hiveTypeNames[name]])
@@ -55,7 +55,7 @@ func (c *cursor) timestampType() *types.Type {
 	return &types.Type{Kind: types.Timestamp, Instant: c.accept("WITH", "TIME", "ZONE") || c.accept("WITH", "LOCAL", "TIME", "ZONE")}
 }
 
-func (c *cursor) nestedType(kind types.Kind, depth int) *types.Type {
+func (c *cursor) nestedType(kind types.Kind, part func() *types.Type) *types.Type {
 	first := c.next()
 	closer := ">"
 	if !c.accept("<") {
@@ -66,7 +66,9 @@ func (c *cursor) nestedType(kind types.Kind, depth int) *types.Type {
 	seen := map[string]bool{}
 	for more := !c.is(c.peek(), closer); more; more = c.accept(",") {
 		var name Name
-		if kind == types.Struct {
+		if kind == types.Struct && c.is(c.ahead(1), ",", ")", "(") {
+			name.Text = types.FieldName(len(t.Fields))
+		} else if kind == types.Struct {
 			name = c.name("a field")
 			c.accept(":")
 		}
@@ -74,7 +76,7 @@ func (c *cursor) nestedType(kind types.Kind, depth int) *types.Type {
 			c.fail(name.Span, fault.ErrInvalid, "the field %q is declared twice", name.Text)
 		}
 		seen[name.Text] = true
-		t.Fields = append(t.Fields, types.Field{Name: name.Text, Type: c.declaredType(depth + 1)})
+		t.Fields = append(t.Fields, types.Field{Name: name.Text, Type: part()})
 	}
 	c.expect(closer)
 	switch {

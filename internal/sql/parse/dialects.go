@@ -14,9 +14,6 @@ import (
 // before it, or else at the first that is no class. The error has to be within the pattern or right after it, unless that ends with ….
 type foreignForm struct{ pattern, name, instead string }
 
-// JSONArrow is the message for -> on JSON, which can also parse as a lambda.
-const JSONArrow = "-> on JSON is not supported; write json_extract(x, '$.key')"
-
 const (
 	listColumns     = "list the columns that you want"
 	useRegexp       = "write regexp_like(text, 'pattern')"
@@ -27,17 +24,13 @@ const (
 
 // foreignForms are looked for only around a syntax error, so their words stay free as names.
 var foreignForms = []foreignForm{
-	{"$operand QUALIFY …", "QUALIFY", "select the window function under a name in a subquery, and filter on that name in the outer WHERE"},
-	{"SELECT »DISTINCT ON", "DISTINCT ON", "number the rows with row_number() OVER (PARTITION BY … ORDER BY …) in a subquery, and keep those with 1"},
-	{"* EXCLUDE", "* EXCLUDE", listColumns},
-	{"* EXCEPT ( $name", "* EXCEPT", listColumns},
+	{"* EXCEPT ( $name", "* EXCEPT", "write * EXCLUDE (column, …)"},
 	{"* REPLACE", "* REPLACE", listColumns},
 	{"* RENAME", "* RENAME", listColumns},
-	{"GROUP BY ALL|DISTINCT", "GROUP BY ALL or DISTINCT", "list the expressions, or their positions"},
-	{"GROUP BY ( )", "GROUP BY ()", "leave it out"},
+	{"GROUP BY ALL|DISTINCT", "ALL or DISTINCT before the keys of GROUP BY", "leave the word out"},
 	{"SELECT »TOP $number", "TOP", "write LIMIT at the end"},
 	{"LIMIT $number %|PERCENT", "a LIMIT in percent", "give a number of rows"},
-	{"USING SAMPLE", "USING SAMPLE", "write LIMIT, or filter on a key's remainder"},
+	{"USING SAMPLE", "USING SAMPLE", "write TABLESAMPLE BERNOULLI (percentage) after the table, or ORDER BY random() with LIMIT"},
 	{"UNION BY NAME", "UNION BY NAME", "list the columns in the same order in each query"},
 	{"UNION ALL|DISTINCT BY NAME", "UNION BY NAME", "list the columns in the same order in each query"},
 	{"$operand MINUS SELECT|(", "MINUS", "write EXCEPT"},
@@ -52,15 +45,11 @@ var foreignForms = []foreignForm{
 	{"$operand SIMILAR TO", "SIMILAR TO", useRegexp},
 	{"$operand GLOB $text", "GLOB", "write LIKE, with % and _"},
 	{"$operand NOT »SIMILAR|GLOB|RLIKE|REGEXP", "this operator", "write NOT regexp_like(text, 'pattern')"},
-	{"$operand NOT »ILIKE", "ILIKE", "write lower(text) NOT LIKE lower(pattern)"},
 	{"$operand NOT NULL", "NOT NULL after a value", "write IS NOT NULL"},
 	{"IS UNKNOWN", "IS UNKNOWN", "write IS NULL"},
 	{"IN [", "IN with square brackets", "write IN (a, b)"},
-	{"INTERVAL $text", "an interval with its unit in the text", "write INTERVAL '1' HOUR, and add intervals for several units"},
 	{"E $text", "E'…'", "a backslash is an ordinary character, so join chr(10) and its like with ||"},
 	{"[ $number :", "a slice in square brackets", "write slice(array, start, length) or substr(text, start, length)"},
-	{"$operand ->>", "->> on JSON", "write json_extract_scalar(x, '$.key')"},
-	{"$operand ::", "the cast ::", "write CAST(x AS type)"},
 	{"$operand ==", "==", "write ="},
 	{"$operand <=>", "<=>", "write IS NOT DISTINCT FROM"},
 	{"$name =>", "a named argument", "give the arguments in order"},
@@ -70,9 +59,9 @@ var foreignForms = []foreignForm{
 	{"$operand ~", "~", useRegexp},
 	{"$operand !~", "!~", "write NOT regexp_like(text, 'pattern')"},
 	{"$operand &&", "&&", "write AND, or arrays_overlap(a, b)"},
-	{"$operand &|<<|>>", "a bitwise operator", "use /, * and % with powers of two"},
-	{"$operand | $operand", "a bitwise operator", "use /, * and % with powers of two, or write || to join text"},
-	{"{", "a struct or a map in braces", "select its parts as columns"},
+	{"$operand &|<<|>>", "a bitwise operator", "write bitwise_and, bitwise_left_shift or bitwise_right_shift"},
+	{"$operand | $operand", "a bitwise operator", "write bitwise_or, or || to join text"},
+	{"{", "a struct or a map in braces", "write ROW(a, b) or map(ARRAY[…], ARRAY[…])"},
 	{"$name »$ HISTORY|SNAPSHOTS|REFS", "$ in a bare name", `put the name in double quotes, as in "table$snapshots"`},
 	{"DESCRIBE|DESC HISTORY $name", "DESCRIBE HISTORY", `write SELECT * FROM "table$history"`},
 	{"$|@ $name", "a named parameter", useMarks},

@@ -69,7 +69,6 @@ func TestErrorsInRelations(t *testing.T) {
 		},
 		fault.ErrUnsupported: {
 			"SELECT * FROM a »NATURAL JOIN b":      "NATURAL JOIN",
-			"SELECT * FROM a, »LATERAL (SELECT 1)": "LATERAL",
 			"SELECT * FROM a »LATERAL VIEW f(b) c": "LATERAL",
 			"SELECT * FROM »TABLE(f(1))":           "table function",
 			"SELECT »UNNEST(a) FROM t":             "UNNEST outside FROM",

@@ -129,8 +129,11 @@ func scan(text string) (kind tokenKind, length int, problem string) {
 	case first == utf8.RuneError && size == 1:
 		return tokenInvalid, size, notUTF8
 	}
+	if strings.HasPrefix(text, "->>") {
+		return tokenSign, 3, ""
+	}
 	switch text[:min(2, len(text))] {
-	case "<=", ">=", "<>", "!=", "||", "->":
+	case "<=", ">=", "<>", "!=", "||", "->", "::":
 		return tokenSign, 2, ""
 	}
 	if !strings.ContainsRune(ourSigns+foreignSigns, first) {

@@ -90,13 +90,10 @@ func TestErrorsInQueries(t *testing.T) {
 			"VALUES (1, 2), »3, (4, 5)":                      "has 1 value, but the first has 2",
 		},
 		fault.ErrUnsupported: {
-			"WITH »RECURSIVE a AS (SELECT 1) TABLE a":    "WITH RECURSIVE",
 			"SELECT 1 UNION ALL »CORRESPONDING SELECT 2": "CORRESPONDING",
 			"SELECT a = »ALL (SELECT 1)":                 "a comparison with ALL",
 			"SELECT a <> »ANY (SELECT 1)":                "a comparison with ANY",
 			"SELECT a = »ANY (ARRAY[1])":                 "a comparison with ANY",
-			"SELECT (»a, b) IN (SELECT 1, 2)":            "row constructor",
-			"VALUES (1, (»2, 3))":                        "row constructor",
 		},
 	})
 }

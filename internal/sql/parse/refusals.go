@@ -15,10 +15,6 @@ func (b *bridge) refuse(word string) bool {
 	switch instead := alternatives[what]; {
 	case what == "":
 		return false
-	case word == "->" && b.is(b.ahead(1), ">"):
-		b.unexpected(b.peek().span()) // which nameForeignForm explains
-	case word == "->" && (b.ahead(1).kind == tokenString || b.ahead(1).kind == tokenNumber):
-		b.fail(b.peek().span(), fault.ErrUnsupported, JSONArrow)
 	case instead != "":
 		b.unsupportedBut(b.peek().span(), what, instead)
 	default:
@@ -27,66 +23,49 @@ func (b *bridge) refuse(word string) bool {
 	return true
 }
 
-const unionOfGroupings = "write a query for each grouping, with UNION ALL between them"
-
 // alternatives has the way to do without some of what refuse names.
 var alternatives = map[string]string{
-	"ILIKE":                "write lower(text) LIKE lower(pattern)",
-	"RLIKE":                useRegexp,
-	"REGEXP":               useRegexp,
-	"COLLATE":              "compare lower(text) or normalize(text)",
-	"ISNULL":               "write IS NULL, or AS before an alias",
-	"NOTNULL":              "write IS NOT NULL, or AS before an alias",
-	"SEMI JOIN":            "write WHERE EXISTS (SELECT …), or AS before an alias",
-	"ANTI JOIN":            "write WHERE NOT EXISTS (SELECT …), or AS before an alias",
-	"ASOF JOIN":            "join on the inequality and keep the nearest row with row_number(), or write AS before an alias",
-	"POSITIONAL JOIN":      "join on row_number() OVER (), or write AS before an alias",
-	"NATURAL JOIN":         "write JOIN … USING (column, …)",
-	"ROLLUP":               unionOfGroupings,
-	"CUBE":                 unionOfGroupings,
-	"GROUPING SETS":        unionOfGroupings,
-	"TABLESAMPLE":          "write LIMIT, or filter on a key's remainder",
-	"LATERAL":              "write a subquery in the select list, or CROSS JOIN UNNEST(array)",
-	"UNNEST outside FROM":  "write CROSS JOIN UNNEST(array) AS u (element)",
-	"SELECT INTO":          "run the query with -o FILE",
-	"WITHIN GROUP":         "put ORDER BY inside the brackets of array_agg",
-	"the function listagg": "write array_join(array_agg(x ORDER BY y), ',')",
+	"RLIKE":                    useRegexp,
+	"REGEXP":                   useRegexp,
+	"COLLATE":                  "compare lower(text) or normalize(text)",
+	"ISNULL":                   "write IS NULL, or AS before an alias",
+	"NOTNULL":                  "write IS NOT NULL, or AS before an alias",
+	"SEMI JOIN":                "write WHERE EXISTS (SELECT …), or AS before an alias",
+	"ANTI JOIN":                "write WHERE NOT EXISTS (SELECT …), or AS before an alias",
+	"ASOF JOIN":                "join on the inequality and keep the nearest row with row_number(), or write AS before an alias",
+	"POSITIONAL JOIN":          "join on row_number() OVER (), or write AS before an alias",
+	"NATURAL JOIN":             "write JOIN … USING (column, …)",
+	"this TABLESAMPLE":         "write TABLESAMPLE BERNOULLI (percentage)",
+	"LATERAL VIEW":             "write CROSS JOIN UNNEST(array) AS u (element)",
+	"the function json_value":  "write json_extract_scalar(x, '$.key')",
+	"the function json_query":  "write json_extract(x, '$.key')",
+	"the function json_exists": "write json_extract(x, '$.key') IS NOT NULL",
+	"the function json_object": "write CAST(map(keys, values) AS json)",
+	"the function json_array":  "write CAST(ARRAY[…] AS json)",
+	"the function json_table":  "write CROSS JOIN UNNEST(CAST(json_parse(x) AS array(json)))",
+	"UNNEST outside FROM":      "write CROSS JOIN UNNEST(array) AS u (element)",
+	"SELECT INTO":              "run the query with -o FILE",
 }
 
 func (b *bridge) refusedAnywhere(word string) string {
 	inRelation := b.top().clause == inFrom && !b.hasOperand()
 	switch word {
-	case "ROLLUP", "CUBE", "CURRENT_TIME":
+	case "CURRENT_TIME":
 		return word
 	case "LOCALTIME", "LOCALTIMESTAMP":
 		if b.is(b.ahead(1), "(") {
 			return word
 		}
-	case "JSON", "UUID", "IPADDRESS":
-		if !b.hasOperand() && b.ahead(1).kind == tokenString {
-			return "the type " + word
-		}
-	case "JSON_VALUE", "JSON_QUERY", "JSON_EXISTS", "JSON_OBJECT", "JSON_ARRAY", "JSON_TABLE", "LISTAGG":
+	case "JSON_VALUE", "JSON_QUERY", "JSON_EXISTS", "JSON_OBJECT", "JSON_ARRAY", "JSON_TABLE":
 		// These have a syntax of their own, so they would not come as far as binding.
 		if b.is(b.ahead(1), "(") {
 			return "the function " + strings.ToLower(word)
 		}
 	case "INTO":
 		return "SELECT INTO"
-	case "->":
-		return "a lambda that is no argument of a function"
-	case "GROUPING":
-		if b.is(b.ahead(1), "SETS") {
-			return "GROUPING SETS"
-		}
-		return word
 	case "UNNEST":
 		if !inRelation {
 			return "UNNEST outside FROM"
-		}
-	case "LATERAL":
-		if inRelation && b.is(b.ahead(1), "(", "UNNEST") {
-			return word
 		}
 	case "TABLE":
 		if inRelation && b.is(b.ahead(1), "(") {
@@ -108,14 +87,14 @@ func (b *bridge) refusedAfterOperand(word string) string {
 		return b.foreignJoin(word)
 	case second.kind == tokenEnd || b.is(second, ",", "FROM"):
 		return "" // it is an alias
-	case word == "TABLESAMPLE", word == "LATERAL", word == "ILIKE", word == "RLIKE", word == "REGEXP", word == "COLLATE":
+	case word == "TABLESAMPLE" && !b.is(second, "BERNOULLI", "SYSTEM"):
+		return "this TABLESAMPLE"
+	case word == "LATERAL":
+		return "LATERAL VIEW"
+	case word == "RLIKE", word == "REGEXP", word == "COLLATE":
 		return word
 	case word == "MATCH_RECOGNIZE" && b.is(second, "("):
 		return word
-	case word == "IGNORE" && b.is(second, "NULLS"):
-		return "IGNORE NULLS"
-	case word == "WITHIN" && b.is(second, "GROUP"):
-		return "WITHIN GROUP"
 	case word == "FOR" && function == nil:
 		return "FOR " + b.upper(second)
 	default:

@@ -2,6 +2,7 @@ package parse
 
 import (
 	"errors"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -33,7 +34,11 @@ func (c *cursor) queryUpTo(ends ...string) *Select {
 	if len(b.brackets) == 1 {
 		b.endFrom()
 	}
-	return b.parse()
+	query := b.parse()
+	if query != nil {
+		query.Source = &Source{size: len(c.text), started: c.started}
+	}
+	return query
 }
 
 // condition reads an expression that runs to WITH or to the end of the statement.
@@ -44,7 +49,7 @@ func (c *cursor) condition() *Condition {
 // expressionUpTo reads an expression that runs to one of some words or to the end of the statement. place names it in errors.
 func (c *cursor) expressionUpTo(place string, ends ...string) *Condition {
 	b, start, span := newBridge(c), c.at, c.peek().span()
-	b.emit("SELECT "+b.placeholder(termHead{span: span}, span)+" WHERE", span, endsNothing)
+	b.emit("SELECT "+b.placeholder(&termHead{span: span}, span)+" WHERE", span, endsNothing)
 	for !b.atEnd() && !b.endsExpression(ends) {
 		b.step()
 	}
@@ -87,6 +92,7 @@ func (b *bridge) parse() *Select {
 		b.preferEarlierError()
 		return nil
 	}
+	b.pieces = append(b.pieces, slices.Concat(b.asides...)...)
 	p := parsers.Get().(*parser.Parser)
 	if len(b.atoms) <= mostPooledAtoms {
 		defer parsers.Put(p)
@@ -97,7 +103,7 @@ func (b *bridge) parse() *Select {
 		b.unexpected(b.placeOfError(err.Error()))
 		return nil
 	}
-	return newConverter(b.cursor, b.atoms).queryOf(statements[0].(ast.ResultSetNode))
+	return newConverter(b.cursor, b.atoms, statements).queryOf(statements[0].(ast.ResultSetNode))
 }
 
 func (b *bridge) takeForSkeleton(size int) {

@@ -122,9 +122,15 @@ func (c *cursor) statement() Statement {
 		return c.createTable()
 	case c.accept("DROP", "TABLE"):
 		return &DropTable{IfExists: c.accept("IF", "EXISTS"), Name: c.path("a table's name")}
+	case c.accept("CREATE", "VIEW"):
+		return c.createView(false)
+	case c.accept("CREATE", "OR", "REPLACE", "VIEW"):
+		return c.createView(true)
+	case c.accept("DROP", "VIEW"):
+		return &DropTable{IsView: true, IfExists: c.accept("IF", "EXISTS"), Name: c.path("a view's name")}
 	case c.is(first, "CREATE", "DROP", "ALTER"):
 		what := strings.ToUpper(c.source(c.next()) + " " + c.source(c.next()))
-		c.fail(c.since(first), fault.ErrUnsupported, "%s is not supported: minisql writes only indexes and declarations of tables", fault.Shorten(what))
+		c.fail(c.since(first), fault.ErrUnsupported, "%s is not supported: minisql writes only indexes, views and declarations of tables", fault.Shorten(what))
 	case c.is(first, "INSERT", "UPDATE", "DELETE", "MERGE", "TRUNCATE", "REPLACE", "LOAD", "GRANT", "REVOKE", "CALL",
 		"ANALYZE", "BEGIN", "START", "COMMIT", "ROLLBACK", "PREPARE", "EXECUTE", "MSCK"):
 		c.fail(first.span(), fault.ErrUnsupported, "%s is not supported: minisql only reads tables", strings.ToUpper(c.source(first)))
@@ -160,14 +166,19 @@ func (c *cursor) show() Statement {
 		if c.atEnd() {
 			return &ShowIndex{}
 		}
-		return &ShowIndex{c.name("an index's name")}
+		if c.ahead(1).kind != tokenEnd && c.acceptOneOf("FROM", "IN", "ON") {
+			return &ShowIndex{Table: c.table()}
+		}
+		return &ShowIndex{Name: c.name("an index's name")}
 	case c.accept("SPLITS"):
 		c.expect("FOR")
 		return &ShowSplits{c.query()}
 	case c.accept("SHARDS"):
 		return c.showShards()
 	case c.accept("CREATE"):
-		c.expect("TABLE")
+		if !c.accept("VIEW") {
+			c.expect("TABLE")
+		}
 		return &Show{Subject: CreateStatement, From: c.table()}
 	case c.accept("CATALOGS"):
 		s.Subject = Catalogs

@@ -64,13 +64,11 @@ func TestErrorsInWindows(t *testing.T) {
 			"SELECT f() OVER (ROWS »NULL PRECEDING)":                              "whole number",
 		},
 		fault.ErrUnsupported: {
-			"SELECT f() OVER (ORDER BY a RANGE »1 PRECEDING)":      "RANGE with an offset",
 			"SELECT f() OVER (ORDER BY a »GROUPS 1 PRECEDING)":     "GROUPS",
 			"SELECT f() OVER (ROWS CURRENT ROW »EXCLUDE TIES)":     "EXCLUDE",
 			"SELECT f() OVER (ROWS »a PRECEDING)":                  "an expression",
 			"SELECT f() OVER (ROWS »1 + 1 PRECEDING)":              "an expression",
 			"SELECT f() OVER (PARTITION BY »a DESC)":               "PARTITION BY",
-			"SELECT lag(a) »IGNORE NULLS OVER ()":                  "IGNORE NULLS",
 			"SELECT 1 WINDOW w AS (), v AS (ORDER BY f() OVER »w)": "within the expressions of another",
 		},
 	})

@@ -24,6 +24,9 @@ func (p *planner) asOf(clause *parse.AsOf) (*table.AsOf, error) {
 }
 
 func evaluateAsOf(clause *parse.AsOf, e *expr.Expr) (*table.AsOf, error) {
+	if e.HasPlaceholder() {
+		return nil, fault.New(fault.ErrInvalid, "%s needs a constant", clause)
+	}
 	values, err := new(expr.Evaluator).Eval(e, &vector.Batch{Len: 1})
 	switch {
 	case err != nil:

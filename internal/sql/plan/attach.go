@@ -2,7 +2,7 @@ package plan
 
 import "github.com/minisql/minisql/internal/sql/expr"
 
-// deferred is a window or a subquery, which an expression has only a stand-in for.
+// deferred is a window, a subquery or, with neither, a call of random(), which an expression has only a stand-in for.
 //
 // The stand-in's arguments are all that it needs of its query's rows. So grouping can restate them like any
 // others, before it is attached: given the node that computes it.
@@ -96,6 +96,11 @@ func (a *attacher) valueOf(standIn *expr.Expr) *expr.Expr {
 	}
 	if d.window != nil {
 		return a.attachWindow(d.window, standIn, args)
+	}
+	if d.subquery == nil {
+		n := a.random(a.top, standIn.Span)
+		a.top = n
+		return n.Results[0]
 	}
 	value, err := a.attachSubquery(d.subquery, standIn, args)
 	if err != nil {

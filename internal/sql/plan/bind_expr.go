@@ -20,6 +20,8 @@ type binder struct {
 	within *tableUse
 	// outputs are the select list, whose names come first in ORDER BY.
 	outputs *scope
+	// aliases are the select list too, for a name in a later clause that no column has.
+	aliases *scope
 	// restate, if set, gives the path in the scope for one that is written.
 	restate func(parse.Path) parse.Path
 	// joinless, if set, names a place where a subquery cannot become a join.
@@ -27,7 +29,7 @@ type binder struct {
 	// branches are the INs that can prune only as lists, because they stand in an OR.
 	branches map[*parse.Expr]bool
 	// variables are the parameters of the lambdas around the expression, the innermost last.
-	variables []types.Field
+	variables []lambdaParameters
 }
 
 // inside returns a binder for the expressions of a scope.
@@ -127,7 +129,7 @@ func (b binder) bind(e *parse.Expr) (*expr.Expr, error) {
 	case parse.Variable:
 		return b.variable(e.Path)
 	case parse.Lambda:
-		return nil, refuseLambda(e)
+		return nil, fault.At(e.Span, fault.ErrUnsupported, "a lambda is not supported in this function")
 	case parse.Scalar, parse.Exists:
 		return b.subquery(e, nil)
 	}
@@ -173,7 +175,7 @@ func (b binder) in(e *parse.Expr, value *expr.Expr, list []*expr.Expr) (*expr.Ex
 		if err != nil {
 			return nil, err
 		}
-		return expr.Operator(expr.OrName, e.Span, tests...)
+		return withListsOfFields(value, list, expr.Known(expr.OrName, tests...)), nil
 	}
 	if e.List != nil {
 		return expr.In(value, membersOf(e.List), b.Budget, e.Span)
@@ -182,4 +184,26 @@ func (b binder) in(e *parse.Expr, value *expr.Expr, list []*expr.Expr) (*expr.Ex
 		return expr.Member{Type: list[i].Type, Value: list[i].Value, Span: list[i].Span}
 	})
 	return expr.In(value, constants, b.Budget, e.Span)
+}
+
+// withListsOfFields puts an IN for each field before the test of a row against many, so that few rows meet each of those.
+func withListsOfFields(value *expr.Expr, rows []*expr.Expr, test *expr.Expr) *expr.Expr {
+	const manyRows = 8
+	isOther := func(row *expr.Expr) bool { return !row.IsCall(expr.RowName) }
+	if len(rows) < manyRows || isOther(value) || slices.ContainsFunc(rows, isOther) {
+		return test
+	}
+	var terms []*expr.Expr
+	for at, field := range value.Args {
+		if slices.ContainsFunc(rows, func(row *expr.Expr) bool { return row.Args[at].Op != expr.OpConstant }) {
+			continue
+		}
+		constants := expr.MembersAt(len(rows), func(i int) expr.Member {
+			return expr.Member{Type: rows[i].Args[at].Type, Value: rows[i].Args[at].Value, Span: rows[i].Span}
+		})
+		if among, err := expr.In(field, constants, nil, field.Span); err == nil {
+			terms = append(terms, among)
+		}
+	}
+	return expr.And(append(terms, test)...)
 }

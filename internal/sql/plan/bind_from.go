@@ -25,6 +25,10 @@ func (b binder) from(r parse.Relation) (n Node, s *scope, err error) {
 		n, s, err = b.join(r)
 	case *parse.Select:
 		n, s, err = inScope(b.query(r))
+	case *parse.Lateral:
+		n, s, err = inScope(b.query(r.Query))
+	case *parse.Sampled:
+		n, s, err = b.sampled(r)
 	case *parse.SetOperation:
 		n, s, err = inScope(b.setOperation(r))
 	case *parse.Values:
@@ -69,7 +73,7 @@ func renamed(columns []scopeColumn, alias parse.Name, names []parse.Name) (*scop
 
 func (b binder) table(name *parse.Table, alias string) (Node, *scope, error) {
 	switch use := b.useOf(name, b.within); {
-	case name.Common != nil:
+	case name.Common != nil && name.Common.Step == nil:
 		return b.commonTable(name.Common, use, qualifierOf(name, alias)[0])
 	case use.virtual != nil:
 		n, s := b.addVirtual(use.virtual, name, alias)

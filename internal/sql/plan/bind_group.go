@@ -5,6 +5,7 @@ import (
 
 	"github.com/minisql/minisql/internal/base/fault"
 	"github.com/minisql/minisql/internal/sql/expr"
+	"github.com/minisql/minisql/internal/sql/function"
 )
 
 func isAggregate(e *expr.Expr) bool { return e.Op == expr.OpAggregate }
@@ -15,23 +16,28 @@ func hasAggregate(e *expr.Expr) bool { return e.Any(isAggregate) }
 type grouping struct {
 	binder
 	*Aggregate
-	own columnSet // of the input; the others are those of a query around this one
-	err error
+	own  columnSet // of the input; the others are those of a query around this one
+	sets [][]int
+	err  error
 
 	keyFinder, aggregateFinder exprFinder
 }
 
 // group adds the query's GROUP BY and HAVING to input, if it has them or an aggregate.
 func (b binder) group(input Node, q *selection) (Node, error) {
-	if q.keys == nil && q.having == nil && !slices.ContainsFunc(q.values, hasAggregate) {
+	if q.keys == nil && q.sets == nil && q.having == nil && !hasAggregate(q.qualify) && !slices.ContainsFunc(q.values, hasAggregate) {
 		return input, nil
 	}
-	g := &grouping{binder: b, Aggregate: &Aggregate{Keys: q.keys}, own: madeIn(input)}
+	if q.sets != nil {
+		q.keys = append(q.keys, b.columns.add("grouping set", setNumber, fault.Span{}))
+	}
+	g := &grouping{binder: b, Aggregate: &Aggregate{Keys: q.keys}, own: madeIn(input), sets: q.sets}
 	g.Results = b.columns.addFor(q.keys...)
 	for i, value := range q.values {
 		q.values[i] = value.Rewrite(g.replace)
 	}
 	having := q.having.Rewrite(g.replace)
+	q.qualify = q.qualify.Rewrite(g.replace)
 	if g.err != nil {
 		return nil, g.err
 	}
@@ -43,6 +49,9 @@ func (b binder) group(input Node, q *selection) (Node, error) {
 	g.Input = input
 	g.Aggregates = evaluated[len(g.Keys):]
 	g.Keys = slices.Clone(evaluated[:len(g.Keys)])
+	if g.sets != nil {
+		g.repeatForSets()
+	}
 	return b.filter(g.Aggregate, having)
 }
 
@@ -50,6 +59,8 @@ func (g *grouping) replace(e *expr.Expr) *expr.Expr {
 	at := g.keyFinder.find(g.Keys, e)
 	switch {
 	case at >= 0:
+	case isAggregate(e) && e.Name == function.Grouping:
+		return g.groupingOf(e)
 	case isAggregate(e):
 		at = g.addAggregate(e)
 	case g.own.has(e):

@@ -31,7 +31,11 @@ func (b binder) join(j *parse.Join) (_ Node, _ *scope, err error) {
 	if u, alias := lateralUnnestOf(j); u != nil {
 		return b.joinUnnest(j, left, u, alias)
 	}
-	right.node, right.scope, err = b.from(j.Right)
+	around := b
+	if isLateral(j.Right) {
+		around = b.inside(left.scope)
+	}
+	right.node, right.scope, err = around.from(j.Right)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -46,6 +50,11 @@ func (b binder) join(j *parse.Join) (_ Node, _ *scope, err error) {
 		n.Kind, n.Left, n.Right = LeftJoin, n.Right, n.Left
 	case parse.FullJoin:
 		n.Kind = FullJoin
+	}
+	if isLateral(j.Right) {
+		if outer := slices.DeleteFunc(outerColumns(right.node), madeIn(left.node).lacks); len(outer) > 0 {
+			return b.joinLateral(j, n, left, right, outer)
+		}
 	}
 	if j.Using != nil {
 		return b.joinUsing(j, n, left.scope, right.scope)

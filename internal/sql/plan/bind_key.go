@@ -76,7 +76,7 @@ func noKey(span fault.Span, name string) error {
 
 func checkRepeatable(syntax *parse.Expr) (err error) {
 	syntax.Walk(func(e *parse.Expr) {
-		if e.Kind == parse.Call && function.ReadsClock(e.Name) && err == nil {
+		if e.Kind == parse.Call && (function.ReadsClock(e.Name) || function.IsRandom(e.Name)) && err == nil {
 			err = fault.At(e.Span, fault.ErrInvalid, "%s cannot stand in the key of an index, since its value changes", e.Name)
 		}
 	})

@@ -13,7 +13,7 @@ func (b binder) column(path parse.Path) (*expr.Expr, error) {
 	}
 	if b.outputs != nil && len(path) == 1 {
 		if found := b.outputs.matching(nil, path[0].Text); found != nil {
-			return b.output(found, path[0])
+			return b.output(b.outputs, found, path[0])
 		}
 	}
 	for s := b.scope; s != nil; s = s.outer {
@@ -23,6 +23,11 @@ func (b binder) column(path parse.Path) (*expr.Expr, error) {
 			return b.columnOf(s, found, path, at)
 		case at > 0:
 			return nil, s.unknown(path[at])
+		}
+	}
+	if b.aliases != nil && len(path) == 1 {
+		if found := b.aliases.matching(nil, path[0].Text); found != nil {
+			return b.output(b.aliases, found, path[0])
 		}
 	}
 	return nil, b.scope.unknown(path[0])
@@ -53,11 +58,11 @@ func (b binder) checkReadable(column *expr.Expr, span fault.Span) error {
 	return fault.Place(o.clash, span)
 }
 
-// output returns the entry of the select list that ORDER BY names.
-func (b binder) output(found []int, name parse.Name) (*expr.Expr, error) {
-	first := b.outputs.columns[found[0]].value
+// output returns the entry of the select list that a later clause names.
+func (b binder) output(selected *scope, found []int, name parse.Name) (*expr.Expr, error) {
+	first := selected.columns[found[0]].value
 	for _, at := range found[1:] {
-		if !first.Equal(b.outputs.columns[at].value) {
+		if !first.Equal(selected.columns[at].value) {
 			return nil, fault.At(name.Span, fault.ErrInvalid, "the column %q is ambiguous", name.Text)
 		}
 	}

@@ -32,8 +32,12 @@ type selection struct {
 	values []*expr.Expr
 	names  []string
 	keys   []*expr.Expr
-	having *expr.Expr
-	order  []ordering
+	// sets has positions among keys. It is nil for the one set of them all.
+	sets            [][]int
+	having, qualify *expr.Expr
+	order           []ordering
+	// distinctOn has positions among values.
+	distinctOn []int
 }
 
 // ordering is an entry of ORDER BY, with its position among the values.
@@ -69,10 +73,13 @@ func (b binder) query(s *parse.Select) (relation, error) {
 	if n, err = b.group(n, q); err != nil {
 		return relation{}, err
 	}
-	if n, err = b.attachAll(n, q.values); err != nil {
+	if n, err = b.qualified(n, q); err != nil {
 		return relation{}, err
 	}
 	n, columns := b.compute(n, q.values)
+	if q.distinctOn != nil {
+		n = b.firstOfEach(n, columns, q)
+	}
 	if s.Distinct {
 		n, columns = b.distinct(n, columns)
 	}
@@ -87,20 +94,21 @@ func (b binder) selection(s *parse.Select) (q *selection, err error) {
 			return nil, err
 		}
 	}
-	for _, syntax := range s.GroupBy {
-		key, err := b.positional(q, syntax)
-		if err == nil {
-			err = b.refuseSummaries(key, "GROUP BY")
-		}
-		if err != nil {
-			return nil, orRefuseAll(err, syntax, "GROUP BY")
-		}
-		q.keys = append(q.keys, key)
-	}
-	if q.having, err = b.having(s.Having); err != nil {
+	b.aliases = named(nil, relation{columns: q.values, names: q.names}.scopeColumns())
+	if err := b.groupBy(q, s); err != nil {
 		return nil, err
 	}
-	return q, b.orderBy(q, s)
+	if q.having, err = b.withSummaryAliases(q).having(s.Having); err != nil {
+		return nil, err
+	}
+	if q.qualify, err = b.withSummaryAliases(q).qualify(s.Qualify); err != nil {
+		return nil, err
+	}
+	b.outputs = b.aliases
+	if err := b.orderBy(q, s); err != nil {
+		return nil, err
+	}
+	return q, b.distinctOn(q, s.DistinctOn)
 }
 
 func (b binder) selectItem(q *selection, item parse.Item) error {
@@ -138,8 +146,10 @@ func ownSpelling(written string, e *expr.Expr) string {
 }
 
 func (b binder) star(q *selection, star *parse.Expr) error {
-	columns := b.scope.visible(star.Path)
+	columns, err := b.scope.starred(star)
 	switch {
+	case err != nil && (star.Path == nil || b.scope.hasRelation(star.Path)):
+		return err
 	case star.Path != nil && !b.scope.hasRelation(star.Path):
 		return fault.At(star.Span, fault.ErrNotFound, "unknown table %q before .*", star.Path)
 	case b.scope.qualifiers == nil:
@@ -169,7 +179,6 @@ func (b binder) positional(q *selection, e *parse.Expr) (*expr.Expr, error) {
 }
 
 func (b binder) orderBy(q *selection, s *parse.Select) error {
-	b.outputs = named(nil, relation{columns: q.values, names: q.names}.scopeColumns())
 	var selected exprFinder
 	for _, item := range s.OrderBy {
 		key, err := b.positional(q, item.Expr)
@@ -230,11 +239,14 @@ func sorted(input Node, columns []*expr.Expr, order []ordering) Node {
 	if order == nil {
 		return input
 	}
-	n := &Sort{unary: unary{input}, Wanted: AllRows}
+	return &Sort{unary: unary{input}, Keys: sortKeysOf(columns, order), Wanted: AllRows}
+}
+
+func sortKeysOf(columns []*expr.Expr, order []ordering) (keys []SortKey) {
 	for _, item := range order {
-		n.Keys = append(n.Keys, SortKey{columns[item.position], item.Descending, item.NullsFirst})
+		keys = append(keys, SortKey{columns[item.position], item.Descending, item.NullsFirst})
 	}
-	return n
+	return keys
 }
 
 func limited(input Node, s *parse.Select) (Node, error) {

@@ -18,6 +18,8 @@ type subquery struct {
 	outer []*expr.Expr
 }
 
+func (s *subquery) isOfRows() bool { return s.kind == parse.In && s.value.Type.Kind == types.Struct }
+
 func truth(value bool, span fault.Span) *expr.Expr {
 	return expr.Constant(boolean, types.Value{Int: types.Bool(value)}, span)
 }
@@ -37,6 +39,9 @@ func (b binder) subquery(e *parse.Expr, sought *expr.Expr) (*expr.Expr, error) {
 	}
 	isList := b.ListsFirst || b.joinless != "" || b.branches[e] || b.readsInformationSchema()
 	switch {
+	case s.isOfRows() && b.joinless != "":
+		return nil, fault.At(e.Span, fault.ErrUnsupported, "a row in IN (subquery) is not supported in %s; write a join", b.joinless)
+	case s.isOfRows():
 	case s.outer == nil && (e.Kind != parse.In || isList):
 		if err := b.run(e, s); err != nil {
 			return nil, err
@@ -47,7 +52,11 @@ func (b binder) subquery(e *parse.Expr, sought *expr.Expr) (*expr.Expr, error) {
 	}
 	args := s.outer
 	if e.Kind == parse.In {
-		sought, s.value, err = expr.Comparable(sought, s.value, e.Span)
+		if s.isOfRows() {
+			_, err = expr.Operator(expr.Equal, e.Span, sought, s.value)
+		} else {
+			sought, s.value, err = expr.Comparable(sought, s.value, e.Span)
+		}
 		if err != nil {
 			return nil, err
 		}
@@ -73,8 +82,13 @@ func (b binder) bindSubquery(e *parse.Expr) (*subquery, error) {
 	switch {
 	case e.Kind == parse.Exists:
 		s.value = truth(true, e.Span)
-	case e.Kind == parse.In && (len(r.columns) != 1 || s.value.Type.Layout() == types.Nested):
-		return nil, fault.At(e.Span, fault.ErrInvalid, "the subquery of an IN must have one column, which is not nested")
+	case e.Kind == parse.In && len(r.columns) > 1:
+		s.value = expr.Known(expr.RowName, r.columns...)
+		if sought := e.Args[0]; sought.Kind != parse.Call || sought.Name != expr.RowName {
+			return nil, fault.At(e.Span, fault.ErrInvalid, "the subquery of an IN must have one column, or as many as a row before the IN")
+		}
+	case e.Kind == parse.In && s.value.Type.Layout() == types.Nested && !s.isOfRows():
+		return nil, fault.At(e.Span, fault.ErrInvalid, "the subquery of an IN cannot give values of type %s", s.value.Type.Kind)
 	case len(r.columns) != 1:
 		return nil, fault.At(e.Span, fault.ErrInvalid, "the subquery stands for one value, but has %d columns", len(r.columns))
 	}
@@ -133,6 +147,9 @@ func (b binder) runAlone(e *parse.Expr) error {
 	s, err := b.bindSubquery(e)
 	if err != nil {
 		return err
+	}
+	if s.isOfRows() {
+		return errUnresolved // it stays a join
 	}
 	return b.run(e, s)
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/minisql/minisql/internal/base/fault"
+	"github.com/minisql/minisql/internal/data/types"
 	"github.com/minisql/minisql/internal/sql/expr"
 	"github.com/minisql/minisql/internal/sql/function"
 	"github.com/minisql/minisql/internal/sql/parse"
@@ -12,12 +13,13 @@ import (
 
 // windowCall is a call with OVER. Its stand-in has the call's arguments, then PARTITION BY, then ORDER BY.
 type windowCall struct {
-	call *expr.Expr
-	over *parse.Window
+	call         *expr.Expr
+	over         *parse.Window
+	ignoresNulls bool
 }
 
 func (w *windowCall) isLike(other *windowCall) bool {
-	return w.call.Equal(other.call) && w.over.Frame == other.over.Frame && sortsAlike(w.over, other.over)
+	return w.call.Equal(other.call) && w.over.Frame == other.over.Frame && w.ignoresNulls == other.ignoresNulls && sortsAlike(w.over, other.over)
 }
 
 // sortsAlike reports whether two windows sort alike if they have the same expressions.
@@ -31,7 +33,7 @@ func (b binder) windowCall(e *parse.Expr) (*expr.Expr, error) {
 	switch {
 	case e.Over == nil:
 		return nil, fault.At(e.Span, fault.ErrInvalid, "the window function %s needs OVER", e.Name)
-	case !function.IsWindow(e.Name) && !function.IsAggregate(e.Name):
+	case !function.IsWindow(e.Name) && !function.IsAggregate(e.Name) || e.Name == function.Grouping:
 		return nil, fault.At(e.Span, fault.ErrInvalid, "%s is neither a window function nor an aggregate, so it takes no OVER", e.Name)
 	case e.Distinct:
 		return nil, fault.At(e.Span, fault.ErrUnsupported, "DISTINCT with OVER is not supported")
@@ -51,8 +53,47 @@ func (b binder) windowCall(e *parse.Expr) (*expr.Expr, error) {
 	if err != nil {
 		return nil, err
 	}
-	number := b.numberOf(&windowCall{call, e.Over})
+	if _, err := frameOf(e.Over, keys); err != nil {
+		return nil, err
+	}
+	number := b.numberOf(&windowCall{call, e.Over, e.IgnoresNulls})
 	return expr.Deferred(number, call.String(), call.Type, e.Span, slices.Concat(call.Args, keys)), nil
+}
+
+// frameOf takes the expressions of a window's PARTITION BY and ORDER BY. Those of its edges are still to be computed.
+func frameOf(over *parse.Window, keys []*expr.Expr) (frame Frame, err error) {
+	frame.Frame = over.Frame
+	frame.FromEdge, err = edgeOf(over, keys, frame.FromDistance, frame.From)
+	if err == nil {
+		frame.ToEdge, err = edgeOf(over, keys, frame.ToDistance, frame.To)
+	}
+	return frame, err
+}
+
+func edgeOf(over *parse.Window, keys []*expr.Expr, distance *parse.Literal, direction int64) ([]*expr.Expr, error) {
+	if distance == nil {
+		return nil, nil
+	}
+	if len(over.OrderBy) != 1 {
+		return nil, fault.At(distance.Span, fault.ErrInvalid, "RANGE with an offset needs an ORDER BY of one key")
+	}
+	key, sign := keys[len(keys)-1], "+"
+	if direction < 0 != over.OrderBy[0].Descending {
+		sign = "-"
+	}
+	if key.Type.IsText() {
+		return nil, fault.At(distance.Span, fault.ErrInvalid, "RANGE with an offset needs an ORDER BY of a number or a time, not of %s; CAST it", key.Type)
+	}
+	if key.Type.IsInteger() {
+		key = expr.Promote(key, types.Of(types.BigInt))
+	}
+	bound, err := expr.Operator(sign, distance.Span, key, expr.Constant(distance.Type, distance.Value, distance.Span))
+	if err != nil {
+		return nil, err
+	}
+	edge := []*expr.Expr{key, bound}
+	_, err = expr.Unify(edge, "RANGE")
+	return edge, err
 }
 
 // numberOf defers a call. The same call in the select list and in ORDER BY is one value, and has one number.
@@ -120,7 +161,10 @@ func (a *attacher) attachWindow(w *windowCall, standIn *expr.Expr, args []*expr.
 	call.Args = a.computeIn(a.windows[at].arguments, arguments)
 	result := a.columns.add(standIn.Name, standIn.Type, standIn.Span)
 	n.Calls = append(n.Calls, &call)
-	n.Frames = append(n.Frames, w.over.Frame)
+	frame, _ := frameOf(w.over, keys) // it was checked as it was bound
+	frame.IgnoresNulls = w.ignoresNulls
+	frame.FromEdge, frame.ToEdge = a.computeIn(a.windows[at].arguments, frame.FromEdge), a.computeIn(a.windows[at].arguments, frame.ToEdge)
+	n.Frames = append(n.Frames, frame)
 	n.Results = append(n.Results, result)
 	return result
 }
@@ -142,7 +186,7 @@ func (a *attacher) addWindow(over *parse.Window, keys []*expr.Expr) {
 func (b binder) numberRows(input Node, partitionBy []*expr.Expr, orderBy []SortKey) *Window {
 	n := &Window{unary: unary{input}, PartitionBy: slices.Clone(partitionBy), OrderBy: orderBy}
 	n.Calls = []*expr.Expr{function.Known("row_number")}
-	n.Frames = []parse.Frame{{From: math.MinInt64}}
+	n.Frames = []Frame{{Frame: parse.Frame{From: math.MinInt64}}}
 	n.Results = b.columns.addFor(n.Calls...)
 	return n
 }

@@ -24,6 +24,9 @@ func (a *attacher) attachSubquery(s *subquery, standIn *expr.Expr, args []*expr.
 	if s.kind == parse.In {
 		sought = args[len(s.outer)]
 	}
+	if s.outer == nil && s.isOfRows() {
+		return a.inOfJoin(join, standIn, sought, s.value), nil
+	}
 	if s.outer == nil {
 		join.Keys = []JoinKey{{Left: sought, Right: s.value}}
 		join.NullAware = true
@@ -46,12 +49,28 @@ func (a *attacher) attachSubquery(s *subquery, standIn *expr.Expr, args []*expr.
 	switch {
 	case s.kind == parse.Scalar:
 		return a.aggregateOf(join, expr.Single(value, standIn.Span)), nil
-	case s.kind == parse.In && standIn != a.deciding:
-		return a.threeValuedIn(join, expr.Known(expr.Equal, sought, value)), nil
 	case s.kind == parse.In:
-		join.Terms = append(join.Terms, expr.Known(expr.Equal, sought, value))
+		return a.inOfJoin(join, standIn, sought, value), nil
+	default:
+		return a.markOf(join, standIn), nil
 	}
-	return a.markOf(join, standIn), nil
+}
+
+// inOfJoin returns whether sought is the value of one of a row's matches.
+func (a *attacher) inOfJoin(join *Join, standIn, sought, value *expr.Expr) *expr.Expr {
+	equal := expr.Known(expr.Equal, sought, value)
+	if standIn == a.deciding {
+		join.Terms = append(join.Terms, equal.Conjuncts()...)
+		return a.markOf(join, standIn)
+	}
+	// Only a pair that is not unequal in a field matters. The join can search for those.
+	if value.Type.Kind == types.Struct {
+		ours, theirs := expr.FieldsOf(sought)[0], expr.FieldsOf(value)[0]
+		if ours.Type.Layout() != types.Nested && theirs.Type.Layout() != types.Nested {
+			join.Terms = append(join.Terms, expr.Known(expr.OrName, expr.Known(expr.Equal, ours, theirs), expr.Known(expr.IsNull, ours), expr.Known(expr.IsNull, theirs)))
+		}
+	}
+	return a.threeValuedIn(join, equal)
 }
 
 func (b binder) markOf(join *Join, standIn *expr.Expr) *expr.Expr {
@@ -104,15 +123,14 @@ func summaryIn(n Node) (summary *Aggregate, above []Node) {
 	}
 }
 
-// joinSummary joins a subquery whose aggregates give a row even where nothing matches.
-func (l *lifter) joinSummary(join *Join, s *subquery, summary *Aggregate, above []Node, sought *expr.Expr) (_ *expr.Expr, err error) {
+// liftSummary makes a join of a query whose aggregates give a row even where nothing matches. It returns the terms that this row must satisfy.
+func (l *lifter) liftSummary(join *Join, summary *Aggregate, above []Node) (having []*expr.Expr, err error) {
 	join.Right, join.Terms, err = l.lift(summary.Input)
 	if err != nil {
 		return nil, err
 	}
 	l.late.applyTo(summary)
 	l.summarise(join, summary)
-	having := []*expr.Expr{truth(true, s.value.Span)}
 	for _, n := range slices.Backward(above) {
 		switch n := n.(type) {
 		case *Compute:
@@ -123,6 +141,15 @@ func (l *lifter) joinSummary(join *Join, s *subquery, summary *Aggregate, above 
 			having = append(having, l.late.inAll(n.Terms)...)
 		}
 	}
+	return having, nil
+}
+
+// joinSummary joins such a subquery.
+func (l *lifter) joinSummary(join *Join, s *subquery, summary *Aggregate, above []Node, sought *expr.Expr) (*expr.Expr, error) {
+	having, err := l.liftSummary(join, summary, above)
+	if err != nil {
+		return nil, err
+	}
 	value, ofNoRow := l.late.in(s.value), truth(false, s.value.Span)
 	switch s.kind {
 	case parse.Scalar:
@@ -130,7 +157,7 @@ func (l *lifter) joinSummary(join *Join, s *subquery, summary *Aggregate, above 
 	case parse.In:
 		value = expr.Known(expr.Equal, sought, value)
 	}
-	if len(having) == 1 {
+	if having == nil {
 		return value, nil
 	}
 	return expr.KnownCase(expr.And(having...), value, ofNoRow), nil

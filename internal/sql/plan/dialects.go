@@ -12,28 +12,22 @@ import (
 
 // foreignFunctions has our way to write some functions of DuckDB, Spark and others.
 var foreignFunctions = map[string]string{
-	"string_agg":          "array_join(array_agg(x), ',')",
-	"group_concat":        "array_join(array_agg(x), ',')",
+	"group_concat":        "string_agg(x, ',')",
 	"list":                "array_agg(x)",
 	"collect_list":        "array_agg(x)",
-	"median":              "approx_percentile(x, 0.5), if an estimate will do",
 	"arg_max":             "max_by(x, y)",
 	"arg_min":             "min_by(x, y)",
-	"left":                "substr(text, 1, n)",
-	"right":               "substr(text, -n), for a text of at least n characters",
 	"len":                 "length(text) or cardinality(array)",
 	"instr":               "strpos(text, part)",
 	"string_split":        "split(text, separator)",
 	"regexp_matches":      "regexp_like(text, 'pattern')",
-	"strftime":            "date_format(t, '%Y-%m-%d')",
-	"strptime":            "date_parse(text, '%Y-%m-%d')",
 	"epoch":               "to_unixtime(t)",
 	"ifnull":              "coalesce(x, y)",
 	"nvl":                 "coalesce(x, y)",
 	"list_contains":       "contains(array, x)",
 	"array_contains":      "contains(array, x)",
 	"explode":             "CROSS JOIN UNNEST(array) in FROM",
-	"json_extract_string": "json_extract_scalar(x, '$.key')",
+	"json_extract_string": "x ->> '$.key'",
 	"get_json_object":     "json_extract_scalar(x, '$.key')",
 	"columns":             "out the columns that you want",
 	"any":                 "each comparison out, with OR between them",
@@ -48,18 +42,9 @@ func checkFunctionName(call *parse.Expr) error {
 	return err
 }
 
-// refuseLambda returns the error for a lambda where none can stand.
-func refuseLambda(lambda *parse.Expr) error {
-	if len(lambda.Path) == 1 && lambda.Args[0].Kind == parse.Constant {
-		return fault.At(lambda.Span, fault.ErrUnsupported, parse.JSONArrow)
-	}
-	return fault.At(lambda.Span, fault.ErrUnsupported, "a lambda is not supported in this function")
-}
-
 // orRefuseAll returns the error of an entry of a clause, unless that is the keyword ALL and no column.
 func orRefuseAll(err error, entry *parse.Expr, clause string) error {
-	isAll := entry.Kind == parse.Column && strings.EqualFold(entry.Path.String(), "all") && !isQuoted(entry.Path[0])
-	if !isAll || !errors.Is(err, fault.ErrNotFound) {
+	if !isAll(entry) || !errors.Is(err, fault.ErrNotFound) {
 		return err
 	}
 	return fault.At(entry.Span, fault.ErrUnsupported, "%s ALL is not supported; list the expressions, or their positions as in %[1]s 1, 2", clause)

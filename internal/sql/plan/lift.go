@@ -101,7 +101,7 @@ func barrier(n Node, input int) string {
 			return "it stands in " + placeOf(n)
 		}
 	case *Aggregate:
-		if len(n.Keys) == 0 {
+		if len(n.Keys) == 0 || n.TotalSets != nil {
 			return "it stands below an aggregate whose row is used further"
 		}
 	}

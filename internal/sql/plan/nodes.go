@@ -82,6 +82,8 @@ type Aggregate struct {
 	Keys, Aggregates []*expr.Expr
 	// Streams gives each key as it first appears, so that a Limit can stop it. There are then no aggregates.
 	Streams bool
+	// TotalSets are the grouping sets without keys, which give a row even if the input has none. The last key then numbers the sets.
+	TotalSets []int
 }
 
 func (n *Aggregate) slots() []**expr.Expr { return slotsOf(n.Keys, n.Aggregates) }
@@ -130,12 +132,34 @@ type Window struct {
 	PartitionBy []*expr.Expr
 	OrderBy     []SortKey
 	Calls       []*expr.Expr
-	Frames      []parse.Frame
+	Frames      []Frame
+}
+
+// Frame is the rows that a call of a Window sees.
+type Frame struct {
+	parse.Frame
+	IgnoresNulls bool
+	// Each Edge is set if its bound has a distance. It has the sort key and the bound's value, as columns of one type.
+	FromEdge, ToEdge []*expr.Expr
 }
 
 func (n *Window) slots() []**expr.Expr {
-	return slices.Concat(slotsOf(n.PartitionBy, n.Calls), sortSlots(n.OrderBy))
+	slots := slices.Concat(slotsOf(n.PartitionBy, n.Calls), sortSlots(n.OrderBy))
+	for _, frame := range n.Frames {
+		slots = append(slots, slotsOf(frame.FromEdge, frame.ToEdge)...)
+	}
+	return slots
 }
+
+// Random adds a column of random numbers. As an expression, a rule could copy it, and the copies would differ.
+type Random struct {
+	unary
+	results
+}
+
+func (n *Random) slots() []**expr.Expr { return nil }
+
+func (n *Random) String() string { return "Add random numbers" }
 
 // Unnest repeats each row for the elements of its Collections. The last of its results numbers them.
 type Unnest struct {

@@ -10,6 +10,7 @@ import (
 	"github.com/minisql/minisql/internal/data/types"
 	"github.com/minisql/minisql/internal/data/vector"
 	"github.com/minisql/minisql/internal/sql/expr"
+	"github.com/minisql/minisql/internal/sql/function"
 	"github.com/minisql/minisql/internal/sql/parse"
 	"github.com/minisql/minisql/internal/table"
 )
@@ -129,6 +130,8 @@ func (b binder) isOnKeys(test *parse.Expr) (usable bool, unanswered *parse.Expr)
 	test.Walk(func(part *parse.Expr) {
 		switch {
 		case !usable:
+		case part.Kind == parse.Call && function.IsRandom(part.Name):
+			usable = false
 		case part.Kind == parse.Column:
 			found, _ := b.scope.find(b.restate(part.Path))
 			usable, namesKey = found != nil, true

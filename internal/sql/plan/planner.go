@@ -47,6 +47,8 @@ type Subquery struct {
 	*Query
 	// IsList says that it is that of an IN.
 	IsList bool
+	// IsRepeat says that it is a later step of a recursion. There may be very many, and EXPLAIN shows none.
+	IsRepeat bool
 }
 
 // planner is what the steps of planning one statement share.
@@ -62,7 +64,9 @@ type planner struct {
 	uses    map[useKey]*tableUse
 	answers map[*parse.Select]*answer
 	lists   []*VirtualTable
-	ran     []*Subquery
+	// recursions has the rows of each recursive query or, while it runs, those of its last step.
+	recursions map[*parse.CommonTable]*VirtualTable
+	ran        []*Subquery
 	// unresolved is the error that has stopped resolving, if one has.
 	unresolved error
 	// failedRun is the error of a subquery that has run. It is the statement's, unless a list gets another header.

@@ -127,14 +127,33 @@ func windowsOf(s *parse.Select) (windows []*parse.Window) {
 	for _, order := range s.OrderBy {
 		order.Expr.Walk(note)
 	}
+	s.Qualify.Walk(note)
+	for _, key := range s.DistinctOn {
+		key.Walk(note)
+	}
+	if s.DistinctOn != nil {
+		windows = append(windows, windowOfDistinctOn(s))
+	}
 	return windows
+}
+
+// windowOfDistinctOn has those keys that are columns, under the names that they have in FROM.
+func windowOfDistinctOn(s *parse.Select) *parse.Window {
+	window := new(parse.Window)
+	for _, key := range s.DistinctOn {
+		if at := itemNamed(s.Items, key.Path); key.Kind == parse.Column && at >= 0 {
+			key = s.Items[at].Expr
+		}
+		window.PartitionBy = append(window.PartitionBy, key)
+	}
+	return window
 }
 
 func isStar(item parse.Item) bool { return item.Expr.Kind == parse.Star }
 
 // sourceOf returns the column that a select list passes on at an address.
 func sourceOf(items []parse.Item, a address) address {
-	if len(items) == 1 && isStar(items[0]) && items[0].Expr.Path == nil {
+	if len(items) == 1 && isStar(items[0]) && items[0].Expr.Path == nil && items[0].Expr.Excluded == nil {
 		return a
 	}
 	at := a.place - 1

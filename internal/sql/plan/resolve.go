@@ -22,6 +22,8 @@ type resolver struct {
 	within *tableUse
 	// outputs are the select list, whose names come first in ORDER BY.
 	outputs *scope
+	// aliases are the select list too, for a name in a later clause that no column has.
+	aliases *scope
 }
 
 var (
@@ -36,6 +38,7 @@ func (p *planner) resolveStatement() {
 	for {
 		p.uses, p.answers = map[useKey]*tableUse{}, map[*parse.Select]*answer{}
 		p.ran, p.failedRun = nil, nil
+		p.recursions = map[*parse.CommonTable]*VirtualTable{}
 		p.unresolved = p.resolve(p.statement, nil)
 		if !errors.Is(p.unresolved, errHeaderChanged) && !p.changeHeader(p.unresolved != nil) {
 			return
@@ -83,7 +86,7 @@ func (p *planner) answerForListing(subquery *parse.Expr, within *tableUse) error
 }
 
 func (r resolver) inside(s *scope) resolver {
-	r.scope, r.outputs = s, nil
+	r.scope, r.outputs, r.aliases = s, nil, nil
 	return r
 }
 
@@ -96,7 +99,7 @@ func (r resolver) query(s *parse.Select, above []predicate) ([]scopeColumn, erro
 		r.around[common] = r.scope
 	}
 	where, predicates := newClause(s.Where, r.within)
-	if s.Limit == nil && s.Offset == nil {
+	if s.Limit == nil && s.Offset == nil && s.GroupingSets == nil {
 		predicates = append(predicates, through(above, intoSelect(s))...)
 	}
 	input, err := r.from(s.From, predicates)
@@ -111,10 +114,18 @@ func (r resolver) query(s *parse.Select, above []predicate) ([]scopeColumn, erro
 	if err != nil {
 		return nil, err
 	}
-	if err := r.expressions(append(slices.Clip(s.GroupBy), s.Having)...); err != nil {
+	r.aliases = named(nil, columns)
+	later := []*parse.Expr{s.Having, s.Qualify}
+	if !input.groupsByAll(s) {
+		later = slices.Concat(s.GroupBy, later)
+	}
+	if err := r.expressions(later...); err != nil {
 		return nil, err
 	}
-	r.outputs = named(nil, columns)
+	r.outputs = r.aliases
+	if err := r.expressions(s.DistinctOn...); err != nil {
+		return nil, err
+	}
 	for _, order := range s.OrderBy {
 		if err := r.expressions(order.Expr); err != nil {
 			return nil, err
@@ -131,8 +142,8 @@ func (r resolver) clause(c *clause) error {
 }
 
 func (r resolver) selectList(s *parse.Select) (columns []scopeColumn, err error) {
-	// Only its ORDER BY can name the columns of the statement's result, of which there may be thousands.
-	canBeNamed := s != r.statement || s.OrderBy != nil
+	// Only its later clauses can name the columns of the statement's result, of which there may be thousands.
+	canBeNamed := s != r.statement || s.OrderBy != nil || s.GroupBy != nil || s.DistinctOn != nil || s.Having != nil || s.Qualify != nil
 	for _, item := range s.Items {
 		switch {
 		case isStar(item) && item.Alias == "":
@@ -150,7 +161,7 @@ func (r resolver) selectList(s *parse.Select) (columns []scopeColumn, err error)
 }
 
 func (r resolver) appendStar(columns []scopeColumn, star *parse.Expr) ([]scopeColumn, error) {
-	visible := r.scope.visible(star.Path)
+	visible, _ := r.scope.starred(star) // the binder reports that
 	if visible == nil {
 		return columns, r.miss()
 	}

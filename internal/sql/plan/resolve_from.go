@@ -23,6 +23,10 @@ func (r resolver) from(relation parse.Relation, predicates []predicate) (s *scop
 		s, err = r.join(relation, predicates)
 	case *parse.Select:
 		s, err = withoutName(r.query(relation, predicates))
+	case *parse.Lateral:
+		s, err = withoutName(r.query(relation.Query, nil))
+	case *parse.Sampled:
+		s, err = r.from(relation.Relation, predicates)
 	case *parse.SetOperation:
 		s, err = withoutName(r.setOperation(relation, predicates))
 	case *parse.Values:
@@ -55,7 +59,7 @@ func (r resolver) aliased(a *parse.Aliased, predicates []predicate) (*scope, err
 
 func (r resolver) table(name *parse.Table, alias string, predicates []predicate) (_ *scope, err error) {
 	use := r.useOf(name, r.within)
-	if name.Common != nil {
+	if name.Common != nil && name.Common.Step == nil {
 		return r.commonTable(name.Common, use, qualifierOf(name, alias)[0], predicates)
 	}
 	if use.table == nil && use.virtual == nil {
@@ -82,6 +86,9 @@ func (r resolver) table(name *parse.Table, alias string, predicates []predicate)
 }
 
 func (p *planner) findVirtual(name *parse.Table) (*VirtualTable, error) {
+	if name.Common != nil {
+		return p.recursive(name.Common)
+	}
 	virtual, err := p.env.Virtual(name)
 	if virtual == nil || err != nil {
 		return nil, err

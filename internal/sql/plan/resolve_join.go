@@ -30,9 +30,12 @@ func (r resolver) join(j *parse.Join, above []predicate) (*scope, error) {
 	}
 	u, alias := lateralUnnestOf(j)
 	var right *scope
-	if u != nil {
+	switch {
+	case u != nil:
 		right, err = r.inside(left).unnest(u, alias)
-	} else {
+	case isLateral(j.Right):
+		right, err = r.inside(left).from(j.Right, nil)
+	default:
 		right, err = r.from(j.Right, predicatesFor(j, above, own, keepsRight, keepsLeft))
 	}
 	if err == nil && u == nil {

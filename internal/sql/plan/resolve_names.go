@@ -73,6 +73,11 @@ func (r resolver) column(path parse.Path) (*expr.Expr, error) {
 			}
 		}
 	}
+	if r.aliases != nil && len(path) == 1 {
+		if found := r.aliases.matching(nil, path[0].Text); found != nil {
+			return r.aliases.columns[found[0]].value, nil
+		}
+	}
 	return nil, r.miss()
 }
 

@@ -48,7 +48,7 @@ func (p *pass) withSources(column *expr.Expr) *expr.Expr {
 // typer returns a binder for r's place, whose nodes are thrown away.
 func (r resolver) typer() binder {
 	scratch := &pass{columns: r.columns, around: r.around, untyped: r.untyped}
-	return binder{planner: r.planner, pass: scratch, scope: r.scope, within: r.within, outputs: r.outputs}
+	return binder{planner: r.planner, pass: scratch, scope: r.scope, within: r.within, outputs: r.outputs, aliases: r.aliases}
 }
 
 func (r resolver) lazyColumn(name string, settle func(column *expr.Expr) error) *expr.Expr {

@@ -58,8 +58,8 @@ func restaterOf(n Node) func(*expr.Expr) *expr.Expr {
 		return onlyIf(func(*expr.Expr) bool { return true })
 	case *Sort:
 		return onlyIf(func(*expr.Expr) bool { return n.Wanted == AllRows })
-	case *Unnest:
-		return onlyIf(setOf(n.Results).avoids)
+	case *Unnest, *Random:
+		return onlyIf(setOf(n.made()).avoids)
 	case *Window:
 		return onlyIf(isAlikeWithin(n.PartitionBy))
 	case *Compute:
@@ -67,7 +67,7 @@ func restaterOf(n Node) func(*expr.Expr) *expr.Expr {
 	case *Aggregate:
 		isAlike := isAlikeWithin(n.keyResults())
 		return func(e *expr.Expr) *expr.Expr {
-			if len(n.Keys) == 0 || !isAlike(e) {
+			if len(n.Keys) == 0 || n.TotalSets != nil || !isAlike(e) {
 				return nil
 			}
 			return inlined(e, define(n.keyResults(), n.Keys))

@@ -140,7 +140,7 @@ func wantFirst(n Node, rows int64) {
 		n.Wanted = rows
 	case *Aggregate:
 		// Grouping runs on all cores, so this is better only because it can be stopped.
-		n.Streams = len(n.Keys) > 0 && len(n.Aggregates) == 0
+		n.Streams = len(n.Keys) > 0 && len(n.Aggregates) == 0 && n.TotalSets == nil
 	case *Compute, *Union:
 		for _, input := range Inputs(n) {
 			wantFirst(input, rows)

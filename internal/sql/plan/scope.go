@@ -91,6 +91,22 @@ func (s *scope) visible(qualifier parse.Path) (columns []scopeColumn) {
 	return columns
 }
 
+// starred returns the columns of a *, less those that it excludes.
+func (s *scope) starred(star *parse.Expr) ([]scopeColumn, error) {
+	columns := s.visible(star.Path)
+	for _, name := range star.Excluded {
+		count := len(columns)
+		columns = slices.DeleteFunc(columns, func(c scopeColumn) bool { return strings.EqualFold(c.name, name.Text) })
+		switch len(columns) {
+		case count:
+			return nil, s.unknown(name)
+		case 0:
+			return nil, fault.At(name.Span, fault.ErrInvalid, "EXCLUDE leaves no column")
+		}
+	}
+	return columns, nil
+}
+
 // matching returns the positions of the columns with a name: those spelled exactly so or, if there
 // are none, in any letter case. The spelling does not choose between two relations.
 func (s *scope) matching(qualifier parse.Path, name string) (found []int) {
@@ -220,7 +236,7 @@ func (s *scope) unknown(name parse.Name) error {
 	case empty != "":
 		hint = ": " + empty + " has no data files with columns"
 	case s.isAlias(name):
-		hint = ": a name from the select list is not supported here, only in ORDER BY; repeat its expression"
+		hint = ": a name from the select list is not supported here, only from GROUP BY on; repeat its expression"
 	case hint == "" && inLists != nil:
 		hint = "; the list has " + quotedNames(inLists)
 	case hint == "" && isQuoted(name):

@@ -6,13 +6,14 @@ import (
 
 	"github.com/minisql/minisql/internal/base/fault"
 	"github.com/minisql/minisql/internal/data/types"
+	"github.com/minisql/minisql/internal/data/vector"
 	"github.com/minisql/minisql/internal/format"
 	"github.com/minisql/minisql/internal/sql/expr"
 	"github.com/minisql/minisql/internal/sql/parse"
 	"github.com/minisql/minisql/internal/table"
 )
 
-// VirtualTable is a table without data files: a key list, the versions of a table, or one of information_schema.
+// VirtualTable is a table without data files: a key list, the versions of a table, a recursive query, or one of information_schema.
 type VirtualTable struct {
 	Name    string
 	Columns []types.Field
@@ -22,6 +23,8 @@ type VirtualTable struct {
 	List format.List
 	// History is nil unless it is one.
 	History *table.History
+	// Computed is nil unless it has the rows of a recursive query.
+	Computed *vector.Batch
 
 	use format.ListUse
 }
@@ -40,7 +43,9 @@ func NewHistory(name *parse.Table, history *table.History) *VirtualTable {
 	return &VirtualTable{Name: shown, Columns: history.Columns, Rows: history.Rows.Len, History: history}
 }
 
-func (t *VirtualTable) isInInformationSchema() bool { return t.List == nil && t.History == nil }
+func (t *VirtualTable) isInInformationSchema() bool {
+	return t.List == nil && t.History == nil && t.Computed == nil
+}
 
 // Virtual gives all the columns of a VirtualTable. It applies no filter.
 type Virtual struct {
@@ -92,6 +97,8 @@ func (p *pass) addVirtual(table *VirtualTable, name *parse.Table, alias string) 
 	switch {
 	case alias != "":
 		qualifier = []string{alias}
+	case table.Computed != nil:
+		qualifier = []string{table.Name}
 	case table.isInInformationSchema():
 		qualifier = strings.Split(table.Name, ".")
 	case table.History != nil && name.Path != nil:

@@ -70,11 +70,14 @@ func (m Match) Group(text []byte, group int) (_ []byte, tookPart bool) {
 }
 
 // All gives the matches in order, each valid until the next. An empty match may follow one that is not empty.
-func (re *Regexp) All(text []byte) iter.Seq[Match] {
+func (re *Regexp) All(text []byte) iter.Seq[Match] { return re.AllFrom(text, 0) }
+
+// AllFrom is All for the matches that start at an offset or later.
+func (re *Regexp) AllFrom(text []byte, start int) iter.Seq[Match] {
 	return func(yield func(Match) bool) {
 		s := re.newSearch(text, re.slots)
 		defer s.release()
-		for from := 0; from <= len(text); {
+		for from := start; from <= len(text); {
 			match := s.find(from)
 			if match == nil || !yield(match) {
 				return
