@@ -15,7 +15,7 @@ import report
 from big_table import BigTable
 from folder_server import FolderServer, Request
 from main import DEFAULT_WORK
-from minisql import BUILD_TURNS, Minisql
+from program import BUILD_TURNS, Minisql
 from query import BenchError
 from spread import MOST_COMMITS, Row, Spread, look_up, lookup
 from workload import POINT_ID

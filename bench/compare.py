@@ -12,7 +12,7 @@ import tempfile
 import process
 import report
 from main import DEFAULT_WORK, indexed_lake, tables_of
-from minisql import Minisql
+from program import Minisql
 from query import BenchError
 from workload import USERS_ID, WORK, Work, indexes_on
 from workspace import Workspace, note

@@ -15,7 +15,7 @@ import lake
 import process
 import report
 from main import DEFAULT_WORK
-from minisql import Minisql
+from program import Minisql
 from query import BenchError, Keys, Query
 from workspace import Workspace, note
 

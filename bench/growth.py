@@ -5,8 +5,8 @@ from collections.abc import Iterator
 
 import report
 from lake import file_count, row_count
-from minisql import BUILD_TURNS, Minisql
 from process import Usage
+from program import BUILD_TURNS, Minisql
 from resources import BUILD_MB, EXPORT_MB, LOOKUP_MB
 from workload import LOGS_MESSAGE, USERS_EMAIL, USERS_ID, WORK
 from workspace import note

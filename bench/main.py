@@ -12,7 +12,7 @@ import resources
 import s3_listing
 import speed
 from lake import file_count, row_count
-from minisql import Minisql
+from program import Minisql
 from query import BenchError
 from workload import WORK, indexes_on
 from workspace import Workspace, note

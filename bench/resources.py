@@ -9,7 +9,7 @@ from collections.abc import Sequence
 
 import report
 from lake import row_count
-from minisql import Minisql
+from program import Minisql
 from query import BenchError, Keys
 from workload import LOGS_MESSAGE, POINT_ID, USERS_EMAIL, USERS_ID, WORK
 from workspace import Workspace

@@ -12,7 +12,7 @@ import threading
 import urllib.parse
 import uuid
 
-from minisql import Minisql, Result
+from program import Minisql, Result
 from query import BenchError
 from workload import WORK
 

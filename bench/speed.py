@@ -3,7 +3,7 @@
 import itertools
 
 import report
-from minisql import Minisql
+from program import Minisql
 from query import BenchError, Query, Timing
 from workload import USERS_ID, WORK, Target, Work
 from workspace import Workspace, note

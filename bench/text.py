@@ -13,7 +13,7 @@ import time
 import lake
 import report
 from main import DEFAULT_WORK, GROWTH_FACTOR
-from minisql import Minisql
+from program import Minisql
 from query import BenchError, Keys, Query
 from workload import JSON_GROUP
 from workspace import BENCH, Workspace, note

@@ -14,7 +14,7 @@ from workload import WORK
 
 BENCH = pathlib.Path(__file__).resolve().parent
 PACKAGES = {
-    "peers": ["pyarrow", "pyorc", "python-duckdb", "numpy", "matplotlib-base"],
+    "peers": ["pyarrow", "pyorc", "python-duckdb", "numpy", "matplotlib-base", "pip"],
     "delta": ["python=3.12", "deltalake=1.5", "pyarrow", "polars", "python-duckdb", "numpy"],
     "iceberg": ["pyiceberg", "sqlalchemy", "pyarrow", "numpy"],
     "ripgrep": ["ripgrep"],

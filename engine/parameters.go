@@ -52,6 +52,10 @@ func parameterOf(budget *memory.Budget, arg any) (parse.Literal, error) {
 }
 
 func literalOf(arg any) (parse.Literal, error) {
+	// Our own front ends pass the types that Go lacks in this way.
+	if literal, isLiteral := arg.(parse.Literal); isLiteral {
+		return literal, nil
+	}
 	value, err := driver.DefaultParameterConverter.ConvertValue(arg)
 	if err != nil {
 		return parse.Literal{}, err

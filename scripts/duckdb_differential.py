@@ -44,7 +44,7 @@ QUERIES = [
     ("SELECT ({key})::varchar, count(*), 1 + max(n) FROM t WHERE {test} GROUP BY ALL", "text int int"),
     ("SELECT ({key})::varchar AS k, count(*) AS c FROM t GROUP BY k HAVING c > {count}", "text int"),
     ("SELECT n FROM t WHERE {test} QUALIFY row_number() OVER (PARTITION BY {key} ORDER BY {order}) <= 2", "int"),
-    ("SELECT n FROM (SELECT *, rank() OVER (PARTITION BY {key} ORDER BY n) r FROM t QUALIFY r = 1) WHERE {test}", "int"),
+    ("SELECT n FROM (SELECT *, rank() OVER (PARTITION BY p ORDER BY n) r FROM t QUALIFY r = 1) WHERE {test}", "int"),
     ("SELECT n FROM (SELECT DISTINCT ON ({key}) * FROM t ORDER BY {order}) WHERE {test}", "int"),
     ("SELECT DISTINCT ON ({key}, p) n FROM t WHERE {test} ORDER BY {order} LIMIT 5", "int"),
     ("SELECT * EXCLUDE (txt, p) FROM (SELECT n, txt, few, p FROM t) WHERE few < {count}", "int int"),

@@ -86,7 +86,7 @@ class Everyday(Relations):
         skipping = choice(SKIPPING)
         frame = "" if skipping.startswith(("lag", "lead")) else choice(["", f"ROWS {bounds}"])
         call, sort_of_call = choice([
-            (f"{skipping} {choice(['IGNORE', 'IGNORE', 'RESPECT'])} NULLS OVER ({partition} ORDER BY n {frame})", "int"),
+            (f"{skipping} {choice(['IGNORE', 'RESPECT'])} NULLS OVER ({partition} ORDER BY n {frame})", "int"),
             (f"{choice(['count(*)', 'sum(n)', 'min(n)'])} OVER ({partition} {order} RANGE {bounds})", "int"),
             (f"{choice(['percent_rank()', 'cume_dist()'])} OVER ({partition} {order})", "double"),
         ])  # fmt: skip

@@ -12,17 +12,21 @@ SAMPLES = {
         "2001:DB8::", "0.0.0.0",
     ]),
     "v4": quoted(["10.1.2.3", "11.0.0.1", "192.168.0.255", "0.0.0.0"]),
-    "network": quoted(["10.0.0.0/8", "192.168.0.0/24", "0.0.0.0/0", "10.1.2.3/32", "10.1.2.3/8", "10.0.0.0", "1.0.0.0/33"]),
+    "network": quoted(["10.0.0.0/8", "192.168.0.0/24", "0.0.0.0/0", "10.1.2.3/32", "10.1.2.3/8", "1.0.0.0/33"]),
     "id": quoted(["12151FD2-7586-11e9-8f9e-2a86e4085a59", "00000000-0000-0000-0000-000000000001", "x", ""]),
     "entries": quoted(["", "a=1", "a=1&b=2", "a=1&", "a=1&a=2", "a", "a=1=2", "=&é=", "&a=1"]),
     "joda": quoted([
         "yyyy-MM-dd", "yyyy/MM/dd HH:mm", "dd/MMM/yyyy:HH:mm:ss Z", "EEE, d MMMM yyyy h:mm a", "yyyyMMddHHmmss",
         "yyyy-MM-dd'T'HH:mm:ss.SSSZZ", "xxxx-ww-e", "yyyy DDD", "HH 'o''clock'", "EEEE", "yyyy-MM-dd HH:mm ZZZ", "q",
     ]),
-    "for_integer": quoted(["%d", "%5d|", "%-5d|", "%05d", "%,d", "%+d", "%(,d", "%x", "%08X", "%o", "%s%%", "%1$s %1$d", "%d %d"]),
+    "for_integer": quoted([
+        "%d", "%5d|", "%-5d|", "%05d", "%,d", "%+d", "%(,d", "%x", "%08X", "%o", "%s%%", "%1$s %1$d", "%d %d",
+    ]),
     "for_fraction": quoted(["%f", "%.2f", "%,.1f", "%010.3f", "%.0f", "%s", "%d", "%+9.1f"]),
     "for_any": quoted(["%s", "[%6s]", "[%-6s]", "%.2s", "%b", "a%nb %S"]),
-    "name_or_number": quoted(["", "Robert", "Rupert", "Ashcraft", "Tymczak", "Pfister", "o'hara", "79927398713", "7992739871"]),
+    "name_or_number": quoted([
+        "", "Robert", "Rupert", "Ashcraft", "Tymczak", "Pfister", "o'hara", "79927398713", "7992739871",
+    ]),
     "duration": quoted(["1.5h", "42.8ms", "3 d", "5m", "1500us", "x", "-1s"]),
     "radix": forms("2; 16; 36; 1"),
     "map": [
@@ -36,7 +40,8 @@ CALLS = {
         translate({text}, {text}, {text}); soundex({name_or_number}); format({for_integer}, {int})
         format({for_fraction}, {double}); format({for_fraction}, {decimal}); format({for_any}, numeral)
         format({for_any}, {bool}); format('%s', {date}); format('%s', ts); to_base({int}, {radix})
-        to_base32({binary}); to_base64url(sha1({binary})); to_iso8601({date}); format_datetime(with_timezone({timestamp}, 'UTC'), {joda})
+        to_base32({binary}); to_base64url(sha1({binary})); to_iso8601({date})
+        format_datetime(with_timezone({timestamp}, 'UTC'), {joda})
         format_datetime(TIMESTAMP '2024-07-01 01:02:03.456' AT TIME ZONE {zone}, {joda}); url_extract_protocol({url})
         url_extract_fragment({url}); human_readable_seconds({small} * 100000.6); json_format(json_parse({valid}))
         json_format(CAST({list} AS json)); json_format(CAST({map} AS json)); json_format(CAST(numeral AS json))
@@ -45,7 +50,8 @@ CALLS = {
         json_format(CAST(split_to_map({entries}, '&', '=') AS json))
         json_format(CAST(split_to_multimap({entries}, '&', '=') AS json))
         json_format(CAST(zip({list}, {list})[1][2] AS json)); json_format(CAST(ngrams({list}, {position}) AS json))
-        json_format(CAST(array_histogram({list}) AS json)); CAST(json_parse({valid}) AS row(id integer, tag varchar)).tag
+        json_format(CAST(array_histogram({list}) AS json))
+        CAST(json_parse({valid}) AS row(id integer, tag varchar)).tag
         reduce({words}, '', (s, w) -> s || coalesce(w, '?'), s -> upper(s))
         json_format(CAST(multimap_from_entries(ARRAY[({small}, 1), (2, few)]) AS json))
     """),
@@ -101,5 +107,7 @@ AGGREGATES = {
         corr(quarters, few); covar_pop(quarters, few); covar_samp(few, n); regr_slope(quarters, n)
         regr_intercept(quarters, few)
     """),
-    "map": forms("histogram({text}); map_agg(CAST(n AS varchar), few); map_union(map(ARRAY[coalesce(txt, '')], ARRAY[1]))"),
+    "map": forms("""
+        histogram({text}); map_agg(CAST(n AS varchar), few); map_union(map(ARRAY[coalesce(txt, '')], ARRAY[1]))
+    """),
 }

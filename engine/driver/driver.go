@@ -39,7 +39,7 @@ func (d minisqlDriver) Open(source string) (driver.Conn, error) {
 }
 
 func (minisqlDriver) OpenConnector(source string) (driver.Connector, error) {
-	config, err := parseSource(source)
+	config, err := ParseSource(source)
 	if err != nil {
 		return nil, err
 	}
@@ -51,7 +51,8 @@ var optionNames = []string{
 	"s3_timeout", "no_sign_request", "warehouse_only",
 }
 
-func parseSource(source string) (engine.Config, error) {
+// ParseSource returns the configuration that a data source stands for.
+func ParseSource(source string) (engine.Config, error) {
 	warehouse, query, _ := strings.Cut(source, "?")
 	config := engine.Config{Warehouse: warehouse}
 	// A + is common in a path, and never stands for a space there.

@@ -46,10 +46,10 @@ func (a *attacher) attachSubquery(s *subquery, standIn *expr.Expr, args []*expr.
 		return nil, err
 	}
 	value := l.late.in(s.value)
-	switch {
-	case s.kind == parse.Scalar:
+	switch s.kind {
+	case parse.Scalar:
 		return a.aggregateOf(join, expr.Single(value, standIn.Span)), nil
-	case s.kind == parse.In:
+	case parse.In:
 		return a.inOfJoin(join, standIn, sought, value), nil
 	default:
 		return a.markOf(join, standIn), nil
