@@ -16,7 +16,7 @@ const module = "github.com/minisql/minisql/"
 // layers has the packages from the top. One imports only from layers below its own, or from under the same *.
 // A * stands for the packages in a folder that are not named, so a new store or table kind needs no entry.
 var layers = [][]string{
-	{"cmd/minisql", "bench/*"},
+	{"cmd/minisql", "bench/*", "scripts/upload"},
 	{"repl"},
 	{"engine/driver", "internal/output"},
 	{"engine", "internal/output/parquetout"},
@@ -58,7 +58,7 @@ const (
 	refusedKinds = "internal/table/unsupported"
 )
 
-var cloudSDKs = []string{"github.com/aws/", "github.com/Azure/", "cloud.google.com/", "google.golang.org/api"}
+var cloudSDKs = []string{"github.com/aws/", "github.com/Azure/", "github.com/colinmarc/", "cloud.google.com/", "google.golang.org/api"}
 
 // goPackage is a part of what go list says. The project's own paths lack the module.
 type goPackage struct {

@@ -28,6 +28,15 @@ func s3Folder(t *testing.T) string {
 	return "s3://minisql/" + rand.Text()
 }
 
+// remoteFolder returns a new folder on the server of scripts/with_s3 or scripts/with_store.
+func remoteFolder(t *testing.T) string {
+	root := os.Getenv("MINISQL_TEST_STORE")
+	if root == "" {
+		t.Skip("needs a server: run it under scripts/with_s3 or scripts/with_store")
+	}
+	return root + "/" + rand.Text()
+}
+
 // s3Table writes s.t, in which file i is in partition i%4 and has the ids from 10i to 10i+7.
 func s3Table(t *testing.T, warehouse string, files int) Config {
 	store := storage.New(storage.Settings{})
@@ -43,12 +52,12 @@ func s3File(warehouse string, i int) string {
 
 func createOnS3(kind string) string { return "CREATE INDEX i USING " + kind + " ON t (id)" }
 
-func TestS3InEachMix(t *testing.T) { eachKind(t, checkS3InEachMix) }
+func TestRemoteInEachMix(t *testing.T) { eachKind(t, checkRemoteInEachMix) }
 
-func checkS3InEachMix(t *testing.T, kind string) {
+func checkRemoteInEachMix(t *testing.T, kind string) {
 	for _, remote := range []struct{ data, index bool }{{true, true}, {true, false}, {false, true}} {
 		t.Run(fmt.Sprintf("%+v", remote), func(t *testing.T) {
-			folder := map[bool]string{true: s3Folder(t), false: t.TempDir()}
+			folder := map[bool]string{true: remoteFolder(t), false: t.TempDir()}
 			config := s3Table(t, folder[remote.data], 40)
 			config.IndexDir = strings.Replace(folder[remote.index], "s3:", "s3a:", 1) + "/indexes"
 			newLakeOn(t, config, storage.New(storage.Settings{})).run(createOnS3(kind))
@@ -80,8 +89,8 @@ func checkS3InEachMix(t *testing.T, kind string) {
 	}
 }
 
-func TestS3HoldsEveryKindOfKey(t *testing.T) {
-	config := Config{Warehouse: s3Folder(t)}
+func TestRemoteHoldsEveryKindOfKey(t *testing.T) {
+	config := Config{Warehouse: remoteFolder(t)}
 	config.IndexDir = config.Warehouse + "/.minisql"
 	must(t, storage.New(storage.Settings{}).WriteFile(t.Context(), config.Warehouse+"/people/data", peopleFile(0)))
 	for i, key := range []string{"ngram ON people (line)", "bloom ON people (tags)", "bloom ON people (lower(email))"} {
@@ -116,11 +125,11 @@ func filesBelow(t *testing.T, l *lake, suffix string) (paths []string) {
 	return paths
 }
 
-func TestS3RivalWritersAllSucceed(t *testing.T) { eachKind(t, checkS3RivalWritersAllSucceed) }
+func TestRemoteRivalWritersAllSucceed(t *testing.T) { eachKind(t, checkRemoteRivalWritersAllSucceed) }
 
-func checkS3RivalWritersAllSucceed(t *testing.T, kind string) {
-	const writers = 6
-	config := s3Table(t, s3Folder(t), 4)
+func checkRemoteRivalWritersAllSucceed(t *testing.T, kind string) {
+	const writers = 16
+	config := s3Table(t, remoteFolder(t), 4)
 	race := func(statement func(writer int) string) {
 		var group errgroup.Group
 		for writer := range writers {
@@ -130,7 +139,7 @@ func checkS3RivalWritersAllSucceed(t *testing.T, kind string) {
 		must(t, group.Wait())
 	}
 	race(func(writer int) string {
-		return fmt.Sprintf("CREATE INDEX IF NOT EXISTS i%d USING "+kind+" ON t (id) WHERE p = %d", writer/2, writer/2)
+		return fmt.Sprintf("CREATE INDEX IF NOT EXISTS i%d USING "+kind+" ON t (id) WHERE p = %d", writer/2, writer/2%4)
 	})
 	s3Table(t, config.Warehouse, 8)
 	race(func(writer int) string { return fmt.Sprint("UPDATE INDEX i", writer/2) })
@@ -139,7 +148,7 @@ func checkS3RivalWritersAllSucceed(t *testing.T, kind string) {
 	if r := l.run("SHOW INDEX"); len(r.rows) != writers/2 {
 		t.Errorf("the indexes are:\n%s", r)
 	}
-	for p := range writers / 2 {
+	for p := range 4 {
 		id := 10*(4+p) + 1
 		if r := l.want(fmt.Sprintf("SELECT id FROM t WHERE p = %d AND id = %d", p, id), fmt.Sprint(id)); r.StripesRead != 1 || l.warned() != "" {
 			t.Errorf("the lookup took %+v", r.Stats)
@@ -161,13 +170,13 @@ func (s racedStore) Open(ctx context.Context, path string, want storage.Identity
 	return s.Store.Open(ctx, path, want)
 }
 
-func TestS3ObjectChangesInMidQuery(t *testing.T) {
+func TestRemoteObjectChangesInMidQuery(t *testing.T) {
 	for name, c := range map[string]struct {
 		data []byte
 		want string
 	}{"replaced": {idFile(span(100, 8)...), "16|107"}, "deleted": {nil, "8|7"}} {
 		t.Run(name, func(t *testing.T) {
-			config, store := s3Table(t, s3Folder(t), 2), storage.New(storage.Settings{})
+			config, store := s3Table(t, remoteFolder(t), 2), storage.New(storage.Settings{})
 			path := s3File(config.Warehouse, 1)
 			l := newLakeOn(t, config, racedStore{store, path, sync.OnceFunc(func() {
 				err := store.Remove(t.Context(), path)
@@ -183,9 +192,11 @@ func TestS3ObjectChangesInMidQuery(t *testing.T) {
 	}
 }
 
-func TestS3DamagedSegmentLeadsToAScan(t *testing.T) { eachKind(t, checkS3DamagedSegmentLeadsToAScan) }
+func TestRemoteDamagedSegmentLeadsToAScan(t *testing.T) {
+	eachKind(t, checkRemoteDamagedSegmentLeadsToAScan)
+}
 
-func checkS3DamagedSegmentLeadsToAScan(t *testing.T, kind string) {
+func checkRemoteDamagedSegmentLeadsToAScan(t *testing.T, kind string) {
 	store := storage.New(storage.Settings{})
 	for name, damage := range map[string]func(path string) error{
 		"cut":     func(path string) error { return store.WriteFile(t.Context(), path, []byte("cut")) },
@@ -193,7 +204,7 @@ func checkS3DamagedSegmentLeadsToAScan(t *testing.T, kind string) {
 		"missing": func(path string) error { return store.Remove(t.Context(), path) },
 	} {
 		t.Run(name, func(t *testing.T) {
-			l := newLakeOn(t, s3Table(t, s3Folder(t), 4), store)
+			l := newLakeOn(t, s3Table(t, remoteFolder(t), 4), store)
 			l.run(createOnS3(kind))
 			must(t, damage(filesBelow(t, l, ".segment")[0]))
 			l.want("SELECT id FROM t WHERE id = 21", "21")

@@ -6,21 +6,15 @@ The metastore needs a JDK's java on PATH, Glue needs moto, and the REST catalog 
 import contextlib
 import json
 import os
-import socket
-import subprocess
 import sys
-import tempfile
-import time
-import urllib.request
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-HOST = "127.0.0.1"
+from loopback import HOST, QUICK_JVM, connect, free_ports, request, running, scratch
+
 BUCKET = "warehouse"  # the only name that SeaweedFS's catalog serves without a URL prefix
 ACCESS_KEY, SECRET_KEY, REGION = "test", "testsecret", "us-east-1"
-QUICK_JVM = ("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC")
-START_SECONDS = 180
 
 
 @dataclass(frozen=True)
@@ -52,8 +46,8 @@ def isolate_environment() -> None:
 @contextlib.contextmanager
 def metastore(spark_jars: Path, jvm_flags: Sequence[str] = QUICK_JVM) -> Iterator[Server]:
     """Hive 2.3's metastore from Spark's jars, on Derby in memory. It has transactions, but no write IDs."""
-    [port] = _free_ports(1)
-    with _scratch() as work:
+    [port] = free_ports(1)
+    with scratch() as work:
         warehouse = work / "warehouse"
         warehouse.mkdir()
         settings = {
@@ -68,17 +62,17 @@ def metastore(spark_jars: Path, jvm_flags: Sequence[str] = QUICK_JVM) -> Iterato
         command = ["java", "-Xmx2g", *jvm_flags, "-cp", f"{spark_jars}/*"]
         command += [f"-D{name}={value}" for name, value in settings.items()]
         command += [str(Path(__file__).resolve().with_name("Metastore.java")), HOST, str(port)]
-        with _running(command, work, lambda: _connect(port)):
+        with running(command, work, lambda: connect(port)):
             yield Server(f"thrift://{HOST}:{port}", warehouse.as_uri())
 
 
 @contextlib.contextmanager
 def glue() -> Iterator[Server]:
     """moto, which mocks Glue and S3 on one port, with an empty bucket. Its Glue ignores paging and segments."""
-    [port] = _free_ports(1)
+    [port] = free_ports(1)
     endpoint = f"http://{HOST}:{port}"
     command = [sys.executable, "-m", "moto.server", "--host", HOST, "--port", str(port)]
-    with _scratch() as work, _running(command, work, lambda: _request("PUT", f"{endpoint}/{BUCKET}")):
+    with scratch() as work, running(command, work, lambda: request("PUT", f"{endpoint}/{BUCKET}")):
         yield Server("glue://", f"s3://{BUCKET}", endpoint)
 
 
@@ -87,20 +81,20 @@ def rest() -> Iterator[Server]:
     """SeaweedFS: an Iceberg REST catalog, and the S3 store that holds its tables."""
     flags = [f"{part}.{kind}" for part in ("master", "volume", "filer", "s3") for kind in ("port", "port.grpc")]
     flags.append("s3.port.iceberg")
-    ports = dict(zip(flags, _free_ports(len(flags)), strict=True))
+    ports = dict(zip(flags, free_ports(len(flags)), strict=True))
     endpoint = f"http://{HOST}:{ports['s3.port']}"
 
     def make_bucket() -> None:
-        _connect(ports["s3.port.iceberg"])
-        _request("GET", f"http://{HOST}:{ports['master.port']}/dir/assign")  # fails until a volume can be written
-        _request("POST", endpoint, {"name": BUCKET}, {"X-Amz-Target": "S3Tables.CreateTableBucket"})
+        connect(ports["s3.port.iceberg"])
+        request("GET", f"http://{HOST}:{ports['master.port']}/dir/assign")  # fails until a volume can be written
+        request("POST", endpoint, {"name": BUCKET}, {"X-Amz-Target": "S3Tables.CreateTableBucket"})
 
     # Clients sign their S3 requests but not their catalog requests, so both kinds are let in.
     identities = [
         {"name": "test", "actions": ["Admin"], "credentials": [{"accessKey": ACCESS_KEY, "secretKey": SECRET_KEY}]},
         {"name": "anonymous", "actions": ["Admin"]},
     ]
-    with _scratch() as work:
+    with scratch() as work:
         (work / "s3.json").write_text(json.dumps({"identities": identities}))
         command = [
             "weed",
@@ -118,51 +112,5 @@ def rest() -> Iterator[Server]:
             "-volume.max=64",
             *(f"-{flag}={port}" for flag, port in ports.items()),
         ]
-        with _running(command, work, make_bucket):
+        with running(command, work, make_bucket):
             yield Server(f"http://{HOST}:{ports['s3.port.iceberg']}", f"s3://{BUCKET}", endpoint)
-
-
-def _free_ports(count: int) -> list[int]:
-    with contextlib.ExitStack() as stack:
-        return [stack.enter_context(socket.create_server((HOST, 0))).getsockname()[1] for _ in range(count)]
-
-
-def _connect(port: int) -> None:
-    socket.create_connection((HOST, port), timeout=5).close()
-
-
-def _request(method: str, url: str, body: object = None, headers: Mapping[str, str] | None = None) -> None:
-    data = None if body is None else json.dumps(body).encode()
-    request = urllib.request.Request(url, data, {"Content-Type": "application/json", **(headers or {})}, method=method)
-    urllib.request.urlopen(request, timeout=30).close()
-
-
-@contextlib.contextmanager
-def _scratch() -> Iterator[Path]:
-    with tempfile.TemporaryDirectory(prefix="catalog-") as folder:
-        yield Path(folder).resolve()
-
-
-@contextlib.contextmanager
-def _running(command: list[str], work: Path, probe: Callable[[], None]) -> Iterator[None]:
-    """Run a server in work. It has started once probe no longer raises OSError."""
-    log = work / "server.log"
-    with (
-        log.open("w") as output,
-        subprocess.Popen(command, cwd=work, stdin=subprocess.DEVNULL, stdout=output, stderr=output) as server,
-    ):
-        try:
-            _await_start(server, log, probe)
-            yield
-        finally:
-            server.kill()  # its data is thrown away
-
-
-def _await_start(server: subprocess.Popen[bytes], log: Path, probe: Callable[[], None]) -> None:
-    deadline = time.monotonic() + START_SECONDS
-    while server.poll() is None and time.monotonic() < deadline:
-        with contextlib.suppress(OSError):
-            probe()
-            return
-        time.sleep(0.2)
-    raise RuntimeError(f"a catalog's server did not start:\n{log.read_text(errors='replace')[-4000:]}")

@@ -11,7 +11,7 @@ import (
 
 	"github.com/minisql/minisql/catalog"
 	"github.com/minisql/minisql/internal/base/fault"
-	"github.com/minisql/minisql/internal/storage/awsclient"
+	"github.com/minisql/minisql/internal/base/work"
 )
 
 // client makes Glue's calls. It reads the AWS settings at the first one.
@@ -81,7 +81,7 @@ func (c *client) retry(ctx context.Context, operation string, body []byte, outpu
 		if hasCode(err, staleCredentialCodes...) {
 			c.discard(s)
 		}
-		if err == nil || !s.mayRetry(attempt, err) || !pause(ctx, awsclient.PauseAfter(attempt)) {
+		if err == nil || !s.mayRetry(attempt, err) || !pause(ctx, work.PauseAfter(attempt)) {
 			return err
 		}
 	}
@@ -93,7 +93,7 @@ func (s *session) mayRetry(attempt int, err error) bool {
 		return s.maxAttempts == 0 || attempt < s.maxAttempts
 	}
 	isTransient := s.retryer.IsErrorRetryable(err) || hasCode(err, transientCodes...)
-	return isTransient && attempt < cmp.Or(s.maxAttempts, awsclient.DefaultAttempts)
+	return isTransient && attempt < cmp.Or(s.maxAttempts, work.DefaultAttempts)
 }
 
 // pause reports whether there is time left for another attempt. If there would be none, it does not wait.
@@ -101,12 +101,7 @@ func pause(ctx context.Context, length time.Duration) bool {
 	if deadline, has := ctx.Deadline(); has && time.Until(deadline) <= length {
 		return false
 	}
-	select {
-	case <-time.After(length):
-		return true
-	case <-ctx.Done():
-		return false
-	}
+	return work.Sleep(ctx, length) == nil
 }
 
 // mostEmptyPages ends a listing that makes no progress. A few are normal where Glue filters each page.

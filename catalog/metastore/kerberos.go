@@ -1,22 +1,20 @@
 package metastore
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"os"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
 
 	krbclient "github.com/jcmturner/gokrb5/v8/client"
-	"github.com/jcmturner/gokrb5/v8/config"
 	"github.com/jcmturner/gokrb5/v8/credentials"
 	"github.com/jcmturner/gokrb5/v8/iana/nametype"
 	"github.com/jcmturner/gokrb5/v8/messages"
 	"github.com/jcmturner/gokrb5/v8/types"
+
+	"github.com/minisql/minisql/internal/base/kerberos"
 )
 
 const principalExample = "principal=hive/_HOST@REALM"
@@ -69,7 +67,7 @@ func ticketFor(ctx context.Context, service principal) (found ticket, _ error) {
 
 // findTicket asks the KDC unless the cache has the ticket. It never writes to the cache.
 func findTicket(service principal) (ticket, error) {
-	cache, err := loadTicketCache()
+	cache, err := kerberos.LoadTicketCache()
 	if err != nil {
 		return ticket{}, err
 	}
@@ -79,9 +77,9 @@ func findTicket(service principal) (ticket, error) {
 	home := cache.GetClientRealm()
 	current, isCached := cachedTicket(cache, principal{"krbtgt", home, home})
 	if !isCached {
-		return ticket{}, errors.New("the ticket in the cache has expired, or there is none; run kinit")
+		return ticket{}, kerberos.ErrExpired
 	}
-	settings, err := loadKerberosConfig()
+	settings, err := kerberos.LoadConfig()
 	if err != nil {
 		return ticket{}, err
 	}
@@ -113,32 +111,4 @@ func cachedTicket(cache *credentials.CCache, service principal) (_ ticket, isCac
 		}
 	}
 	return ticket{}, false
-}
-
-func loadTicketCache() (*credentials.CCache, error) {
-	name := cmp.Or(os.Getenv("KRB5CCNAME"), fmt.Sprintf("/tmp/krb5cc_%d", os.Getuid()))
-	const advice = "run kinit with KRB5CCNAME set to a file"
-	if kind, _, _ := strings.Cut(name, ":"); slices.Contains([]string{"API", "DIR", "KCM", "KEYRING", "MEMORY", "MSLSA"}, kind) {
-		return nil, fmt.Errorf("a ticket cache of the type %s cannot be read; %s", kind, advice)
-	}
-	cache, err := credentials.LoadCCache(strings.TrimPrefix(name, "FILE:"))
-	if err != nil {
-		return nil, fmt.Errorf("cannot read the ticket cache: %w; %s", err, advice)
-	}
-	return cache, nil
-}
-
-func loadKerberosConfig() (*config.Config, error) {
-	path := cmp.Or(os.Getenv("KRB5_CONFIG"), "/etc/krb5.conf")
-	text, err := os.ReadFile(path)
-	if err != nil {
-		return nil, fmt.Errorf("cannot read the settings, whose file KRB5_CONFIG names: %w", err)
-	}
-	// Red Hat's file sets this to fallback, which the library refuses. We canonicalize no name.
-	text = regexp.MustCompile(`(?m)^\s*dns_canonicalize_hostname\b.*$`).ReplaceAll(text, nil)
-	settings, err := config.NewFromString(string(text))
-	if _, isOfVersion4 := errors.AsType[config.UnsupportedDirective](err); err != nil && !isOfVersion4 {
-		return nil, fmt.Errorf("%s: %w", path, err)
-	}
-	return settings, nil
 }

@@ -11,7 +11,7 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/minisql/minisql/internal/storage/awsclient"
+	"github.com/minisql/minisql/internal/base/work"
 )
 
 // retry repeats an attempt while the server is busy, or a few times if the connection fails.
@@ -22,13 +22,13 @@ func retry(ctx context.Context, attempt func() error) error {
 		if err == nil || ctx.Err() != nil {
 			return err
 		}
-		pause := awsclient.PauseAfter(attempts)
+		pause := work.PauseAfter(attempts)
 		refusal, isRefusal := errors.AsType[*statusError](err)
 		broken, isBroken := errors.AsType[*connectionError](err)
 		switch {
 		case isRefusal && refusal.isBusy():
 			pause = max(pause, refusal.retryAfter)
-		case !isBroken || broken.isPermanent || attempts >= awsclient.DefaultAttempts:
+		case !isBroken || broken.isPermanent || attempts >= work.DefaultAttempts:
 			return err
 		}
 		if deadline, isSet := ctx.Deadline(); isSet && pause >= time.Until(deadline) {

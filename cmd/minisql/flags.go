@@ -142,7 +142,7 @@ func (o *options) configure(console *output.Console) {
 	console.Warehouse, _ = storage.Resolve(cmp.Or(o.engine.Warehouse, ".")) // engine.Open reports a failure.
 	console.NoHeader, console.Stats = o.noHeader, o.stats
 	console.Summary = console.StdoutIsTerminal && console.StderrIsTerminal && !o.stats
-	console.Remote = isS3(o.engine.Warehouse) || isS3(o.engine.IndexDir)
+	console.Remote = isRemote(o.engine.Warehouse) || isRemote(o.engine.IndexDir)
 	o.engine.OnWarning = console.Note
 	o.engine.OnProgress = func(build engine.Progress) {
 		collectDuring(build)
@@ -150,7 +150,7 @@ func (o *options) configure(console *output.Console) {
 	}
 }
 
-func isS3(location string) bool {
-	scheme, _, isURL := strings.Cut(strings.ToLower(location), "://")
-	return isURL && (scheme == "s3" || scheme == "s3a")
+func isRemote(location string) bool {
+	path, err := storage.Resolve(location)
+	return err == nil && storage.TraitsOf(path).HighLatency
 }

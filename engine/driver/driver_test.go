@@ -133,7 +133,7 @@ func TestSessionsEndWithTheirConnection(t *testing.T) {
 
 func TestRefusals(t *testing.T) {
 	for source, word := range map[string]string{
-		"lake?indexdir=x": `did you mean "index_dir"`, "lake?threads=many": "threads", "hdfs://lake": "hdfs",
+		"lake?indexdir=x": `did you mean "index_dir"`, "lake?threads=many": "threads", "viewfs://lake": "viewfs",
 		"lake?s3_timeout=30": "s3_timeout", "lake?s3_timeout=-1s": "negative",
 	} {
 		if _, err := sql.Open("minisql", source); err == nil || !strings.Contains(err.Error(), word) {

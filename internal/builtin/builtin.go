@@ -19,6 +19,9 @@ import (
 	"github.com/minisql/minisql/internal/index/ngram"
 	"github.com/minisql/minisql/internal/index/token"
 	"github.com/minisql/minisql/internal/storage"
+	"github.com/minisql/minisql/internal/storage/azure"
+	"github.com/minisql/minisql/internal/storage/gcs"
+	"github.com/minisql/minisql/internal/storage/hdfs"
 	"github.com/minisql/minisql/internal/storage/local"
 	"github.com/minisql/minisql/internal/storage/s3"
 	"github.com/minisql/minisql/internal/table"
@@ -32,6 +35,9 @@ import (
 func init() {
 	storage.Register(local.Driver)
 	storage.Register(s3.Driver)
+	storage.Register(azure.Driver)
+	storage.Register(gcs.Driver)
+	storage.Register(hdfs.Driver)
 
 	format.Register(orc.Format{})
 	format.Register(parquet.Format{})

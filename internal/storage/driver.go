@@ -10,6 +10,8 @@ type Driver struct {
 	// Schemes are those that users may write. Paths have the first, or none if that is "file".
 	Schemes []string
 	Traits  Traits
+	// Canonical, if set, completes and respells what follows the :// of a URL, so that one place has one path.
+	Canonical func(rest string) (string, error)
 	// New returns a store. It must be quick, and leave settings and connections to the first call that needs them.
 	New func(Settings) Store
 }

@@ -33,6 +33,12 @@ func Resolve(location string) (string, error) {
 	if at < 0 || drivers[at].Schemes[0] == fileScheme {
 		return "", fault.New(fault.ErrUnsupported, "%s:// is not supported; use %s", scheme, supportedPlaces())
 	}
+	if canonical := drivers[at].Canonical; canonical != nil {
+		var err error
+		if rest, err = canonical(rest); err != nil {
+			return "", err
+		}
+	}
 	if rest == "" || rest[0] == '/' {
 		return "", fault.New(fault.ErrInvalid, "%q names no bucket", location)
 	}
@@ -54,10 +60,8 @@ func ResolveRecorded(location string) (string, error) {
 func supportedPlaces() string {
 	places := []string{"a local folder"}
 	for _, driver := range drivers {
-		for _, scheme := range driver.Schemes {
-			if scheme != fileScheme {
-				places = append(places, scheme+"://")
-			}
+		if scheme := driver.Schemes[0]; scheme != fileScheme {
+			places = append(places, scheme+"://")
 		}
 	}
 	return fault.Listed(places, "or")

@@ -20,7 +20,10 @@ var typeNames = map[string]types.Kind{
 var hiveTypeNames = map[string]string{"string": "varchar", "float": "real", "long": "bigint", "binary": "varbinary"}
 
 // computedTypes are those that no file stores.
-var computedTypes = map[string]*types.Type{"json": types.JSON, "uuid": types.UUID, "ipaddress": types.Of(types.IPAddress)}
+var computedTypes = map[string]*types.Type{
+	"json": types.JSON, "uuid": types.UUID, "ipaddress": types.Of(types.IPAddress),
+	"timestamptz": {Kind: types.Timestamp, Instant: true},
+}
 
 // duckDBTypeNames are what DuckDB calls some types, in casts.
 var duckDBTypeNames = map[string]types.Kind{

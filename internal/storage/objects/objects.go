@@ -1,5 +1,5 @@
 // Package objects has what every object store needs, whatever its protocol: folders made of keys, long listings
-// in parallel, and files read by ranges. A store supplies the two requests, for a page of keys and for a range of bytes.
+// in parallel, and files read by ranges. A store supplies the requests, as a Bucket or, if it needs more control, one by one.
 package objects
 
 import (

@@ -3,7 +3,6 @@ package s3
 import (
 	"cmp"
 	"net/http"
-	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	awshttp "github.com/aws/aws-sdk-go-v2/aws/transport/http"
@@ -11,15 +10,16 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/s3"
 	"github.com/aws/smithy-go/middleware"
 
+	"github.com/minisql/minisql/internal/base/work"
 	"github.com/minisql/minisql/internal/storage"
 	"github.com/minisql/minisql/internal/storage/awsclient"
+	"github.com/minisql/minisql/internal/storage/objects"
 )
 
-const defaultTimeout = 15 * time.Second
-
 func newClient(options storage.Settings) (*s3.Client, error) {
+	tune := func(t *http.Transport) { objects.Tune(t, objects.TimeoutOf(options)) }
 	loading := []func(*config.LoadOptions) error{
-		config.WithHTTPClient(newHTTPClient(cmp.Or(options.Timeout, defaultTimeout))),
+		config.WithHTTPClient(awshttp.NewBuildableClient().WithTransportOptions(tune)),
 		config.WithDefaultRegion("us-east-1"),
 		// Not every store takes the SDK's optional checksums, and all that we write has its own.
 		config.WithRequestChecksumCalculation(aws.RequestChecksumCalculationWhenRequired),
@@ -32,8 +32,8 @@ func newClient(options storage.Settings) (*s3.Client, error) {
 	if err != nil {
 		return nil, err
 	}
-	settings.HTTPClient = countingClient{settings.HTTPClient}
-	settings.RetryMaxAttempts = cmp.Or(settings.RetryMaxAttempts, awsclient.DefaultAttempts)
+	settings.HTTPClient = objects.Counting{Doer: settings.HTTPClient}
+	settings.RetryMaxAttempts = cmp.Or(settings.RetryMaxAttempts, work.DefaultAttempts)
 	if !options.Anonymous {
 		settings.Credentials = awsclient.RedactingProvider{CredentialsProvider: settings.Credentials, OtherAdvice: ", or give --no-sign-request for a public bucket"}
 	}
@@ -51,9 +51,9 @@ func newGrantedClient(options storage.Settings) (*s3.Client, error) {
 		return nil, err
 	}
 	return s3.New(client.Options(), func(o *s3.Options) {
-		transport := o.HTTPClient.(countingClient).HTTPClient.(*awshttp.BuildableClient).GetTransport()
+		transport := o.HTTPClient.(objects.Counting).Doer.(*awshttp.BuildableClient).GetTransport()
 		stay := func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
-		o.HTTPClient = countingClient{&http.Client{Transport: transport, CheckRedirect: stay}}
+		o.HTTPClient = objects.Counting{Doer: &http.Client{Transport: transport, CheckRedirect: stay}}
 		o.DisableS3ExpressSessionAuth = aws.Bool(true) // a session would be made with the client's credentials
 	}), nil
 }

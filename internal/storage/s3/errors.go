@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io/fs"
 	"net/http"
-	"net/url"
 
 	"github.com/aws/smithy-go"
 	smithyhttp "github.com/aws/smithy-go/transport/http"
@@ -110,12 +109,5 @@ func causeOf(err error) error {
 	if !ok {
 		return errors.New(err.Error())
 	}
-	cause := send.Err
-	if withURL, ok := errors.AsType[*url.Error](cause); ok {
-		cause = withURL.Err
-	}
-	if isTimeout(cause) {
-		return fault.New(fault.ErrStorage, "the object store does not answer in time; --s3-timeout gives it longer (%v)", cause)
-	}
-	return fault.New(fault.ErrStorage, "cannot reach the object store: %v", cause)
+	return objects.Unreachable(send.Err)
 }

@@ -13,6 +13,7 @@ import (
 	smithyhttp "github.com/aws/smithy-go/transport/http"
 
 	"github.com/minisql/minisql/internal/storage"
+	"github.com/minisql/minisql/internal/storage/objects"
 )
 
 // listedItems are the Contents and CommonPrefixes of a page, under their keys as the store spelled them.
@@ -37,8 +38,8 @@ func (items *listedItems) takeFromAnswer(stack *middleware.Stack) error {
 		defer response.Body.Close()
 		body := answerBuffers.Get().(*bytes.Buffer)
 		defer answerBuffers.Put(body)
-		if err := readBody(body, response.Body, response.ContentLength); err != nil {
-			return out, metadata, err
+		if _, err := objects.ReadBody(body, response.Body, response.ContentLength); err != nil {
+			return out, metadata, &smithyhttp.RequestSendError{Err: err} // which the SDK retries
 		}
 		var rest []byte
 		*items, rest = takeItems(body.Bytes())

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"net/http"
 
@@ -14,7 +13,6 @@ import (
 	"github.com/aws/smithy-go/middleware"
 	smithyhttp "github.com/aws/smithy-go/transport/http"
 
-	"github.com/minisql/minisql/internal/base/fault"
 	"github.com/minisql/minisql/internal/storage"
 	"github.com/minisql/minisql/internal/storage/objects"
 )
@@ -46,18 +44,8 @@ func (v objectVersion) fetch(ctx context.Context, r storage.Range) ([]byte, erro
 	case err != nil:
 		return nil, err
 	}
-	// A store or a proxy may ignore either header.
-	first, last, size := int64(0), int64(len(data))-1, int64(len(data))
-	if result.ContentRange != nil {
-		_, err = fmt.Sscanf(*result.ContentRange, "bytes %d-%d/%d", &first, &last, &size)
-	}
-	switch {
-	case err != nil || first != r.Offset || last != min(r.End(), size)-1 || int64(len(data)) != last+1-first:
-		return data, fault.InFile(errors.New("the object store did not send the range that was asked for"), v.path)
-	case pinned && (size != v.want.Size || v.want.ETag != "" && unquoted(result.ETag) != v.want.ETag):
-		return data, storage.Changed(v.path)
-	}
-	return data, nil
+	got := objects.Download{Data: data, Version: unquoted(result.ETag), ContentRange: aws.ToString(result.ContentRange)}
+	return data, got.Check(v.path, r, v.want)
 }
 
 // getRange sends If-Match, unless the store refuses even a true one. The caller checks the answer's ETag either way.
@@ -79,14 +67,16 @@ func (v objectVersion) getRange(ctx context.Context, r storage.Range) ([]byte, *
 
 // get reads the body as a part of the attempt, so that the SDK also retries a download that breaks off.
 func (o object) get(ctx context.Context, input *s3.GetObjectInput) ([]byte, *s3.GetObjectOutput, error) {
-	var body bytes.Buffer
+	var body []byte
 	download := middleware.DeserializeMiddlewareFunc("Download", func(
 		ctx context.Context, in middleware.DeserializeInput, next middleware.DeserializeHandler,
 	) (middleware.DeserializeOutput, middleware.Metadata, error) {
 		out, metadata, err := next.HandleDeserialize(ctx, in)
 		if result, ok := out.Result.(*s3.GetObjectOutput); ok && err == nil {
 			defer result.Body.Close()
-			return out, metadata, readBody(&body, result.Body, aws.ToInt64(result.ContentLength))
+			if body, err = objects.ReadBody(new(bytes.Buffer), result.Body, aws.ToInt64(result.ContentLength)); err != nil {
+				return out, metadata, &smithyhttp.RequestSendError{Err: err} // which the SDK retries
+			}
 		}
 		return out, metadata, err
 	})
@@ -99,16 +89,5 @@ func (o object) get(ctx context.Context, input *s3.GetObjectInput) ([]byte, *s3.
 		result, err = o.bucket.client.GetObject(ctx, input, withDownload, option)
 		return err
 	})
-	return body.Bytes(), result, err
-}
-
-// readBody replaces what a buffer holds. Its error is one that the SDK retries.
-func readBody(into *bytes.Buffer, body io.Reader, statedLength int64) error {
-	const maxReserved = 80 << 20 // on the store's word alone
-	into.Reset()
-	into.Grow(int(min(max(0, statedLength), maxReserved)) + bytes.MinRead)
-	if _, err := into.ReadFrom(body); err != nil {
-		return &smithyhttp.RequestSendError{Err: err}
-	}
-	return nil
+	return body, result, err
 }

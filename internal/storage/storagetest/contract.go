@@ -22,7 +22,8 @@ import (
 
 // Run checks a driver's store against the storage.Store interface and the driver's traits.
 // newFolder returns a path that nothing lies below. The driver need not be registered.
-func Run(t *testing.T, driver storage.Driver, newFolder func(t *testing.T) string) {
+// forbidden are the characters that the store allows in no name.
+func Run(t *testing.T, driver storage.Driver, newFolder func(t *testing.T) string, forbidden ...rune) {
 	for _, c := range []struct {
 		name string
 		test func(place)
@@ -41,7 +42,7 @@ func Run(t *testing.T, driver storage.Driver, newFolder func(t *testing.T) strin
 		{"LockOrConditions", testLockOrConditions},
 	} {
 		t.Run(c.name, func(t *testing.T) {
-			c.test(place{t, driver.New(storage.Settings{}), driver.Traits, newFolder(t)})
+			c.test(place{t, driver.New(storage.Settings{}), driver.Traits, newFolder(t), string(forbidden)})
 		})
 	}
 }
@@ -59,6 +60,7 @@ func testListSortsAndSkips(p place) {
 func testOddNames(p place) {
 	var names []string
 	for _, odd := range []string{" a b", "#?", "%2F%", "&<'\">", "*[x]", "a+b", "k=v;$,@:", "tab\t", "é日本"} {
+		odd = strings.Trim(odd, p.forbidden)
 		names = append(names, odd+"/"+odd)
 	}
 	p.write(names...)
@@ -166,7 +168,7 @@ func testSwapNeedsTheCurrentVersion(p place) {
 }
 
 func testRivalWritersLoseNothing(p place) {
-	const writers = 8
+	const writers = 16
 	ctx, path := p.Context(), p.path("registry")
 	appendOnce := func(b byte) error {
 		unlock, err := p.Lock(ctx, p.dir)

@@ -1,7 +1,9 @@
 package storagetest
 
 import (
+	"crypto/rand"
 	"errors"
+	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -15,8 +17,8 @@ import (
 type place struct {
 	*testing.T
 	storage.Store
-	traits storage.Traits
-	dir    string
+	traits         storage.Traits
+	dir, forbidden string
 }
 
 // Must ends the test if err is not nil.
@@ -82,4 +84,13 @@ func (p place) readAt(path string, want storage.Identity, into []byte, offset in
 	}
 	defer file.Close()
 	return errors.Join(file.ReadAt(into, offset), file.Check())
+}
+
+// OnServer returns the newFolder of Run for the server of scripts/with_store. It skips the test unless that has the driver's scheme.
+func OnServer(t *testing.T, driver storage.Driver) func(*testing.T) string {
+	root := os.Getenv("MINISQL_TEST_STORE")
+	if !strings.HasPrefix(root, driver.Schemes[0]+"://") {
+		t.Skip("needs a server: run it under scripts/with_store")
+	}
+	return func(*testing.T) string { return storage.Join(root, rand.Text()) }
 }
