@@ -18,7 +18,7 @@ import (
 
 // Config configures an engine. The zero value reads the current folder.
 type Config struct {
-	// Warehouse is the root of the tables: a folder, or s3://bucket/prefix.
+	// Warehouse is the root of the tables: a folder, or a URL of S3, Azure, Google Cloud Storage or HDFS.
 	Warehouse string
 	// IndexDir is where indexes and declared tables live. The default is .minisql in the warehouse.
 	// The first write creates it.
@@ -47,9 +47,9 @@ type Config struct {
 	OnWarning func(message string)
 	// OnProgress is told how far an index build, or a FIND that has to scan, has come.
 	OnProgress func(Progress)
-	// S3Timeout is how long an object store may stay silent before a request is tried again. The default is 15 s.
+	// S3Timeout is how long any remote store may stay silent before a request is tried again. The default is 15 s.
 	S3Timeout time.Duration
-	// NoSignRequest reads public buckets: requests to S3 carry no credentials, and none are looked for.
+	// NoSignRequest reads public buckets: requests to an object store carry no credentials, and none are looked for.
 	NoSignRequest bool
 	// WarehouseOnly refuses to read a table or a key list outside the warehouse, also through a symbolic link.
 	// It is for programs that run other people's SQL.

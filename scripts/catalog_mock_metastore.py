@@ -11,9 +11,10 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from catalog_servers import HOST, Server
+from catalog_servers import Server
 from catalog_transactions import Transactions
 from hive_metastore import ThriftHiveMetastore, ttypes
+from loopback import HOST
 from thrift.protocol.TBinaryProtocol import TBinaryProtocol
 from thrift.transport.TTransport import TFileObjectTransport, TTransportException
 

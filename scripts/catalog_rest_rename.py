@@ -10,7 +10,8 @@ from http.client import HTTPConnection
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import urlsplit
 
-from catalog_servers import HOST, Server
+from catalog_servers import Server
+from loopback import HOST
 
 
 @contextlib.contextmanager

@@ -10,7 +10,8 @@ from pathlib import Path
 from typing import Any
 
 import pyspark
-from catalog_servers import QUICK_JVM, Server
+from catalog_servers import Server
+from loopback import QUICK_JVM
 from pyspark.sql import DataFrame
 
 sys.path.append(str(Path(__file__).resolve().parent.parent / "bench"))

@@ -11,7 +11,7 @@ import hmac
 import os
 import subprocess
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from loopback import HOST, QUICK_JVM, connect, free_ports, request, running, scratch
@@ -65,13 +65,15 @@ def gcs(tools: Path) -> Iterator[Environment]:
         yield {"STORAGE_EMULATOR_HOST": url, "MINISQL_TEST_STORE": f"gs://{BUCKET}"}
 
 
+def from_conda(prefix: Path, package: str, proof: str) -> Path:
+    return installed(prefix / proof, ["micromamba", "create", "-yq", "-p", str(prefix), "-c", "conda-forge", package])
+
+
 @contextlib.contextmanager
-def hdfs(tools: Path) -> Iterator[Environment]:
+def hdfs(tools: Path, security: Environment | None = None, java_flags: Sequence[str] = ()) -> Iterator[Environment]:
     """The daemons in Trino's jar of Hadoop 3.3. The folder /striped has erasure coding."""
-    prefix = tools / "trino"
-    install = ["micromamba", "create", "-y", "-q", "-p", str(prefix), "-c", "conda-forge", "trino-server=434"]
-    jars = installed(prefix / "opt/trino-server/plugin/hive/hdfs", install)
-    java = prefix / "lib/jvm/bin"
+    jars = from_conda(tools / "trino", "trino-server=434", "opt/trino-server/plugin/hive/hdfs")
+    java = tools / "trino/lib/jvm/bin"
     [port] = free_ports(1)
     with scratch() as work:
         classes = f"{work}/classes:{jars}/*"
@@ -88,19 +90,65 @@ def hdfs(tools: Path) -> Iterator[Environment]:
             "dfs.datanode.hostname": HOST,
             "dfs.datanode.address": f"{HOST}:0",
             "dfs.datanode.ipc.address": f"{HOST}:0",
-        }
-        command = ["env", "HADOOP_USER_NAME=test", str(java / "java"), *QUICK_JVM, "-cp", classes, "Hdfs"]
-        command += [word for setting in settings.items() for word in setting]
+        } | (security or {})
+        entries = [f"<property><name>{key}</name><value>{value}</value></property>" for key, value in settings.items()]
+        (work / "classes/core-site.xml").write_text(f"<configuration>{''.join(entries)}</configuration>")
+        command = ["env", "HADOOP_USER_NAME=test", str(java / "java"), *QUICK_JVM, *java_flags, "-cp", classes, "Hdfs"]
         with running(command, work, lambda: (work / "ready").open().close()):
             yield {
                 "HADOOP_USER_NAME": "test",
-                "HADOOP_CONF_DIR": str(work),
+                "HADOOP_CONF_DIR": str(work / "classes"),
                 "MINISQL_TEST_STORE": settings["fs.defaultFS"],
             }
 
 
+KERBEROS_SETTINGS = """
+[libdefaults]
+default_realm = {realm}
+udp_preference_limit = 1
+dns_lookup_kdc = false
+[realms]
+{realm} = {{
+  kdc = {address}
+  kdc_listen = {address}
+  kdc_tcp_listen = {address}
+  database_name = {work}/principals
+  key_stash_file = {work}/stash
+}}
+"""
+
+
+@contextlib.contextmanager
+def kerberized_hdfs(tools: Path) -> Iterator[Environment]:
+    """The same behind MIT's KDC, with encrypted calls and transfers. The user has run kinit."""
+    programs = from_conda(tools / "krb5", "krb5", "sbin/krb5kdc").parent
+    realm, [port] = "EXAMPLE.COM", free_ports(1)
+    service = f"test/localhost@{realm}"
+    with scratch() as work:
+        settings, keytab = work / "krb5.conf", str(work / "keytab")
+        settings.write_text(KERBEROS_SETTINGS.format(realm=realm, address=f"{HOST}:{port}", work=work))
+        os.environ.update(KRB5_CONFIG=str(settings), KRB5_KDC_PROFILE=str(settings), KRB5CCNAME=f"FILE:{work}/tickets")
+        subprocess.run([programs / "kdb5_util", "create", "-s", "-P", "test"], capture_output=True, check=True)
+        for principal in (service, "test"):
+            for request_line in (f"addprinc -randkey {principal}", f"ktadd -k {keytab} {principal}"):
+                subprocess.run([programs / "kadmin.local", "-q", request_line], capture_output=True, check=True)
+        security = {
+            "hadoop.security.authentication": "kerberos",
+            "hadoop.rpc.protection": "privacy",
+            "dfs.block.access.token.enable": "true",
+            "dfs.data.transfer.protection": "privacy",
+            "dfs.http.policy": "HTTPS_ONLY",
+        }
+        for daemon in ("namenode", "datanode"):
+            security |= {f"dfs.{daemon}.kerberos.principal": service, f"dfs.{daemon}.keytab.file": keytab}
+        with running([str(programs / "krb5kdc"), "-n"], work, lambda: connect(port)):
+            subprocess.run([programs.parent / "bin/kinit", "-kt", keytab, "test"], check=True)
+            with hdfs(tools, security, [f"-Djava.security.krb5.conf={settings}"]) as variables:
+                yield variables
+
+
 def main() -> int:
-    servers = {server.__name__: server for server in (azure, gcs, hdfs)}
+    servers = {server.__name__: server for server in (azure, gcs, hdfs, kerberized_hdfs)}
     parser = argparse.ArgumentParser(prog="with_store", description=__doc__)
     parser.add_argument("--tools", type=Path, default=Path.home() / ".cache/minisql-ci", help="where servers stay")
     parser.add_argument("store", choices=servers)

@@ -39,7 +39,7 @@ func (o *options) flagSet() *pflag.FlagSet {
 	flags.StringArrayVarP(&o.files, "file", "f", nil, "run the script in `FILE`, - for standard input; may be repeated")
 	flags.Func("param", "fill the next ? with `VALUE`, like a quoted literal; may be repeated", o.addParameter)
 	flags.StringVarP(&o.engine.Warehouse, "warehouse", "w", "",
-		"the tables' root, a `DIR` or s3://bucket/prefix\n(default $MINISQL_WAREHOUSE, else the current folder)")
+		"the tables' root, a `DIR` or a URL of s3, abfss, gs or hdfs\n(default $MINISQL_WAREHOUSE, else the current folder)")
 	flags.StringArrayVar(&o.engine.Catalogs, "catalog", nil,
 		"ask the catalog at `[NAME=]URL` for tables: thrift://host:9083, glue:// or\nhttps://host/path; may be repeated (default $MINISQL_CATALOG)")
 	flags.StringVar(&o.engine.IndexDir, "index-dir", "", "keep indexes and declared tables in `DIR`\n(default $MINISQL_INDEX_DIR, else <warehouse>/.minisql)")
@@ -54,7 +54,7 @@ func (o *options) flagSet() *pflag.FlagSet {
 		"take every write in an Iceberg or Hive ACID folder as committed;\nfor copies that nothing writes to")
 	flags.Func("threads", "use `N` threads (default one a core)", o.setThreads)
 	flags.Func("memory-limit", "limit statements, with their sorts, groupings and joins, to `SIZE`,\nsuch as 512MB or 2GiB (default half of the memory available)", o.setMemoryLimit)
-	flags.Func("s3-timeout", "let an object store stay silent for `TIME`, such as 90s or 2m (default 15s)", timeoutSetter(&o.engine.S3Timeout))
+	flags.Func("s3-timeout", "let a remote store stay silent for `TIME`, such as 90s or 2m (default 15s)", timeoutSetter(&o.engine.S3Timeout))
 	flags.Func("catalog-timeout", "give up on a call to a catalog after `TIME` (default 30s)", timeoutSetter(&o.engine.CatalogTimeout))
 	flags.BoolVar(&o.engine.NoSignRequest, "no-sign-request", false, "read a public bucket, without credentials")
 	flags.BoolVar(&o.version, "version", false, "print the version")

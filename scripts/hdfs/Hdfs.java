@@ -4,12 +4,12 @@ import org.apache.hadoop.hdfs.HdfsConfiguration;
 import org.apache.hadoop.hdfs.server.datanode.DataNode;
 import org.apache.hadoop.hdfs.server.namenode.NameNode;
 
-/** Runs a name node and a data node. The arguments are settings and their values. */
+/** Runs a name node and a data node. Their settings are in core-site.xml on the class path. */
 public class Hdfs {
     public static void main(String[] args) {
         try {
             Configuration conf = new HdfsConfiguration();
-            for (int i = 0; i < args.length; i += 2) conf.set(args[i], args[i + 1]);
+            conf.addResource(Hdfs.class.getResource("/core-site.xml")); // again, after the defaults of HDFS
             org.apache.hadoop.metrics2.lib.DefaultMetricsSystem.setMiniClusterMode(true);
             NameNode.format(conf);
             NameNode name = new NameNode(conf);
