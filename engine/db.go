@@ -42,6 +42,8 @@ type Config struct {
 	// MemoryLimit bounds, in bytes, what all statements together hold: their text and plans, sorts, groupings,
 	// joins, windows, results of subqueries and deleted rows. The default is half of the memory available.
 	MemoryLimit int64
+	// TempDir is where sorts, groupings, joins and windows keep what does not fit in MemoryLimit. The default is the system's.
+	TempDir string
 	// OnWarning is told the warnings of all statements as they come. [Rows.Warnings] has those of one.
 	// Calls to it and to OnProgress do not overlap, and must not run statements on the same engine.
 	OnWarning func(message string)
@@ -119,7 +121,7 @@ func open(config Config, store storage.Store) (*DB, error) {
 	const mostThreads = 1024
 	s := &shared{config: config}
 	s.engine, err = exec.New(exec.Options{
-		Store: store, Warehouse: warehouse, IndexDir: indexDir, MemoryLimit: config.MemoryLimit,
+		Store: store, Warehouse: warehouse, IndexDir: indexDir, MemoryLimit: config.MemoryLimit, TempDir: config.TempDir,
 		Threads: min(cmp.Or(config.Threads, runtime.GOMAXPROCS(0)), mostThreads), Progress: s.progress,
 		WarehouseOnly: config.WarehouseOnly, Stdin: config.Stdin, Catalogs: catalogs,
 	})

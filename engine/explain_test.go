@@ -87,11 +87,8 @@ func TestCountComesFromFootersOrTheManifest(t *testing.T) {
 func TestMemoryLimit(t *testing.T) {
 	l := newLake(t, Config{Warehouse: fixtures, MemoryLimit: 200 << 10})
 	for _, statement := range []string{
-		"SELECT * FROM users ORDER BY name",
-		"SELECT name, count(*) FROM users GROUP BY name",
-		"SELECT DISTINCT name FROM users",
-		"SELECT DISTINCT name FROM users LIMIT 5000",
-		"SELECT count(DISTINCT name) FROM users",
+		"SELECT array_agg(name) FROM users",
+		"SELECT histogram(name) FROM users",
 	} {
 		l.wantError(statement, ErrLimit, "--memory-limit")
 	}

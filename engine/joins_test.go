@@ -87,21 +87,6 @@ func TestAnOuterNameIsSoughtInAllThePartitionsOfASubquery(t *testing.T) {
 	l.want("SELECT (SELECT k FROM t WHERE p = 0) FROM (VALUES 7) v (k)", "NULL")
 }
 
-func TestMemoryLimitOfQueriesOverSeveralTables(t *testing.T) {
-	l := newLake(t, Config{Warehouse: fixtures, MemoryLimit: 100 << 10})
-	for _, statement := range []string{
-		"SELECT count(*) FROM users a JOIN users b ON a.name = b.name",
-		"SELECT count(*) FROM users WHERE name NOT IN (SELECT name FROM users)",
-		"SELECT name FROM users UNION SELECT name FROM users",
-		"SELECT name FROM users EXCEPT SELECT name FROM users",
-		"SELECT lag(name) OVER (ORDER BY id) FROM users",
-		"SELECT 1 FROM users WHERE id IN (SELECT id FROM users) OR id = 0",
-	} {
-		l.wantError(statement, ErrLimit, "--memory-limit")
-	}
-	l.want("SELECT k FROM (VALUES 'user7', 'nobody') v (k) WHERE k NOT IN (SELECT name FROM users)", "nobody")
-}
-
 // Each of these would run for hours, and gives no row meanwhile.
 func TestLongJoinsCanBeCancelled(t *testing.T) {
 	l := newLake(t, Config{Warehouse: fixtures})

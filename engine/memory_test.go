@@ -89,9 +89,9 @@ func TestCancellingFreesAStatementThatIsNeverClosed(t *testing.T) {
 func TestLookupIsNotBlamedForAFullPool(t *testing.T) {
 	l := newLake(t, Config{MemoryLimit: 1 << 20})
 	l.write("t/a", idFile(span(0, 10)...))
-	// The longest text that can be sorted leaves nothing of the limit.
+	// The longest text that can be aggregated leaves nothing of the limit.
 	hold := func(size int) *Rows {
-		rows, err := l.db.Query(context.Background(), "SELECT ? AS s ORDER BY s", strings.Repeat("x", size))
+		rows, err := l.db.Query(context.Background(), "SELECT max(?)", strings.Repeat("x", size))
 		if err != nil && !errors.Is(err, ErrLimit) {
 			t.Fatal(err)
 		}
@@ -107,5 +107,5 @@ func TestLookupIsNotBlamedForAFullPool(t *testing.T) {
 	holder := hold(tooLong - 1)
 	defer holder.Close()
 	l.want("SELECT count(*) FROM t WHERE id = 3", "1")
-	l.wantError("SELECT '"+strings.Repeat("x", 100_000)+"' AS s ORDER BY s", ErrLimit, "other statements", "--memory-limit")
+	l.wantError("SELECT max('"+strings.Repeat("x", 100_000)+"')", ErrLimit, "other statements", "--memory-limit")
 }

@@ -48,6 +48,7 @@ func (d dice) thresholds() context.Context {
 	t.StripeFilterBytes = oneOf(d, 130, t.StripeFilterBytes, t.StripeFilterBytes)
 	t.ListedKeys = oneOf(d, 4, t.ListedKeys, t.ListedKeys)
 	t.JoinPartRows = oneOf(d, 2, t.JoinPartRows)
+	t.HeldBytes = oneOf(d, 1, 3000, t.HeldBytes, t.HeldBytes)
 	t.ChunkBytes = oneOf(d, 1, 300, t.ChunkBytes)
 	t.MergedRuns = oneOf(d, 3, t.MergedRuns, t.MergedRuns)
 	t.FoundGroups = oneOf(d, 2, t.FoundGroups, t.FoundGroups, t.FoundGroups)

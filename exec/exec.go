@@ -21,7 +21,8 @@ type Options struct {
 	Warehouse, IndexDir string
 	Catalogs            []catalog.Address
 	Threads             int
-	MemoryLimit         int64 // 0 is half of the memory available
+	MemoryLimit         int64  // 0 is half of the memory available
+	TempDir             string // empty for the system's
 	// Progress is given no index for a FIND.
 	Progress      func(index string, done, total int64)
 	WarehouseOnly bool

@@ -11,6 +11,7 @@ import (
 	"github.com/minisql/minisql/internal/index/build"
 	"github.com/minisql/minisql/internal/scan"
 	"github.com/minisql/minisql/internal/sql/parse"
+	"github.com/minisql/minisql/internal/sql/spill"
 )
 
 // Attempt is one try at a statement. A try that fails with fault.ErrChanged before it has given a row can be repeated.
@@ -65,6 +66,7 @@ func (e *Engine) Execute(ctx context.Context, syntax parse.Statement, attempt At
 	if err := ctx.Err(); err != nil {
 		return err
 	}
+	ctx = spill.In(ctx, spill.Folder{Path: e.options.TempDir})
 	budget := attempt.Budget
 	if budget == nil {
 		budget = e.NewBudget()

@@ -54,6 +54,7 @@ func (o *options) flagSet() *pflag.FlagSet {
 		"take every write in an Iceberg or Hive ACID folder as committed;\nfor copies that nothing writes to")
 	flags.Func("threads", "use `N` threads (default one a core)", o.setThreads)
 	flags.Func("memory-limit", "limit statements, with their sorts, groupings and joins, to `SIZE`,\nsuch as 512MB or 2GiB (default half of the memory available)", o.setMemoryLimit)
+	flags.StringVar(&o.engine.TempDir, "temp-dir", "", "keep what does not fit in memory in `DIR` (default the system's)")
 	flags.Func("s3-timeout", "let a remote store stay silent for `TIME`, such as 90s or 2m (default 15s)", timeoutSetter(&o.engine.S3Timeout))
 	flags.Func("catalog-timeout", "give up on a call to a catalog after `TIME` (default 30s)", timeoutSetter(&o.engine.CatalogTimeout))
 	flags.BoolVar(&o.engine.NoSignRequest, "no-sign-request", false, "read a public bucket, without credentials")

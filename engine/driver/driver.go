@@ -3,7 +3,7 @@
 //	db, err := sql.Open("minisql", "lake?index_dir=indexes")
 //
 // The data source is the warehouse, and then any of index_dir, catalog (which may be repeated), catalog_timeout,
-// schema, no_index, trust_folders, threads, memory_limit (in bytes), s3_timeout (such as 90s), no_sign_request
+// schema, no_index, trust_folders, threads, memory_limit (in bytes), temp_dir, s3_timeout (such as 90s), no_sign_request
 // and warehouse_only as a URL's query.
 // For the other fields of [engine.Config], use [NewConnector].
 //
@@ -48,7 +48,7 @@ func (minisqlDriver) OpenConnector(source string) (driver.Connector, error) {
 
 var optionNames = []string{
 	"index_dir", "catalog", "catalog_timeout", "schema", "no_index", "trust_folders", "threads", "memory_limit",
-	"s3_timeout", "no_sign_request", "warehouse_only",
+	"temp_dir", "s3_timeout", "no_sign_request", "warehouse_only",
 }
 
 // ParseSource returns the configuration that a data source stands for.
@@ -78,6 +78,8 @@ func ParseSource(source string) (engine.Config, error) {
 			config.Threads, err = strconv.Atoi(value)
 		case "memory_limit":
 			config.MemoryLimit, err = strconv.ParseInt(value, 10, 64)
+		case "temp_dir":
+			config.TempDir = value
 		case "s3_timeout":
 			config.S3Timeout, err = time.ParseDuration(value)
 		case "no_sign_request":

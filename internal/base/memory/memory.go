@@ -83,7 +83,14 @@ type Reservation struct {
 func (a *Account) Reserve(what string) *Reservation { return &Reservation{account: a, what: what} }
 
 // Resize records that the operator now holds size bytes, or fails if that passes the limit.
-func (r *Reservation) Resize(size int) error {
+func (r *Reservation) Resize(size int) error { return r.resize(size, 0) }
+
+// ResizeModestly is Resize for an operator that can spill. It also fails unless a third as much again stays free for the others.
+func (r *Reservation) ResizeModestly(size int) bool {
+	return r.resize(size, headroom*int64(size)/3) == nil
+}
+
+func (r *Reservation) resize(size int, spare int64) error {
 	more := headroom*int64(size) - r.held
 	if more == 0 {
 		return nil
@@ -96,7 +103,7 @@ func (r *Reservation) Resize(size int) error {
 	if a.held+more <= limit/smallShare {
 		allowed += limit / overdraftShare
 	}
-	if more > 0 && p.used+more > allowed {
+	if more > 0 && p.used+more+spare > allowed {
 		if a.held+more <= limit {
 			return exceeded(r.what, limit, ", which it shares with other statements")
 		}

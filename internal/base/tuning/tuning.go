@@ -5,6 +5,7 @@ package tuning
 
 import (
 	"context"
+	"math"
 	"time"
 )
 
@@ -45,6 +46,8 @@ type Thresholds struct {
 	ListedKeys int
 	// JoinPartRows is about how many rows go in a part of a join's hash table, which one thread fills.
 	JoinPartRows int
+	// HeldBytes is the most that an operator holds before it spills, whatever the memory limit.
+	HeldBytes int
 	// RecentChange is how long after its last change a local file or folder is expected to change again.
 	RecentChange time.Duration
 	// GrowthPause is how long a half-written file may rest before it counts as cut.
@@ -72,6 +75,7 @@ var defaults = Thresholds{
 	StripeFilterBytes: 32 << 20,
 	ListedKeys:        1 << 17,
 	JoinPartRows:      1 << 15,
+	HeldBytes:         math.MaxInt,
 	RecentChange:      10 * time.Second,
 	GrowthPause:       2 * time.Second,
 }

@@ -2,6 +2,7 @@ package op
 
 import (
 	"context"
+	"errors"
 	"slices"
 
 	"github.com/minisql/minisql/internal/base/memory"
@@ -10,6 +11,7 @@ import (
 	"github.com/minisql/minisql/internal/data/types"
 	"github.com/minisql/minisql/internal/data/vector"
 	"github.com/minisql/minisql/internal/sql/expr"
+	"github.com/minisql/minisql/internal/sql/spill"
 )
 
 // Aggregate gives a row for each group, with its keys and aggregates, in the order in which the groups first appear.
@@ -25,6 +27,9 @@ type Aggregate struct {
 
 	total *groupTable
 	held  *memory.Reservation
+	// If the groups have outgrown memory, total is nil and they are in these runs.
+	files   *spiller
+	results []*spill.Run
 }
 
 // Types implements Operator.
@@ -40,18 +45,28 @@ func (a *Aggregate) Open(ctx context.Context) (Tasks, error) {
 	}
 	a.total = newGroupTable(a.Keys, newAggregateStates(ctx, a.Aggregates, tasks.Threads))
 	a.held = a.Account.Reserve("GROUP BY or DISTINCT")
+	err = a.aggregateInMemory(ctx, input, tasks)
+	if errors.Is(err, errOutgrown) {
+		rows := func(out Sink) error { return stream(ctx, a.Account, input, tasks, allRows, out) }
+		err = a.openWithFiles(ctx, rows, input.Types())
+	}
+	return oneTask, err
+}
+
+func (a *Aggregate) aggregateInMemory(ctx context.Context, input Operator, tasks Tasks) error {
+	isLeast := len(a.Keys) == 0 && !slices.ContainsFunc(a.Aggregates, isDistinct)
 	if tasks.Gathered || slices.ContainsFunc(a.Aggregates, (*expr.Expr).NeedsRowsInOrder) {
-		return oneTask, stream(ctx, a.Account, input, tasks, allRows, func(b *vector.Batch) error {
+		return stream(ctx, a.Account, input, tasks, allRows, func(b *vector.Batch) error {
 			a.total.add(b)
-			return a.held.Resize(a.total.size())
+			return hold(ctx, a.held, a.total.size(), isLeast)
 		})
 	}
 	run := func(ctx context.Context, task int, emit work.Emit[*groupTable]) error {
 		return a.aggregateTask(ctx, input, task, emit)
 	}
-	return oneTask, inOrder(ctx, a.Account, tasks, run, func(partial *groupTable) error {
+	return inOrder(ctx, a.Account, tasks, run, func(partial *groupTable) error {
 		a.total.merge(partial)
-		return a.held.Resize(a.total.size())
+		return hold(ctx, a.held, a.total.size(), isLeast)
 	})
 }
 
@@ -78,10 +93,17 @@ func (a *Aggregate) aggregateTask(ctx context.Context, input Operator, task int,
 
 // Run implements Operator.
 func (a *Aggregate) Run(ctx context.Context, _ int, out Sink) error {
+	if a.total == nil {
+		return inOrderOfNumbers(ctx, a.results, out)
+	}
 	if a.total.keys.Len == 0 && a.TotalSets != nil {
 		a.addEmptyTotals()
 	}
-	groups := a.total.keys
+	return a.giveGroups(ctx, a.total, out)
+}
+
+func (a *Aggregate) giveGroups(ctx context.Context, table *groupTable, out Sink) error {
+	groups := table.keys
 	keys := vector.NewBatch(expr.Types(a.Keys))
 	results := vector.NewBatch(expr.Types(a.Aggregates))
 	columns := slices.Concat(keys.Columns, results.Columns)
@@ -91,7 +113,7 @@ func (a *Aggregate) Run(ctx context.Context, _ int, out Sink) error {
 			return err
 		}
 		end := groups.EndWithin(from, min(from+limits.BatchRows, groups.Len), limits.BatchBytes)
-		if err := a.total.results(results, from, end, limits.BatchBytes); err != nil {
+		if err := table.results(results, from, end, limits.BatchBytes); err != nil {
 			return err
 		}
 		keys.Clear()
@@ -120,6 +142,7 @@ func (a *Aggregate) addEmptyTotals() {
 // Close implements Operator.
 func (a *Aggregate) Close() {
 	a.Input.Close()
-	a.total = nil
+	a.total, a.results = nil, nil
+	a.files.close()
 	a.held.Release()
 }

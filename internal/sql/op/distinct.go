@@ -27,12 +27,44 @@ func (d *Distinct) Run(ctx context.Context, _ int, out Sink) error {
 	held := d.Account.Reserve("DISTINCT")
 	defer held.Release()
 	rows := newRowSet(d.Types())
-	return stream(ctx, d.Account, d.Operator, d.tasks, allRows, func(b *vector.Batch) error {
+	input := source(func(out Sink) error { return stream(ctx, d.Account, d.Operator, d.tasks, allRows, out) })
+	var done int64
+	hasOutgrown := false // out may give the same error
+	err := input(func(b *vector.Batch) error {
 		fresh := rows.add(b)
-		if err := held.Resize(rows.seen.size()); err != nil {
-			return err
+		if !fits(ctx, held, rows.seen.size()) {
+			hasOutgrown = true
+			return errOutgrown
 		}
+		done += int64(b.Len)
 		return passRows(b, fresh, &rows.kept, out)
+	})
+	if !hasOutgrown {
+		return err
+	}
+	files := newSpiller(ctx, rows.seen.size())
+	defer files.close()
+	rows = nil
+	held.Release()
+	firsts, err := files.firstOccurrences(ctx, input, d.Types(), held)
+	if err != nil {
+		return err
+	}
+	return giveFlagged(input, firsts, done, out)
+}
+
+// giveFlagged gives out the flagged rows from a number on.
+func giveFlagged(input source, flags rowFlags, first int64, out Sink) error {
+	var rows []int32
+	var kept vector.Batch
+	return input.numbered()(func(b *vector.Batch) error {
+		rows = rows[:0]
+		for row, number := range numbersIn(b) {
+			if number >= first && flags.has(number) {
+				rows = append(rows, int32(row))
+			}
+		}
+		return passRows(withoutNumber(b), rows, &kept, out)
 	})
 }
 

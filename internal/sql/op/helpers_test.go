@@ -20,8 +20,6 @@ import (
 // null stands for NULL in the rows of tests, whose columns are all bigint.
 const null = -999
 
-var bigint = types.Of(types.BigInt)
-
 // table gives fixed rows, in tasks of the given size and batches of three.
 type table struct {
 	rows            [][]int
@@ -84,6 +82,7 @@ func shrunk(random *rand.Rand) context.Context {
 		t.BatchRows, t.BatchBytes = 1+random.IntN(9), 16<<random.IntN(8)
 		t.JoinPartRows, t.ListedKeys, t.PartialBytes = 1+random.IntN(20), 1+random.IntN(60), 1+random.IntN(900)
 		t.DistinctPairs = 1 + random.IntN(50)
+		t.HeldBytes = []int{1, 300, 2000, t.HeldBytes, t.HeldBytes}[random.IntN(5)]
 	}
 	return tuning.With(context.Background(), t)
 }

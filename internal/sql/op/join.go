@@ -8,6 +8,7 @@ import (
 
 	"github.com/minisql/minisql/internal/data/types"
 	"github.com/minisql/minisql/internal/data/vector"
+	"github.com/minisql/minisql/internal/sql/spill"
 )
 
 // Join gives some columns of each matching pair, in the order of Probe's rows and then of Build's.
@@ -37,6 +38,15 @@ func (m builtMarks) set(rows []int32) {
 	}
 }
 
+func (m builtMarks) unset() (rows []int32) {
+	for row := range m {
+		if !m[row].Load() {
+			rows = append(rows, int32(row))
+		}
+	}
+	return rows
+}
+
 // signal is a channel that can be closed more than once.
 type signal struct {
 	given chan struct{}
@@ -57,6 +67,10 @@ func (j *Join) Types() []*types.Type {
 // Open implements Operator.
 func (j *Join) Open(ctx context.Context) (Tasks, error) {
 	tasks, err := j.open(ctx, needs{probeAlone: j.KeepsProbe, buildAlone: j.KeepsBuild})
+	if err == nil && j.spilled != nil {
+		var matched rowFlags
+		return j.joinInParts(ctx, tasks, func(probing, built *spill.Run) error { return j.joinPart(ctx, probing, built, &matched) })
+	}
 	if err != nil || !j.KeepsBuild {
 		return tasks, err
 	}
@@ -70,6 +84,9 @@ func (j *Join) Open(ctx context.Context) (Tasks, error) {
 
 // Run implements Operator.
 func (j *Join) Run(ctx context.Context, task int, out Sink) error {
+	if j.spilled != nil {
+		return inOrderOfNumbers(ctx, j.spilled.results, out)
+	}
 	if j.KeepsBuild && task == len(j.finished) {
 		return j.giveUnmatchedBuilt(ctx, out)
 	}
@@ -123,19 +140,23 @@ func (j *Join) giveUnmatchedBuilt(ctx context.Context, out Sink) error {
 			return ctx.Err()
 		}
 	}
-	var rows []int32
-	for row := range j.matched {
-		if !j.matched[row].Load() {
-			rows = append(rows, int32(row))
-		}
-	}
-	nulls := vector.NewBatch(j.Probe.Types())
-	return giveRows(ctx, j.built, rows, func(b *vector.Batch) error {
-		for _, v := range nulls.Columns {
-			v.Fill(v.Type, types.Value{Null: true}, b.Len)
-		}
-		return out(&vector.Batch{Len: b.Len, Columns: picked(slices.Concat(nulls.Columns, b.Columns), j.Output)})
+	return giveRows(ctx, j.built, j.matched.unset(), func(b *vector.Batch) error {
+		return out(j.paired(nullRows(j.Probe.Types(), b.Len), b))
 	})
+}
+
+// paired returns the output for two batches side by side.
+func (j *Join) paired(probing, built *vector.Batch) *vector.Batch {
+	return &vector.Batch{Len: probing.Len, Columns: picked(slices.Concat(probing.Columns, built.Columns), j.Output)}
+}
+
+func nullRows(columns []*types.Type, rows int) *vector.Batch {
+	nulls := vector.NewBatch(columns)
+	nulls.Len = rows
+	for _, v := range nulls.Columns {
+		v.Fill(v.Type, types.Value{Null: true}, rows)
+	}
+	return nulls
 }
 
 // Close implements Operator.

@@ -5,9 +5,11 @@ import (
 	"math"
 	"slices"
 
+	"github.com/minisql/minisql/internal/base/memory"
 	"github.com/minisql/minisql/internal/data/types"
 	"github.com/minisql/minisql/internal/data/vector"
 	"github.com/minisql/minisql/internal/sql/expr"
+	"github.com/minisql/minisql/internal/sql/spill"
 )
 
 // GroupJoin gives each of Probe's rows with aggregates over its matching pairs. It serves correlated subqueries.
@@ -23,38 +25,63 @@ func (j *GroupJoin) Types() []*types.Type {
 
 // Open implements Operator.
 func (j *GroupJoin) Open(ctx context.Context) (Tasks, error) {
-	return j.open(ctx, needs{probeAlone: true})
+	tasks, err := j.open(ctx, needs{probeAlone: true})
+	if err != nil || j.spilled == nil {
+		return tasks, err
+	}
+	return j.joinInParts(ctx, tasks, func(probing, built *spill.Run) error { return j.groupPart(ctx, probing, built) })
 }
 
 // Run implements Operator.
 func (j *GroupJoin) Run(ctx context.Context, task int, out Sink) error {
-	held := j.Account.Reserve(j.Name)
-	defer held.Release()
-	arguments := argumentsOf(j.Aggregates)
-	columns := expr.ColumnsOf(arguments...)
-	results := vector.NewBatch(expr.Types(j.Aggregates))
-	var computed projection
+	if j.spilled != nil {
+		return inOrderOfNumbers(ctx, j.spilled.results, out)
+	}
+	g := j.newGrouper()
+	defer g.held.Release()
 	return j.probe(ctx, task, func(p *prober) error {
-		states := newAggregateStates(ctx, j.Aggregates, 1)
-		states.grow(p.batch.Len)
-		err := p.eachMatch(ctx, func(matches pairs, _ int32) error {
-			if len(matches.probe) == 0 {
-				return nil
-			}
-			groups := matches.probe
-			return computed.each(ctx, arguments, p.pair(matches, columns), func(*vector.Batch) error {
-				states.accumulate(groups[:computed.Len], computed.Columns)
-				groups = groups[computed.Len:]
-				return held.Resize(states.statesSize())
-			})
-		})
-		if err != nil {
+		if err := g.aggregate(ctx, p); err != nil {
 			return err
 		}
-		// The results are no larger than the states, which the memory limit has allowed.
-		if err := states.results(results, 0, p.batch.Len, math.MaxInt); err != nil {
-			return err
-		}
-		return out(&vector.Batch{Len: p.batch.Len, Columns: slices.Concat(p.batch.Columns, results.Columns)})
+		return out(&vector.Batch{Len: p.batch.Len, Columns: slices.Concat(p.batch.Columns, g.results.Columns)})
 	})
+}
+
+// grouper is the state of one task.
+type grouper struct {
+	aggregates, arguments []*expr.Expr
+	columns               []int
+	held                  *memory.Reservation
+	computed              projection
+	results               *vector.Batch
+}
+
+func (j *GroupJoin) newGrouper() *grouper {
+	arguments := argumentsOf(j.Aggregates)
+	return &grouper{
+		aggregates: j.Aggregates, arguments: arguments, columns: expr.ColumnsOf(arguments...),
+		held: j.Account.Reserve(j.Name), results: vector.NewBatch(expr.Types(j.Aggregates)),
+	}
+}
+
+// aggregate gives results a row for each of the prober's batch.
+func (g *grouper) aggregate(ctx context.Context, p *prober) error {
+	states := newAggregateStates(ctx, g.aggregates, 1)
+	states.grow(p.batch.Len)
+	err := p.eachMatch(ctx, func(matches pairs, _ int32) error {
+		if len(matches.probe) == 0 {
+			return nil
+		}
+		groups := matches.probe
+		return g.computed.each(ctx, g.arguments, p.pair(matches, g.columns), func(*vector.Batch) error {
+			states.accumulate(groups[:g.computed.Len], g.computed.Columns)
+			groups = groups[g.computed.Len:]
+			return g.held.Resize(states.statesSize())
+		})
+	})
+	if err != nil {
+		return err
+	}
+	// The results are no larger than the states, which the memory limit has allowed.
+	return states.results(g.results, 0, p.batch.Len, math.MaxInt)
 }

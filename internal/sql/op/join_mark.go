@@ -10,6 +10,7 @@ import (
 	"github.com/minisql/minisql/internal/base/work"
 	"github.com/minisql/minisql/internal/data/types"
 	"github.com/minisql/minisql/internal/data/vector"
+	"github.com/minisql/minisql/internal/sql/spill"
 )
 
 // MarkJoin gives the rows of one side, in order, with a last column that says whether each has a match.
@@ -24,6 +25,7 @@ type MarkJoin struct {
 	Only *bool
 
 	matched builtMarks
+	flagged rowFlags // the rows with a match, once the join has spilled
 	// What NullAware needs to know of the other side.
 	otherHasRows, otherHasNull atomic.Bool
 }
@@ -43,6 +45,9 @@ func (j *MarkJoin) Open(ctx context.Context) (Tasks, error) {
 	tasks, err := j.open(ctx, needs{probeAlone: keepsUnmatched && !j.MarksBuild, buildAlone: keepsUnmatched && j.MarksBuild})
 	if err != nil {
 		return Tasks{}, err
+	}
+	if j.spilled != nil {
+		return j.joinInParts(ctx, tasks, func(probing, built *spill.Run) error { return j.markPart(ctx, probing, built) })
 	}
 	if !j.MarksBuild {
 		j.noteOther(j.built, j.BuildKeys)
@@ -99,7 +104,10 @@ func (j *MarkJoin) markFoundBuilt(ctx context.Context, p *prober, mark matchSink
 
 // Run implements Operator.
 func (j *MarkJoin) Run(ctx context.Context, task int, out Sink) error {
-	m := marker{MarkJoin: j, marks: vector.New(types.Of(types.Boolean))}
+	m := j.newMarker()
+	if j.spilled != nil {
+		return m.giveSpilled(ctx, out)
+	}
 	if j.MarksBuild {
 		return m.giveBuilt(ctx, out)
 	}
@@ -117,6 +125,10 @@ type marker struct {
 	marks      *vector.Vector
 	open, kept []int32
 	keptRows   vector.Batch
+}
+
+func (j *MarkJoin) newMarker() *marker {
+	return &marker{MarkJoin: j, marks: vector.New(types.Of(types.Boolean))}
 }
 
 func (m *marker) resetMarks(n int) {

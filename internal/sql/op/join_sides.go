@@ -3,6 +3,7 @@ package op
 import (
 	"context"
 	"errors"
+	"math"
 	"sync"
 
 	"github.com/minisql/minisql/internal/base/memory"
@@ -46,6 +47,7 @@ type Sides struct {
 	heldSearches     *memory.Reservation
 	probers          *sync.Pool
 	probeColumnCount int
+	spilled          *spilledSides // nil while Build's rows fit in memory
 }
 
 // needs says which sides can give rows when the other has none.
@@ -62,6 +64,9 @@ func (s *Sides) open(ctx context.Context, n needs) (tasks Tasks, err error) {
 	}
 	if err := s.build(ctx); err != nil {
 		return Tasks{}, err
+	}
+	if s.spilled != nil {
+		return s.Probe.Open(ctx)
 	}
 	if s.built.Len == 0 && !n.probeAlone {
 		return Tasks{}, nil
@@ -127,9 +132,15 @@ func (s *Sides) runProbeEarly(ctx context.Context, tasks Tasks) (*vector.Batch, 
 
 func (s *Sides) build(ctx context.Context) (err error) {
 	s.built, err = s.collect(ctx)
-	if err != nil {
+	if err != nil || s.spilled != nil {
 		return err
 	}
+	return s.index(ctx)
+}
+
+// index prepares the built rows for probing.
+func (s *Sides) index(ctx context.Context) (err error) {
+	s.searches = nil
 	s.builtKeys = joinKeys{picked(s.built.Columns, s.BuildKeys), s.NullsMatch}
 	s.table, err = s.builtKeys.newTable(ctx, s.built.Len, s.Threads)
 	if err != nil {
@@ -146,22 +157,37 @@ func (s *Sides) collect(ctx context.Context) (*vector.Batch, error) {
 		return nil, err
 	}
 	all := vector.NewBatch(s.Build.Types())
+	var batches []*vector.Batch
+	size, gatherer := 0, newGatherer(s.Build, allRows)
+	err = inOrder(ctx, s.Account, tasks, gatherer.run, func(b *vector.Batch) error {
+		batches = append(batches, b)
+		if s.spilled == nil {
+			all.Len += b.Len
+			size += b.Size()
+			if all.Len < math.MaxInt32 && fits(ctx, s.held, size+joinTableRowSize*all.Len) {
+				return nil
+			}
+			s.startSpilling(ctx, size+joinTableRowSize*all.Len)
+		}
+		for _, held := range batches {
+			if err := s.spilled.builtNumbers.add(held); err != nil {
+				return err
+			}
+		}
+		gatherer.recycle(b)
+		batches = nil
+		return nil
+	})
+	if err != nil || s.spilled != nil {
+		return nil, err
+	}
 	parts := make([][]*vector.Vector, len(all.Columns))
-	size := 0
-	err = inOrder(ctx, s.Account, tasks, newGatherer(s.Build, allRows).run, func(b *vector.Batch) error {
+	for _, b := range batches {
 		for i, column := range b.Columns {
 			parts[i] = append(parts[i], column)
 		}
-		all.Len += b.Len
-		size += b.Size()
-		if err := checkRowCount(all.Len, s.Name); err != nil {
-			return err
-		}
-		return s.held.Resize(size + joinTableRowSize*all.Len)
-	})
-	if err != nil {
-		return nil, err
 	}
+	batches = nil
 	return all, work.Each(ctx, len(parts), min(s.Threads, 1+size/tuning.From(ctx).BatchBytes), func(i int) error {
 		all.Columns[i].AppendAll(parts[i])
 		parts[i] = nil
@@ -195,6 +221,10 @@ func (s *Sides) Close() {
 	s.Build.Close()
 	s.built, s.builtKeys, s.table, s.early, s.probers = nil, joinKeys{}, nil, nil, nil
 	s.searches = nil
+	if s.spilled != nil {
+		s.spilled.close()
+		s.spilled = nil
+	}
 	s.heldSearches.Release()
 	s.held.Release()
 	s.heldEarly.Release()

@@ -6,12 +6,9 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"slices"
-	"strings"
 	"testing"
 
-	"github.com/minisql/minisql/internal/base/fault"
 	"github.com/minisql/minisql/internal/base/hashset"
-	"github.com/minisql/minisql/internal/base/memory"
 	"github.com/minisql/minisql/internal/data/types"
 	"github.com/minisql/minisql/internal/data/vector"
 	"github.com/minisql/minisql/internal/sql/expr"
@@ -175,28 +172,6 @@ func TestKeysWithEqualHashesStayApart(t *testing.T) {
 	}
 	c = joinCase{probe: [][]int{{1, wordOf(1), 0}}, build: [][]int{{2, wordOf(2), 0}, {1, wordOf(1), 1}}, keys: []int{0, 1}}
 	wantRows(t.Context(), t, "two keys", &Join{Sides: c.sides(), Output: []int{2, 5}}, [][]int{{0, 1}})
-}
-
-func TestHoldersRespectTheLimitAndGiveItBack(t *testing.T) {
-	account := memory.NewPool(20_000).NewAccount()
-	large := func() *table { return tableOf(3, randomRows(rand.New(rand.NewPCG(1, 4)), 2000, 3, 1000)...) }
-	for name, holder := range map[string]Operator{
-		"a join":   &Join{Sides: Sides{Probe: large(), Build: large(), Name: "a join", Threads: 1, Account: account}},
-		"a window": &Window{Operator: large(), Account: account},
-		"ORDER BY": &Sort{Operator: large(), Keys: []SortKey{{}}, Wanted: allRows, Account: account},
-		"GROUP BY": &Aggregate{Input: large(), Keys: []*expr.Expr{column(2)}, Account: account},
-		"DISTINCT": &Distinct{Operator: large(), Account: account},
-	} {
-		_, err := drained(t.Context(), account, holder)
-		if !errors.Is(err, fault.ErrLimit) || !strings.Contains(err.Error(), name) || !strings.Contains(err.Error(), "--memory-limit") {
-			t.Errorf("%s: %v", name, err)
-		}
-		all := account.Reserve("the test")
-		if err := all.Resize(10_000); err != nil {
-			t.Errorf("%s kept memory: %v", name, err)
-		}
-		all.Release()
-	}
 }
 
 func TestCancellingStopsAJoinThatGivesNoRows(t *testing.T) {

@@ -32,7 +32,7 @@ func (s *Sort) Open(ctx context.Context) (Tasks, error) {
 
 // Run implements Operator.
 func (s *Sort) Run(ctx context.Context, _ int, out Sink) error {
-	return giveRows(ctx, s.sorter.rows, s.sorter.order, out)
+	return s.sorter.give(ctx, out)
 }
 
 // Close implements Operator.

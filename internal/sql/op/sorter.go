@@ -1,15 +1,15 @@
 package op
 
 import (
-	"cmp"
 	"context"
 	"math"
-	"slices"
 
 	"github.com/minisql/minisql/internal/base/fault"
 	"github.com/minisql/minisql/internal/base/memory"
 	"github.com/minisql/minisql/internal/base/tuning"
+	"github.com/minisql/minisql/internal/data/types"
 	"github.com/minisql/minisql/internal/data/vector"
+	"github.com/minisql/minisql/internal/sql/spill"
 )
 
 // sorter holds rows and their order.
@@ -18,24 +18,59 @@ type sorter struct {
 	wanted int64
 	held   *memory.Reservation
 
-	rows  *vector.Batch
-	order []int32 // of the first wanted rows
+	columns []*types.Type
+	rows    *vector.Batch
+	order   []int32 // of the first wanted rows
 	// trimmed says that the first wanted rows are in order, so that a new row has to beat the last of them.
 	trimmed bool
+
+	// Once the rows have outgrown memory, they are all in these sorted runs.
+	files *spiller
+	runs  []*spill.Run
 }
 
 // load takes in all of an input, and sorts it.
 func (s *sorter) load(ctx context.Context, account *memory.Account, input Operator) error {
-	s.rows = vector.NewBatch(input.Types())
+	s.columns = input.Types()
+	s.rows = vector.NewBatch(s.columns)
 	err := Drain(ctx, account, input, func(b *vector.Batch) error { return s.add(ctx, b) })
 	if err != nil {
 		return err
 	}
-	return s.sort(ctx)
+	if s.files == nil {
+		return s.sort(ctx)
+	}
+	if err := s.writeRun(ctx); err != nil {
+		return err
+	}
+	s.rows, s.order = vector.NewBatch(input.Types()), nil
+	s.held.Release()
+	s.runs, err = spill.Reduce(ctx, s.runs, s.compare, 4*s.files.ways)
+	return err
+}
+
+// writeRun empties the rows, and keeps their buffers.
+func (s *sorter) writeRun(ctx context.Context) error {
+	if err := s.sort(ctx); err != nil {
+		return err
+	}
+	run, err := s.files.write(s.columns, func(out Sink) error { return giveRows(ctx, s.rows, s.order, out) })
+	s.runs, s.trimmed = append(s.runs, run), false
+	s.rows.Clear()
+	return err
+}
+
+// give gives out the rows in order. From runs, there may be more than are wanted.
+func (s *sorter) give(ctx context.Context, out Sink) error {
+	if s.files == nil {
+		return giveRows(ctx, s.rows, s.order, out)
+	}
+	return spill.Merge(ctx, s.runs, s.compare, out)
 }
 
 func (s *sorter) close() {
 	s.held.Release()
+	s.files.close()
 	*s = sorter{}
 }
 
@@ -72,7 +107,14 @@ func (s *sorter) add(ctx context.Context, b *vector.Batch) error {
 		best.Take(s.rows, s.order)
 		s.rows, s.trimmed = best, true
 	}
-	return s.held.Resize(s.rows.Size() + sortEntrySize*s.rows.Len)
+	size := s.rows.Size() + sortEntrySize*s.rows.Len
+	if fits(ctx, s.held, size) {
+		return nil
+	}
+	if s.files == nil {
+		s.files = newSpiller(ctx, size)
+	}
+	return s.writeRun(ctx)
 }
 
 // checkRowCount keeps the rows that an operator holds within the 32 bits that number them.
@@ -81,62 +123,4 @@ func checkRowCount(rows int, what string) error {
 		return fault.New(fault.ErrLimit, "%s is over the limit of %d rows", what, math.MaxInt32-1)
 	}
 	return nil
-}
-
-// sortEntry lets most comparisons end without a look at the rows, which would miss the cache.
-type sortEntry struct {
-	rank uint64
-	row  int32
-}
-
-const sortEntrySize = 16
-
-// rank is lower for one row than for another only if the row comes first.
-func (s *sorter) rank(row int) uint64 {
-	if len(s.keys) == 0 {
-		return uint64(row)
-	}
-	key := s.keys[0]
-	v := s.rows.Columns[key.Column]
-	switch {
-	case v.IsNull(row) && key.NullsFirst:
-		return 0
-	case v.IsNull(row):
-		return math.MaxUint64
-	case key.NullsFirst && v.Type.IsFloat() && math.IsNaN(v.Floats[row]):
-		if key.Descending {
-			return math.MaxUint64
-		}
-		return 0
-	case key.Descending:
-		return ^v.Rank(row)
-	default:
-		return v.Rank(row)
-	}
-}
-
-func (s *sorter) sort(ctx context.Context) error {
-	entries := make([]sortEntry, s.rows.Len)
-	for row := range entries {
-		entries[row] = sortEntry{s.rank(row), int32(row)}
-	}
-	comparisons, cancelled := 0, false
-	slices.SortFunc(entries, func(a, b sortEntry) int {
-		comparisons++
-		if comparisons%(1<<16) == 0 {
-			cancelled = ctx.Err() != nil
-		}
-		if cancelled {
-			return 0 // equal rows end the sort quickly
-		}
-		if a.rank != b.rank {
-			return cmp.Compare(a.rank, b.rank)
-		}
-		return cmp.Or(s.compare(s.rows, int(a.row), s.rows, int(b.row)), int(a.row-b.row))
-	})
-	s.order = vector.Resize(s.order, int(min(int64(len(entries)), s.wanted)))
-	for i := range s.order {
-		s.order[i] = entries[i].row
-	}
-	return ctx.Err()
 }

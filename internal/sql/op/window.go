@@ -96,6 +96,14 @@ func (w *Window) Open(ctx context.Context) (Tasks, error) {
 
 // Run implements Operator.
 func (w *Window) Run(ctx context.Context, _ int, out Sink) error {
+	if w.sorter.files == nil {
+		return w.compute(ctx, out)
+	}
+	return w.computeByPartitions(ctx, out)
+}
+
+// compute gives out the rows that the sorter holds.
+func (w *Window) compute(ctx context.Context, out Sink) error {
 	functions := make([]windowFunction, len(w.Calls))
 	for i, call := range w.Calls {
 		held := w.Account.Reserve("a window")
