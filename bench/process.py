@@ -30,16 +30,22 @@ def wall_ms(command: list[str]) -> float:
     return elapsed * 1000
 
 
-def usage(command: list[str]) -> Usage:
-    """Run a command into a pipe. GNU time starts it, since a direct child would inherit Python's peak memory."""
+def piped(command: list[str], reader: list[str]) -> tuple[float, float, bytes]:
+    """Give the milliseconds and the peak in MB of a command, and what a reader of its output prints."""
     with tempfile.NamedTemporaryFile("r") as report:
         start = time.perf_counter()
+        # GNU time starts it, since a direct child would inherit Python's peak memory.
         with subprocess.Popen(["time", "-f", "%M", "-o", report.name, *command], stdout=subprocess.PIPE) as child:
-            lines = int(subprocess.check_output(["wc", "-l"], stdin=child.stdout))
+            printed = subprocess.check_output(reader, stdin=child.stdout)
         elapsed = time.perf_counter() - start
         if child.returncode != 0:
             raise BenchError(f"failed: {shlex.join(command)}")
-        return Usage(elapsed * 1000, int(report.read()) * 1024 / 1e6, lines)
+        return elapsed * 1000, int(report.read()) * 1024 / 1e6, printed
+
+
+def usage(command: list[str]) -> Usage:
+    ms, peak_mb, lines = piped(command, ["wc", "-l"])
+    return Usage(ms, peak_mb, int(lines))
 
 
 def warm(*folders: pathlib.Path) -> None:

@@ -78,10 +78,10 @@ func (r *partitionReader) flush(ctx context.Context) error {
 		return err
 	}
 	mapped, err := r.large.Map(ctx)
-	defer mapped.Close()
 	if err != nil {
 		return err
 	}
+	defer mapped.Close()
 	s.rows, s.order = mapped.Rows, mapped.Positions
 	return r.compute(ctx, func(b *vector.Batch) error {
 		mapped.Evict()

@@ -77,9 +77,17 @@ func (m *Mapped) layOut(r *Run, extents []extent) {
 	}
 }
 
-// Map copies a run that has rows. The caller closes the result, even after an error.
+// Map copies a run that has rows.
 func (r *Run) Map(ctx context.Context) (*Mapped, error) {
 	m := &Mapped{file: &File{folder: Folder{Path: r.file.folder.Path}}}
+	if err := m.fill(ctx, r); err != nil {
+		m.Close()
+		return nil, err
+	}
+	return m, nil
+}
+
+func (m *Mapped) fill(ctx context.Context, r *Run) error {
 	extents := make([]extent, len(r.columns))
 	err := r.Each(ctx, func(b *vector.Batch) error {
 		for i, column := range b.Columns {
@@ -88,14 +96,14 @@ func (r *Run) Map(ctx context.Context) (*Mapped, error) {
 		return nil
 	})
 	if err != nil {
-		return m, err
+		return err
 	}
 	m.layOut(r, extents)
 	if err := m.allocate(ctx); err != nil {
-		return m, err
+		return err
 	}
 	m.layOut(r, extents)
-	return m, r.Each(ctx, func(b *vector.Batch) error {
+	return r.Each(ctx, func(b *vector.Batch) error {
 		for row := range b.Len {
 			m.Positions = append(m.Positions, int32(m.Rows.Len+row))
 		}
