@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/binary"
 	"math"
+	"math/bits"
 	"slices"
 
 	"github.com/minisql/minisql/internal/data/types"
@@ -55,13 +56,58 @@ func (s *rankSort) stops() bool {
 	return s.isCancelled
 }
 
+// byRanks is a radix sort in place, by the highest eight bits in which the ranks differ.
 func (s *rankSort) byRanks(entries []sortEntry) {
-	slices.SortFunc(entries, func(a, b sortEntry) int {
-		if s.stops() {
-			return 0
+	const fewEntries = 32
+	if len(entries) <= fewEntries {
+		insertByRank(entries)
+		return
+	}
+	s.isCancelled = s.ctx.Err() != nil
+	var differing uint64
+	for _, entry := range entries {
+		differing |= entry.rank ^ entries[0].rank
+	}
+	if differing == 0 || s.isCancelled {
+		return
+	}
+	start := int32(0)
+	for _, end := range distribute(entries, max(bits.Len64(differing)-8, 0)) {
+		if end-start > 1 {
+			s.byRanks(entries[start:end])
 		}
-		return cmp.Compare(a.rank, b.rank)
-	})
+		start = end
+	}
+}
+
+func insertByRank(entries []sortEntry) {
+	for at, entry := range entries {
+		for ; at > 0 && entries[at-1].rank > entry.rank; at-- {
+			entries[at] = entries[at-1]
+		}
+		entries[at] = entry
+	}
+}
+
+// distribute orders entries by eight bits of their ranks, and returns where each value of those ends.
+func distribute(entries []sortEntry, shift int) (ends [256]int32) {
+	for _, entry := range entries {
+		ends[byte(entry.rank>>shift)]++
+	}
+	var next [256]int32
+	for digit := 1; digit < len(ends); digit++ {
+		next[digit] = ends[digit-1]
+		ends[digit] += ends[digit-1]
+	}
+	for digit := range ends {
+		// Each swap puts one entry in its place.
+		for at := next[digit]; at < ends[digit]; at = next[digit] {
+			home := byte(entries[at].rank >> shift)
+			entries[at], entries[next[home]] = entries[next[home]], entries[at]
+			next[home]++
+		}
+	}
+	return ends
 }
 
 func (s *rankSort) byComparing(entries []sortEntry) {

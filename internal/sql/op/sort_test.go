@@ -21,7 +21,7 @@ func TestRanksSortAsComparingDoes(t *testing.T) {
 				v.AppendValue(types.Value{
 					Null:  random.IntN(9) == 0,
 					Text:  strings.Repeat("a", []int{0, 6, 7, 8, 14, 140}[random.IntN(6)]) + []string{"", "\x00", "b"}[random.IntN(3)],
-					Int:   []int64{math.MinInt64, 0, math.MaxInt64}[random.IntN(3)],
+					Int:   []int64{math.MinInt64, 0, math.MaxInt64, random.Int64() >> random.IntN(64)}[random.IntN(4)],
 					Float: []float64{math.NaN(), math.Inf(-1), math.Inf(1), 0, math.Copysign(0, -1)}[random.IntN(5)],
 					Wide:  types.Int128{Hi: random.Int64N(4) - 2, Lo: random.Uint64N(2)},
 				})
