@@ -92,7 +92,10 @@ class Statements(Case):
         self.assertEqual((raised.exception.line, raised.exception.column), (2, 3))
         self.assertRaises(minisql.ProgrammingError, minisql.connect, threads=-1)
         with minisql.connect(CHECKOUT / "testdata/warehouse", memory_limit=1 << 20, s3_timeout=1.5) as small:
-            self.assertRaises(minisql.OperationalError, small.execute, MANY + " ORDER BY 2")
+            self.assertRaises(minisql.OperationalError, small.execute, f"SELECT array_agg(name) FROM ({MANY})")
+        missing = CHECKOUT / "no such folder"
+        with minisql.connect(CHECKOUT / "testdata/warehouse", memory_limit=1 << 20, temp_dir=missing) as small:
+            self.assertRaisesRegex(minisql.OperationalError, "no such folder", small.execute, MANY + " ORDER BY 2")
 
     def test_a_late_error_is_never_a_short_result(self):
         cursor = self.db.execute(f"SELECT 1 / (row_number() OVER () - 200000) FROM ({MANY})")
