@@ -11,7 +11,6 @@ import shutil
 import statistics
 import subprocess
 import sys
-import tempfile
 import time
 from collections.abc import Callable
 from subprocess import DEVNULL, PIPE
@@ -24,7 +23,7 @@ import report
 from main import DEFAULT_WORK
 from peers import USERS_COLUMNS
 from query import ROW_STEP, Answer, BenchError, Timing, canonical
-from workspace import Workspace, note
+from workspace import Workspace, note, workspace_in
 
 sys.path.append(str(pathlib.Path(__file__).resolve().parent.parent / "scripts"))
 import catalog_servers
@@ -241,9 +240,7 @@ def main() -> None:
     parser.add_argument("--work", type=pathlib.Path, default=DEFAULT_WORK, metavar="DIR")
     args = parser.parse_args()
     catalog_servers.isolate_environment()
-    args.work.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=args.work, prefix="run-") as scratch:
-        workspace = Workspace(args.work.resolve(), pathlib.Path(scratch).resolve())
+    with workspace_in(args.work) as workspace:
         if args.before:
             print_start_up(args.before.resolve(), args.binary.resolve(), workspace.scratch)
         print_lookups(workspace, args.binary.resolve())

@@ -7,7 +7,6 @@ import shutil
 import statistics
 import subprocess
 import sys
-import tempfile
 
 import process
 import report
@@ -15,7 +14,7 @@ from main import DEFAULT_WORK, indexed_lake, tables_of
 from program import Minisql
 from query import BenchError
 from workload import USERS_ID, WORK, Work, indexes_on
-from workspace import Workspace, note
+from workspace import note, workspace_in
 
 # Rounds are short and many, so that all binaries meet the same noise. These are the turns to warm up
 # and to time in one: by the number of keys in a statement, and for any list of them.
@@ -78,9 +77,7 @@ def main() -> None:
     parser.add_argument("--only", nargs="+", choices=list(WORK), default=list(WORK), metavar="NAME")
     parser.add_argument("--rounds", type=int, default=9, metavar="N")
     args = parser.parse_args()
-    args.work.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=args.work, prefix="run-") as scratch:
-        workspace = Workspace(args.work.resolve(), pathlib.Path(scratch).resolve())
+    with workspace_in(args.work) as workspace:
         tables = tables_of(args.only)
         dbs = [indexed_lake(workspace, binary.resolve(), 1, tables, indexes_on(tables)) for binary in args.binaries]
         first, *others = (binary.name for binary in args.binaries)

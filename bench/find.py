@@ -8,7 +8,6 @@ import shutil
 import statistics
 import subprocess
 import sys
-import tempfile
 import time
 
 import lake
@@ -17,7 +16,7 @@ import report
 from main import DEFAULT_WORK
 from program import Minisql
 from query import BenchError, Keys, Query
-from workspace import Workspace, note
+from workspace import note, workspace_in
 
 TEXT_COLUMNS = {
     "users": ["name", "email", "city"],
@@ -101,10 +100,7 @@ def main() -> None:
     if args.as_duckdb:
         print(json.dumps(time_duckdb(args.as_duckdb, args.scale)))
         return
-    root = args.work.resolve()
-    root.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=root, prefix="run-") as scratch:
-        workspace = Workspace(root, pathlib.Path(scratch))
+    with workspace_in(args.work) as workspace:
         copies = [table for table in lake.TABLES if table.removesuffix("_pq") in TEXT_COLUMNS]
         tables = workspace.lake(args.scale, copies) / "bench.db"
         # FIND searches all tables, so it gets a lake with only these.

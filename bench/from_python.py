@@ -7,7 +7,6 @@ import pathlib
 import statistics
 import subprocess
 import sys
-import tempfile
 import time
 from collections.abc import Callable
 from typing import Any
@@ -15,7 +14,7 @@ from typing import Any
 import report
 from main import DEFAULT_WORK
 from query import Keys
-from workspace import Workspace
+from workspace import workspace_in
 
 CHECKOUT = pathlib.Path(__file__).resolve().parent.parent
 LOOKUPS, ROUNDS, MOST_OF_GO = 3000, 5, 1.5
@@ -81,10 +80,7 @@ def measure(lake: str, quarters: str, index_dir: str, go_program: str) -> dict[s
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--work", type=pathlib.Path, default=DEFAULT_WORK, metavar="DIR", help="where the lake stays")
-    root = parser.parse_args().work.resolve()
-    root.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=root, prefix="run-") as scratch:
-        workspace = Workspace(root, pathlib.Path(scratch))
+    with workspace_in(parser.parse_args().work) as workspace:
         lake, installed = workspace.lake(1, ["users", "users_pq"]), workspace.fresh_folder()
         python = workspace.environment("peers") / "python"
         install = [python, "-m", "pip", "install", "--quiet", "--no-deps", "--target", installed, CHECKOUT / "python"]

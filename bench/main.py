@@ -5,7 +5,6 @@ import os
 import pathlib
 import subprocess
 import sys
-import tempfile
 
 import growth
 import resources
@@ -15,7 +14,7 @@ from lake import file_count, row_count
 from program import Minisql
 from query import BenchError
 from workload import WORK, indexes_on
-from workspace import Workspace, note
+from workspace import Workspace, note, workspace_in
 
 # What is measured outside the speed table, and the tables that it reads.
 OTHER_ROWS = {
@@ -101,10 +100,7 @@ def print_benchmark(workspace: Workspace, db: Minisql, names: list[str], chart: 
 
 def main() -> None:
     args = parse_arguments()
-    root = args.work.resolve()
-    root.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=root, prefix="run-") as scratch:
-        workspace = Workspace(root, pathlib.Path(scratch))
+    with workspace_in(args.work) as workspace:
         binary = workspace.build("./cmd/minisql")
         if args.growth:
             small = indexed_lake(workspace, binary, args.scale, growth.TABLES, growth.INDEXES)

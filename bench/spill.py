@@ -4,14 +4,13 @@ import argparse
 import pathlib
 import subprocess
 import sys
-import tempfile
 
 import process
 import report
 from main import DEFAULT_WORK
 from program import Minisql
 from query import BenchError
-from workspace import Workspace, note
+from workspace import note, workspace_in
 
 STATEMENTS = {
     "Sort of `users`": "SELECT * FROM users ORDER BY email",
@@ -45,10 +44,7 @@ def main() -> None:
     parser.add_argument("--scale", type=float, default=1, metavar="N", help="multiply the number of files")
     parser.add_argument("--work", type=pathlib.Path, default=DEFAULT_WORK, metavar="DIR", help="where the lake stays")
     args = parser.parse_args()
-    root = args.work.resolve()
-    root.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=root, prefix="run-") as scratch:
-        workspace = Workspace(root, pathlib.Path(scratch))
+    with workspace_in(args.work) as workspace:
         tables = workspace.lake(args.scale, ["users", "logs"])
         db = Minisql(args.binary.resolve(), tables, args.scale, workspace.fresh_folder())
         rows = [measure(db, title) for title in STATEMENTS]

@@ -7,7 +7,6 @@ import pathlib
 import statistics
 import subprocess
 import sys
-import tempfile
 import time
 
 import lake
@@ -16,7 +15,7 @@ from main import DEFAULT_WORK, GROWTH_FACTOR
 from program import Minisql
 from query import BenchError, Keys, Query
 from workload import JSON_GROUP
-from workspace import BENCH, Workspace, note
+from workspace import BENCH, Workspace, note, workspace_in
 
 PARTS = ["search", "memory"]
 TRACES = Keys("logs", of_row=lambda row, _: lake.trace(row))
@@ -152,11 +151,8 @@ def parse_arguments() -> argparse.Namespace:
 
 def main() -> None:
     args = parse_arguments()
-    root = args.work.resolve()
-    root.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=root, prefix="run-") as scratch:
-        workspace = Workspace(root, pathlib.Path(scratch))
-        db = Minisql(args.binary.resolve(), root / "text-lake", args.scale, workspace.fresh_folder())
+    with workspace_in(args.work) as workspace:
+        db = Minisql(args.binary.resolve(), workspace.root / "text-lake", args.scale, workspace.fresh_folder())
         if "search" in args.only:
             print_search(workspace, db, args.files)
         if "memory" in args.only:

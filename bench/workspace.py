@@ -1,5 +1,6 @@
 """The work folder: the peers' environments, the lakes, and a scratch folder for one run."""
 
+import contextlib
 import dataclasses
 import json
 import os
@@ -7,7 +8,7 @@ import pathlib
 import subprocess
 import sys
 import tempfile
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from query import Timing
 from workload import WORK
@@ -91,3 +92,12 @@ class Workspace:
     def draw_chart(self, panels: dict[str, dict[str, float]], path: pathlib.Path) -> None:
         python = self.environment("peers") / "python"
         subprocess.run([python, BENCH / "chart.py", path], input=json.dumps(panels), text=True, check=True)
+
+
+@contextlib.contextmanager
+def workspace_in(folder: pathlib.Path) -> Iterator[Workspace]:
+    """The scratch folder lies beside the lakes, so that their files can be linked into it."""
+    root = folder.resolve()
+    root.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=root, prefix="run-") as scratch:
+        yield Workspace(root, pathlib.Path(scratch))
