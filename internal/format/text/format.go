@@ -106,7 +106,7 @@ func (f *Format) ParseSchema(encoded string) (*format.Schema, error) {
 	line := &format.Column{Type: types.Of(types.BigInt), Text: lineNumber{}}
 	hasOwnNames := d.Shape != nil || d.Table != nil && d.Dialect.Header != format.HeaderAbsent
 	schema := &format.Schema{Root: root, Encoded: encoded, Dialect: d.Dialect, Line: line, HasOwnNames: hasOwnNames}
-	schema.MayBeUncounted = d.IsStream && f.canSkim(d.Dialect)
+	schema.MayBeUncounted = d.IsStream && f.canSkim()
 	if d.Dialect.SerDe.Name != "" {
 		schema.ColumnFor = d.columnFor
 	}

@@ -8,11 +8,11 @@ import (
 )
 
 // canSkim is true of the files whose columns are known beforehand, and in which any bytes make rows.
-func (f *Format) canSkim(format.Dialect) bool { return f == Lines }
+func (f *Format) canSkim() bool { return f == Lines }
 
 // Skim implements format.Sequential. It spares a compressed log from being unpacked twice.
 func (f *Format) Skim(file format.TextFile) (*format.Tail, error) {
-	if !f.canSkim(file.Dialect) {
+	if !f.canSkim() {
 		return nil, nil
 	}
 	magic, err := readMagic(file, file.Size)

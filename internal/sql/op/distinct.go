@@ -50,22 +50,8 @@ func (d *Distinct) Run(ctx context.Context, _ int, out Sink) error {
 	if err != nil {
 		return err
 	}
-	return giveFlagged(input, firsts, done, out)
-}
-
-// giveFlagged gives out the flagged rows from a number on.
-func giveFlagged(input source, flags rowFlags, first int64, out Sink) error {
-	var rows []int32
-	var kept vector.Batch
-	return input.numbered()(func(b *vector.Batch) error {
-		rows = rows[:0]
-		for row, number := range numbersIn(b) {
-			if number >= first && flags.has(number) {
-				rows = append(rows, int32(row))
-			}
-		}
-		return passRows(withoutNumber(b), rows, &kept, out)
-	})
+	isStillDue := func(number int64) bool { return number >= done && firsts.has(number) }
+	return input.numbered().where(isStillDue)(func(b *vector.Batch) error { return out(withoutNumber(b)) })
 }
 
 // Thin drops most repeated rows, on all cores and in little memory.

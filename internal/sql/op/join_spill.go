@@ -173,18 +173,9 @@ func (j *Join) joinPart(ctx context.Context, probing, built *spill.Run, matched 
 }
 
 func (j *Join) giveUnmatchedProbing(ctx context.Context, probing *spill.Run, matched rowFlags, out Sink) error {
-	var rows []int32
-	var taken vector.Batch
-	return probing.Each(ctx, func(b *vector.Batch) error {
-		rows = rows[:0]
-		for row, number := range numbersIn(b) {
-			if !matched.has(number) {
-				rows = append(rows, int32(row))
-			}
-		}
-		return passRows(b, rows, &taken, func(b *vector.Batch) error {
-			return out(besideNumbers(j.paired(withoutNumber(b), nullRows(j.Build.Types(), b.Len)), numbersIn(b)))
-		})
+	unmatched := sourceOf(ctx, probing).where(func(number int64) bool { return !matched.has(number) })
+	return unmatched(func(b *vector.Batch) error {
+		return out(besideNumbers(j.paired(withoutNumber(b), nullRows(j.Build.Types(), b.Len)), numbersIn(b)))
 	})
 }
 

@@ -136,6 +136,23 @@ func (rows source) numbered() source {
 	return func(out Sink) error { return rows((&numbering{out: out}).add) }
 }
 
+// where takes rows that are numbered.
+func (rows source) where(isKept func(number int64) bool) source {
+	return func(out Sink) error {
+		var kept []int32
+		var taken vector.Batch
+		return rows(func(b *vector.Batch) error {
+			kept = kept[:0]
+			for row, number := range numbersIn(b) {
+				if isKept(number) {
+					kept = append(kept, int32(row))
+				}
+			}
+			return passRows(b, kept, &taken, out)
+		})
+	}
+}
+
 func (s *spiller) deal(rows source, columns []*types.Type, keys []int, depth int) ([]*spill.Run, error) {
 	d := s.newDealer(columns, keys, depth)
 	if err := rows(d.add); err != nil {
