@@ -32,7 +32,7 @@ var layers = [][]string{
 	{"internal/table", "internal/sql/*"},
 	{"internal/format/*"},
 	{"internal/format", "internal/format/codecs"},
-	{"internal/storage/*"},
+	{"internal/storage/*", "internal/format/codecs/*"},
 	{"internal/storage/objects", awsClient},
 	{"internal/storage"},
 	{"internal/data/*", "internal/storage/posix"},

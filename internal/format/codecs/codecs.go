@@ -5,14 +5,17 @@ import (
 	"bytes"
 	"errors"
 	"io"
+	"math"
 
 	"github.com/anchore/go-lzo"
 	"github.com/andybalholm/brotli"
-	"github.com/klauspost/compress/flate"
 	"github.com/klauspost/compress/gzip"
 	"github.com/klauspost/compress/s2"
 	"github.com/klauspost/compress/zstd"
 	"github.com/pierrec/lz4/v4"
+
+	"github.com/minisql/minisql/internal/format/codecs/inflate"
+	"github.com/minisql/minisql/internal/format/codecs/unzstd"
 )
 
 // Kind is a compression format. LZ4 and LZO are bare blocks.
@@ -32,17 +35,48 @@ const (
 // Slack is the room after a result with which the decoders copy fastest.
 const Slack = 64
 
-// Decoder keeps the state of the libraries from one call to the next. It is for one goroutine.
+// Decoder keeps tables and buffers from one call to the next. It is for one goroutine.
 type Decoder struct {
-	zstd   *zstd.Decoder
-	flate  io.ReadCloser
-	gzip   gzip.Reader
-	brotli *brotli.Reader
-	input  bytes.Reader
+	unzstd  *unzstd.Decoder
+	inflate *inflate.Decoder
+	zstd    *zstd.Decoder
+	gzip    gzip.Reader
+	brotli  *brotli.Reader
+	input   bytes.Reader
 }
+
+// End, as the end of a part, is past that of any result.
+const End = math.MaxInt
 
 // Decode returns the start of dst, filled with what src expands to. If that is longer, it fails or fills all of dst.
 func (d *Decoder) Decode(kind Kind, dst, src []byte) ([]byte, error) {
+	data, _, err := d.DecodePart(kind, dst, src, 0, End)
+	return data, err
+}
+
+// DecodePart is Decode for a caller that needs only the bytes from from to to-1. Those of data before start
+// are arbitrary. If data reaches to, it may lack the rest.
+func (d *Decoder) DecodePart(kind Kind, dst, src []byte, from, to int) (data []byte, start int, err error) {
+	var end int
+	switch {
+	case kind == Zstd && unzstd.HasAssembly:
+		if d.unzstd == nil {
+			d.unzstd = new(unzstd.Decoder)
+		}
+		start, end, err = d.unzstd.Decode(dst, src, from, to)
+	case kind == Deflate:
+		if d.inflate == nil {
+			d.inflate = new(inflate.Decoder)
+		}
+		end, err = d.inflate.Decode(dst, src, to)
+	default:
+		data, err = d.decodeByLibrary(kind, dst, src)
+		return data, 0, err
+	}
+	return dst[:end], start, err
+}
+
+func (d *Decoder) decodeByLibrary(kind Kind, dst, src []byte) ([]byte, error) {
 	var n int
 	var err error
 	switch kind {
@@ -95,15 +129,10 @@ func (d *Decoder) open(kind Kind) (io.Reader, error) {
 	switch {
 	case kind == Gzip:
 		return &d.gzip, d.gzip.Reset(&d.input)
-	case kind == Brotli && d.brotli == nil:
+	case d.brotli == nil:
 		d.brotli = brotli.NewReader(&d.input)
 		return d.brotli, nil
-	case kind == Brotli:
-		return d.brotli, d.brotli.Reset(&d.input)
-	case d.flate == nil:
-		d.flate = flate.NewReader(&d.input)
-		return d.flate, nil
 	default:
-		return d.flate, d.flate.(flate.Resetter).Reset(&d.input, nil)
+		return d.brotli, d.brotli.Reset(&d.input)
 	}
 }

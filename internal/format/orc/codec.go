@@ -62,28 +62,35 @@ type decompressor struct {
 
 var decompressors = sync.Pool{New: func() any { return new(decompressor) }}
 
-// expand decompresses a chunk, reusing dst.
-func (d *decompressor) expand(c compression, dst, chunk []byte) ([]byte, error) {
-	var err error
-	if size, known := c.expandedSize(chunk); known {
-		dst, err = d.Decode(codecKinds[c.codec], vector.Resize(dst[:0], size+codecs.Slack), chunk)
-		if err == nil && len(dst) != size {
-			err = errors.New("it has another size than it states")
-		}
-	} else {
-		// The copy keeps each of a wide table's streams from holding a whole block for a few bytes.
-		d.scratch = vector.Resize(d.scratch[:0], c.blockSize+codecs.Slack)
-		var expanded []byte
-		expanded, err = d.Decode(codecKinds[c.codec], d.scratch, chunk)
-		if len(expanded) > c.blockSize {
-			err = errors.New("it expands past the block size")
-		}
-		dst = append(dst[:0], expanded...)
-	}
-	if err != nil {
-		return nil, corrupt("a %s chunk cannot be decompressed: %v", codecNames[c.codec], err)
-	}
-	return dst, nil
+// expansion is a chunk, or a part of it.
+type expansion struct {
+	data  []byte
+	start int  // the bytes before it are missing
+	isCut bool // those after data may be missing too
 }
 
-// decode fills the start of dst, and never needs more room than that.
+// expand decompresses at least the bytes from from to to-1 of a chunk, reusing dst.
+func (d *decompressor) expand(c compression, dst, chunk []byte, from, to int) (part expansion, err error) {
+	size, known := c.expandedSize(chunk)
+	if known {
+		part.data, part.start, err = d.DecodePart(codecKinds[c.codec], vector.Resize(dst[:0], size+codecs.Slack), chunk, from, to)
+	} else {
+		// The copy keeps each of a wide table's streams from holding a whole block for a few bytes.
+		size = c.blockSize
+		d.scratch = vector.Resize(d.scratch[:0], size+codecs.Slack)
+		part.data, part.start, err = d.DecodePart(codecKinds[c.codec], d.scratch, chunk, from, to)
+		part.data = append(dst[:0], part.data...)
+	}
+	part.isCut = len(part.data) >= to && len(part.data) < size
+	switch {
+	case err != nil:
+	case known && len(part.data) != size && !part.isCut:
+		err = errors.New("it has another size than it states")
+	case len(part.data) > size:
+		err = errors.New("it expands past the block size")
+	}
+	if err != nil {
+		return expansion{}, corrupt("a %s chunk cannot be decompressed: %v", codecNames[c.codec], err)
+	}
+	return part, nil
+}

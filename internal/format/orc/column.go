@@ -144,20 +144,11 @@ func (r *ColumnReader) rewind() {
 // seek moves to the start of a row group, if every part has an entry for it that suits its streams.
 // Otherwise it stays, and skipping gets there: slower, but never in the wrong place.
 func (r *ColumnReader) seek(group int) error {
-	r.positions = r.positions[:0]
-	for _, p := range r.parts {
-		if len(p.tracks) == 0 {
-			continue
-		}
-		index, err := r.stripe.rowIndex(p.id)
-		if err != nil || len(index) == 0 {
-			return err
-		}
-		before := len(r.positions)
-		r.positions = index[group].appendPositions(r.positions)
-		if len(r.positions)-before != p.positionCount() {
-			return nil
-		}
+	if found, _ := r.findPositions(group + 1); found {
+		r.expectEnds()
+	}
+	if found, err := r.findPositions(group); !found {
+		return err
 	}
 	entry := positions(r.positions)
 	for _, p := range r.parts {
@@ -167,6 +158,39 @@ func (r *ColumnReader) seek(group int) error {
 	}
 	r.row, _ = r.stripe.GroupRows(group)
 	return nil
+}
+
+func (r *ColumnReader) findPositions(group int) (found bool, _ error) {
+	r.positions = r.positions[:0]
+	for _, p := range r.parts {
+		if len(p.tracks) == 0 {
+			continue
+		}
+		index, err := r.stripe.rowIndex(p.id)
+		if err != nil || group >= len(index) {
+			return false, err
+		}
+		before := len(r.positions)
+		r.positions = index[group].appendPositions(r.positions)
+		if len(r.positions)-before != p.positionCount() {
+			return false, nil
+		}
+	}
+	return true, nil
+}
+
+// expectEnds tells the streams that the positions found are the end of the row group to come.
+func (r *ColumnReader) expectEnds() {
+	entry := positions(r.positions)
+	for _, p := range r.parts {
+		for _, t := range p.tracks {
+			own := entry[:t.positionCount()]
+			entry = entry[len(own):]
+			if t.in.codec != codecNone {
+				t.in.groupEnd = place{own.next(), min(own.next(), maxBlockSize)}
+			}
+		}
+	}
 }
 
 func (p *part) positionCount() (count int) {

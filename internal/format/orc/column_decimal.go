@@ -18,9 +18,6 @@ type decimalDecoder struct {
 	scratch []int64
 }
 
-// continuationBits are the bits of eight varint bytes that say that another byte follows.
-const continuationBits = 0x8080808080808080
-
 func (d *decimalDecoder) read(v *vector.Vector, n int) {
 	start := v.Extend(n)
 	values := v.Wides[start:]
@@ -28,33 +25,37 @@ func (d *decimalDecoder) read(v *vector.Vector, n int) {
 	d.scales.read(d.scratch)
 	in := d.digits.ready()
 	for i := 0; i < n && in.err == nil; i++ {
-		i += d.readShort(in, values[i:], d.scratch[i:])
+		for end := i + countLeading(d.scratch[i:], int64(d.scale)); i < end && in.err == nil; {
+			count, size := decodeVarints(values[i:end], in.data[in.at:])
+			i, in.at = i+count, in.at+size
+			if i < end {
+				values[i] = d.readOne(in)
+				i++
+			}
+		}
 		if i < n {
 			values[i] = d.readAny(in, d.scratch[i])
 		}
 	}
 }
 
-// readShort reads values for as long as they have at most eight bytes and the column's scale.
-// It does not branch on their length, which is hard to predict.
-func (d *decimalDecoder) readShort(in *stream, values []types.Int128, scales []int64) int {
-	data, at, scale := in.data, in.at, int64(d.scale)
-	i := 0
-	for ; i < len(values) && at+8 <= len(data) && scales[i] == scale; i++ {
-		word := binary.LittleEndian.Uint64(data[at:])
-		ends := ^word & continuationBits
-		if ends == 0 {
-			break
+func countLeading(values []int64, wanted int64) int {
+	for i, value := range values {
+		if value != wanted {
+			return i
 		}
-		at += (bits.TrailingZeros64(ends) + 1) / 8
-		word &= (ends ^ (ends - 1)) &^ continuationBits
-		word = word&0x007f007f007f007f | word&0x7f007f007f007f00>>1
-		word = word&0x00003fff00003fff | word&0x3fff00003fff0000>>2
-		word = word&0x000000000fffffff | word&0x0fffffff00000000>>4
-		values[i] = types.Wide(int64(word>>1 ^ -(word & 1)))
 	}
-	in.at = at
-	return i
+	return len(values)
+}
+
+// readOne reads a value that has the column's scale.
+func (d *decimalDecoder) readOne(in *stream) types.Int128 {
+	value, size := binary.Varint(in.data[in.at:])
+	if size <= 0 {
+		return d.readAny(in, int64(d.scale))
+	}
+	in.at += size
+	return types.Wide(value)
 }
 
 func (d *decimalDecoder) readAny(in *stream, scale int64) types.Int128 {

@@ -69,6 +69,15 @@ func (l *lazyStream) seek(p *positions) {
 
 func (l *lazyStream) skip(n int) { l.pending += n }
 
+// readyFor is ready for a caller that will read size bytes.
+func (l *lazyStream) readyFor(size int) *stream {
+	const few = 1 << 10
+	if len(l.target) > 0 && size <= few {
+		l.in.fewBytes = size
+	}
+	return l.ready()
+}
+
 func (l *lazyStream) ready() *stream {
 	if len(l.target) > 0 {
 		target := l.target
@@ -89,7 +98,7 @@ func (d floatDecoder) read(v *vector.Vector, n int) {
 	start := v.Extend(n)
 	for values := v.Floats[start:]; len(values) > 0; {
 		step := min(len(values), maxRun)
-		raw := d.data.ready().take(step * d.size)
+		raw := d.data.readyFor(step * d.size).take(step * d.size)
 		if d.size == 4 {
 			for i := range step {
 				values[i] = float64(math.Float32frombits(binary.LittleEndian.Uint32(raw[4*i:])))

@@ -88,7 +88,7 @@ func (d *textDecoder) read(v *vector.Vector, n int) {
 		emptyRows(v, n)
 		return
 	}
-	v.Data = d.data.ready().appendTo(v.Data, size)
+	v.Data = d.data.readyFor(size).appendTo(v.Data, size)
 	if d.data.in.err != nil {
 		emptyRows(v, n)
 	} else if v.Type.Kind == types.Char {

@@ -19,8 +19,10 @@ func (d *intDecoder) read(dst []int64) {
 	for {
 		n := copy(dst, d.run[d.at:d.end])
 		d.at, dst = d.at+n, dst[n:]
+		dst = dst[d.decodeSimpleRuns(dst):]
 		for len(dst) >= maxRun && d.in.err == nil {
 			dst = dst[d.decodeRun(d.in.byte(), dst):]
+			dst = dst[d.decodeSimpleRuns(dst):]
 		}
 		if len(dst) == 0 || d.in.err != nil {
 			clear(dst)
@@ -33,6 +35,10 @@ func (d *intDecoder) read(dst []int64) {
 func (d *intDecoder) skip(n int) {
 	for n > d.end-d.at && d.in.err == nil {
 		n -= d.end - d.at
+		// Less room than a whole run leaves the long ones to be passed undecoded.
+		if d.at, d.end = 0, d.decodeSimpleRuns(d.run[:min(n, maxRun)]); d.end > 0 {
+			continue
+		}
 		header := d.in.byte()
 		if d.v2 && header>>6 == modeDirect && n >= maxRun {
 			count := d.runLength(header)

@@ -1,6 +1,7 @@
 package orc
 
 import (
+	"encoding/binary"
 	"encoding/hex"
 	"math"
 	"math/rand/v2"
@@ -186,4 +187,52 @@ func TestDecimalsHaveTheirOwnScales(t *testing.T) {
 	expectError(t, err, fault.ErrCorrupt, "more than 38 digits")
 	_, err = read(strings.Repeat("80", 100), "ff 04", 1)
 	expectError(t, err, fault.ErrCorrupt, "malformed")
+}
+
+func TestMixedIntegerRuns(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	for _, signed := range []bool{false, true} {
+		var encoded []byte
+		var want []int64
+		for len(want) < 100_000 {
+			if run := integerRuns[random.IntN(len(integerRuns))]; run.v2 && run.signed == signed {
+				encoded, want = append(encoded, fromHex(run.encoded)...), append(want, run.want...)
+			}
+		}
+		d := intDecoder{in: streamOf(compression{codecZlib, 1 << 16}, chunked(encoded, 1000)), v2: true, signed: signed}
+		for len(want) > 0 {
+			got := make([]int64, min(len(want), random.IntN(1<<random.IntN(12))))
+			if random.IntN(2) == 0 {
+				d.skip(len(got))
+			} else if d.read(got); d.in.err != nil || !slices.Equal(got, want[:len(got)]) {
+				t.Fatalf("wrong with %d values left: %v", len(want), d.in.err)
+			}
+			want = want[len(got):]
+		}
+	}
+}
+
+func TestVarintsAgreeWithTheLibrary(t *testing.T) {
+	random := rand.New(rand.NewPCG(3, 4))
+	for range 2000 {
+		var src []byte
+		var want []types.Int128
+		var ends []int
+		for width := 1 + random.IntN(58); len(src) < 400; {
+			value := int64(random.Uint64()) >> (63 - random.IntN(width))
+			src, want = binary.AppendVarint(src, value), append(want, types.Wide(value))
+			ends = append(ends, len(src))
+		}
+		src = src[:random.IntN(len(src))]
+		got, portable := make([]types.Int128, random.IntN(len(want))), make([]types.Int128, len(want))
+		count, size := decodeVarints(got, src)
+		portableCount, portableSize := decodeVarintsPortable(portable[:len(got)], src)
+		if count != portableCount || size != portableSize || !slices.Equal(got[:count], want[:count]) || !slices.Equal(portable[:count], want[:count]) {
+			t.Fatalf("%d values in %d bytes, and %d in %d from the twin", count, size, portableCount, portableSize)
+		}
+		isStuck := count == len(got) || len(src)-size < 2*varintWindow+8 || ends[count]-size > 8
+		if count > 0 && size != ends[count-1] || !isStuck {
+			t.Fatalf("it stopped after %d values, at %d of %d bytes", count, size, len(src))
+		}
+	}
 }

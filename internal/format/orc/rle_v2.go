@@ -1,6 +1,10 @@
 package orc
 
-import "google.golang.org/protobuf/encoding/protowire"
+import (
+	"encoding/binary"
+
+	"google.golang.org/protobuf/encoding/protowire"
+)
 
 // The modes of version 2, in the top two bits of a run's header.
 const (
@@ -104,4 +108,30 @@ func (d *intDecoder) decodePatched(dst []int64, width int) {
 	for i := range dst {
 		dst[i] += base
 	}
+}
+
+// decodeSimpleRuns is decodeRun for as long as the runs are repeats or direct, and far from the ends of dst
+// and of the chunk. Writing past a run's end spares it the branches on its length. It returns the number of values.
+func (d *intDecoder) decodeSimpleRuns(dst []int64) (filled int) {
+	const longestRepeat, spareValues, spareBytes = 10, 10, 96
+	data, at := d.in.data, d.in.at
+	for d.v2 && len(dst)-filled >= longestRepeat && len(data)-at >= spareBytes {
+		header, room := data[at], dst[filled:]
+		if header>>6 == modeShortRepeat {
+			size := int(header>>3&7) + 1
+			v := d.value(binary.BigEndian.Uint64(data[at+1:]) >> ((64 - 8*size) & 63))
+			*(*[longestRepeat]int64)(room) = [...]int64{v, v, v, v, v, v, v, v, v, v}
+			at, filled = at+1+size, filled+int(header&7)+3
+			continue
+		}
+		count, width := int(header&1)<<8|int(data[at+1])+1, bitWidths[header>>1&31]
+		end := at + 2 + packedSize(count, width)
+		if header>>6 != modeDirect || len(room)-count < spareValues || len(data)-end < spareBytes {
+			break
+		}
+		unpack(room[:(count+7)&^7], data[at+2:], width, d.signed)
+		at, filled = end, filled+count
+	}
+	d.in.at = at
+	return filled
 }

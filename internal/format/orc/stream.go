@@ -7,6 +7,7 @@ import (
 	"github.com/minisql/minisql/internal/base/fault"
 	"github.com/minisql/minisql/internal/data/vector"
 	"github.com/minisql/minisql/internal/format"
+	"github.com/minisql/minisql/internal/format/codecs"
 	"github.com/minisql/minisql/internal/storage"
 )
 
@@ -34,16 +35,25 @@ type stream struct {
 	extent storage.Range
 	err    error
 
-	data      []byte // the current chunk
-	at        int    // the next byte of data
-	dataStart int64  // where the current chunk starts in the stream
-	next      int64  // where the next one does
+	expansion       // of the current chunk
+	at        int   // the next byte of data
+	dataStart int64 // where the current chunk starts in the stream
+	next      int64 // where the next one does
+
+	// A seek to another chunk is taken for a lookup, and no more is decompressed than that is likely to read.
+	// If it reads on, the rest of the chunk follows.
+	groupEnd  place // of the row group to which the next seek goes
+	lookupEnd place
+	fewBytes  int // if set, all that the seek under way is for
 
 	window      []byte // stored bytes, from windowStart in the stream
 	windowStart int64
 	expanded    []byte
 	joined      []byte
 }
+
+// place is a position in a compressed stream. The zero value is its start, where no row group ends.
+type place struct{ chunk, within int64 }
 
 func (s *stream) reset(source format.File, c compression, extent storage.Range) {
 	*s = stream{
@@ -56,8 +66,10 @@ func (s *stream) fail(err error) {
 	if s.err == nil {
 		s.err = err
 	}
-	s.data, s.at = nil, 0
+	s.dropChunk()
 }
+
+func (s *stream) dropChunk() { s.expansion, s.at = expansion{}, 0 }
 
 // stored returns n stored bytes. It reads a little more, so that the next chunk's header comes along.
 func (s *stream) stored(offset int64, n int) []byte {
@@ -89,13 +101,18 @@ func (s *stream) header() (size int, original bool) {
 
 // load moves to the next chunk that has any bytes, and reports whether it could.
 func (s *stream) load() bool {
-	for s.data, s.at = nil, 0; len(s.data) == 0 && s.err == nil; {
-		s.loadChunk()
+	if s.isCut {
+		s.skipFurther(0)
+	}
+	for s.at == len(s.data) && s.err == nil {
+		s.loadChunk(0)
 	}
 	return s.err == nil
 }
 
-func (s *stream) loadChunk() {
+// loadChunk may leave out the bytes before from.
+func (s *stream) loadChunk(from int) {
+	s.dropChunk()
 	s.dataStart = s.next
 	size, original := int(max(1, min(plainChunk, s.extent.Length-s.next))), true
 	if s.codec != codecNone {
@@ -109,13 +126,27 @@ func (s *stream) loadChunk() {
 		s.data = s.stored(s.next, size)
 		s.next += int64(size)
 	} else {
-		s.expandChunk(size)
+		s.expandChunk(size, from)
+	}
+}
+
+// likelyEnd returns how far the current chunk will be read.
+func (s *stream) likelyEnd(from int) int {
+	const longestRun = 8*maxRun + 256 // the one that a row group ends in
+	end := int(s.lookupEnd.within) + longestRun
+	switch {
+	case s.fewBytes > 0:
+		return from + s.fewBytes
+	case s.lookupEnd != place{} && s.lookupEnd.chunk == s.dataStart && from < end:
+		return end
+	default:
+		return codecs.End
 	}
 }
 
 // expandChunk reads a large chunk into a buffer that all streams share, and keeps only the bytes after it.
 // In a short process, touching a fresh buffer for each stream would cost as much as decompressing.
-func (s *stream) expandChunk(size int) {
+func (s *stream) expandChunk(size, from int) {
 	d := decompressors.Get().(*decompressor)
 	defer decompressors.Put(d)
 	own, shared := s.window, size > leastRead
@@ -126,10 +157,10 @@ func (s *stream) expandChunk(size int) {
 	s.next += int64(size)
 	if s.err == nil {
 		var err error
-		if s.expanded, err = d.expand(s.compression, s.expanded, chunk); err != nil {
+		if s.expansion, err = d.expand(s.compression, s.expanded, chunk, from, s.likelyEnd(from)); err != nil {
 			s.fail(err)
 		}
-		s.data = s.expanded
+		s.expanded = s.data
 	}
 	if shared {
 		after := s.window[min(size, len(s.window)):]
@@ -173,7 +204,7 @@ func (s *stream) readAll() ([]byte, error) {
 	// One buffer that grows would leave several times the limit behind as garbage.
 	var chunks [][]byte
 	for total := 0; s.next < s.extent.Length && s.err == nil; {
-		s.loadChunk()
+		s.loadChunk(0)
 		total += len(s.data)
 		if total > maxTailSize {
 			return nil, errTailTooLarge
@@ -204,31 +235,42 @@ func (s *stream) uvarint() uint64 {
 	return 0
 }
 
-// skip passes n bytes. It does not decompress a chunk that states its size and is passed whole.
+// skip passes n bytes.
 func (s *stream) skip(n int) {
-	for s.err == nil {
-		step := min(n, len(s.data)-s.at)
-		if s.at, n = s.at+step, n-step; n == 0 {
-			return
+	if n <= len(s.data)-s.at {
+		s.at += n
+		return
+	}
+	s.skipFurther(n - (len(s.data) - s.at))
+}
+
+// skipFurther passes data and n more bytes. It does not decompress a chunk that states its size and is passed whole.
+func (s *stream) skipFurther(n int) {
+	if s.isCut {
+		s.next, n = s.dataStart, len(s.data)+n
+	}
+	s.dropChunk()
+	if s.codec == codecNone {
+		s.next += int64(n)
+		if s.next > s.extent.Length {
+			s.fail(corrupt("a stream ends too early"))
 		}
-		s.data, s.at = nil, 0
-		if s.codec == codecNone {
-			s.next += int64(n)
-			if s.next > s.extent.Length {
-				s.fail(corrupt("a stream ends too early"))
-			}
-			return
-		}
+		return
+	}
+	for n > 0 && s.err == nil {
 		size, original := s.header()
 		expanded, known := size, original
 		if !original {
 			expanded, known = s.expandedSize(s.stored(s.next+chunkHeader, min(size, chunkPrefix)))
 		}
 		if known && expanded <= n {
+			s.dropChunk()
 			s.next, n = s.next+chunkHeader+int64(size), n-expanded
-		} else {
-			s.loadChunk()
+			continue
 		}
+		s.loadChunk(n)
+		s.at = min(n, len(s.data))
+		n -= s.at
 	}
 }
 
@@ -243,18 +285,20 @@ func (s *stream) seek(p *positions, extra int) {
 		s.fail(corrupt("a row index points outside its stream"))
 	case s.codec == codecNone && start >= s.dataStart && start-s.dataStart < int64(len(s.data)):
 		s.at = int(start - s.dataStart)
-	case s.codec != codecNone && start == s.dataStart && s.data != nil:
-		s.at = 0
+	case s.codec != codecNone && start == s.dataStart && s.data != nil && int(within)+extra >= s.start:
+		s.at, s.fewBytes = 0, 0
 	default:
-		s.data, s.at, s.next = nil, 0, start
+		s.dropChunk()
+		s.next, s.lookupEnd = start, s.groupEnd
 	}
 	s.skip(int(within) + extra)
+	s.groupEnd, s.fewBytes = place{}, 0
 }
 
 // position returns where the stream is, for seek.
 func (s *stream) position() positions {
 	switch {
-	case s.at == len(s.data):
+	case s.at == len(s.data) && !s.isCut:
 		return positions{uint64(s.next), 0}
 	case s.codec == codecNone:
 		return positions{uint64(s.dataStart) + uint64(s.at)}

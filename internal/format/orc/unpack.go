@@ -3,10 +3,12 @@ package orc
 import "encoding/binary"
 
 // unpack fills dst with big-endian numbers of the given width in bits, one of bitWidths.
-// src holds exactly their bytes.
+// src holds at least their bytes.
 func unpack(dst []int64, src []byte, width int, zigzag bool) {
 	done := unpackBulk(dst, src, width, zigzag)
-	unpackPortable(dst[done:], src[done*width/8:], width, zigzag)
+	if done < len(dst) {
+		unpackPortable(dst[done:], src[done*width/8:], width, zigzag)
+	}
 }
 
 // unpackPortable takes each number out of one 64-bit load. That is enough because widths past 32 are whole bytes.

@@ -33,7 +33,10 @@ func unpackBulk(dst []int64, src []byte, width int, zigzag bool) int {
 	if !cpu.X86.HasAVX2 || spare < 0 || len(dst) < 8 {
 		return 0
 	}
-	eights := min(len(dst)/8, spare/width+1)
+	eights := len(dst) / 8
+	if (eights-1)*width > spare {
+		eights = spare/width + 1
+	}
 	var signBits uint64
 	if zigzag {
 		signBits = 1

@@ -1,9 +1,9 @@
 package parquet
 
 import (
-	"bytes"
 	"slices"
 
+	"github.com/minisql/minisql/internal/base/substring"
 	"github.com/minisql/minisql/internal/data/types"
 	"github.com/minisql/minisql/internal/format"
 	"github.com/minisql/minisql/internal/storage"
@@ -66,7 +66,7 @@ func (s *stripe) rowsLacking(leaf int, forms [][]byte) (int64, error) {
 			form = append(littleEndian.AppendUint32(nil, uint32(len(form))), form...)
 		}
 		// A match across two entries only makes us read the rows.
-		if bytes.Contains(r.dictionary.data, form) {
+		if substring.Index(r.dictionary.data, form) >= 0 {
 			return 0, nil
 		}
 	}

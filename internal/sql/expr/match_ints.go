@@ -44,23 +44,33 @@ func matchInRange(values []types.Value, least int64, span uint64) matcher {
 	}
 }
 
+// spreader makes the top bits of a product depend on all bits of a value.
+const spreader = 0x9e3779b97f4a7c15
+
+// selectHashes is not inlined, because in a closure its loop is compiled to slower code.
+//
+//go:noinline
+func (b bitmap) selectHashes(values []int64, shift uint, hits []int32) (n int) {
+	for i, value := range values {
+		hits[n] = int32(i)
+		n += b.get(uint64(value) * spreader >> (shift & 63))
+	}
+	return n
+}
+
 func matchByHash(values []types.Value) matcher {
-	const bitsPerValue, leastBits = 16, 1 << 13
+	const bitsPerValue, leastBits = 16, 1 << 16
 	width := bits.Len(uint(bitsPerValue*len(values) | leastBits))
 	shift := uint(64 - width)
 	likely := make(bitmap, 1<<width/64)
 	set := new(hashset.Words)
 	set.Reset(len(values))
 	for _, value := range values {
-		likely.set(hashset.Mix(uint64(value.Int)) >> shift)
+		likely.set(uint64(value.Int) * spreader >> shift)
 		set.Add(uint64(value.Int))
 	}
 	return func(v *vector.Vector, hits []int32) (n int) {
-		candidates := 0
-		for i, value := range v.Ints {
-			hits[candidates] = int32(i)
-			candidates += likely.get(hashset.Mix(uint64(value)) >> (shift & 63))
-		}
+		candidates := likely.selectHashes(v.Ints, shift, hits)
 		for _, row := range hits[:candidates] {
 			hits[n] = row
 			n += int(types.Bool(set.Has(uint64(v.Ints[row]))))

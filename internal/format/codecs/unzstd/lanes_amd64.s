@@ -1,0 +1,88 @@
+//go:build !purego
+
+#include "go_asm.h"
+#include "textflag.h"
+
+// The frame has each lane's position and limit, less peekBits, and then the end of the output.
+// A lane's register has that position between rounds, and its next bits during one.
+#define POSITION(lane) (8*lane)(SP)
+#define LIMIT(lane) (64+8*lane)(SP)
+#define LAST 128(SP)
+
+#define ENTER(lane, bits) \
+	MOVQ (lanes_positions+8*lane)(BX), bits; \
+	SUBQ $const_peekBits, bits;              \
+	MOVQ (lanes_limits+8*lane)(BX), AX;      \
+	SUBQ $const_peekBits, AX;                \
+	MOVQ AX, LIMIT(lane)
+
+#define LEAVE(lane, bits) \
+	ADDQ $const_peekBits, bits; \
+	MOVQ bits, (lanes_positions+8*lane)(BX)
+
+#define CHECK(lane, bits) \
+	CMPQ bits, LIMIT(lane); \
+	JLT  done
+
+#define SYMBOL(lane, bits, at) \
+	MOVWLZX (DX)(AX*2), AX; \
+	SHLXQ   AX, bits, bits; \
+	MOVB    AH, (const_laneRoom*lane+at)(DI)
+
+// FIRST sets the lowest bit, whose place after the round tells how many bits that has used.
+#define FIRST(lane, bits) \
+	MOVQ  bits, POSITION(lane);     \
+	ANDNQ CX, bits, BX;             \
+	SHRQ  $3, bits;                 \
+	SHLXQ BX, (SI)(bits*1), bits;   \
+	SHRXQ BP, bits, AX;             \
+	ORQ   $1, bits;                 \
+	SYMBOL(lane, bits, 0)
+
+#define SECOND(lane, bits) SHRXQ BP, bits, AX; SYMBOL(lane, bits, 1)
+#define THIRD(lane, bits) SHRXQ BP, bits, AX; SYMBOL(lane, bits, 2)
+#define FOURTH(lane, bits) SHRXQ BP, bits, AX; SYMBOL(lane, bits, 3)
+
+#define FIFTH(lane, bits) \
+	SHRXQ  BP, bits, AX;         \
+	SYMBOL(lane, bits, 4);       \
+	TZCNTQ bits, AX;             \
+	MOVQ   POSITION(lane), bits; \
+	SUBQ   AX, bits
+
+#define EACH(step) step(0, R8); step(1, R9); step(2, R10); step(3, R11); step(4, R12); step(5, R13); step(6, R14); step(7, R15)
+
+// func runRoundsBMI2(l *lanes, src *byte, code *huffmanCode, done int) int
+TEXT ·runRoundsBMI2(SB), NOSPLIT, $136-40
+	MOVQ l+0(FP), BX
+	MOVQ src+8(FP), SI
+	MOVQ code+16(FP), DX
+	MOVQ done+24(FP), DI
+	EACH(ENTER)
+	LEAQ lanes_symbols(BX)(DI*1), DI
+	LEAQ (lanes_symbols+const_laneRoom-const_roundSymbols)(BX), AX
+	MOVQ AX, LAST
+	MOVQ $7, CX
+	MOVQ $64, BP
+	SUBQ huffmanCode_longest(DX), BP
+	ADDQ $huffmanCode_entries, DX
+
+round:
+	CMPQ DI, LAST
+	JHI  done
+	EACH(CHECK)
+	EACH(FIRST)
+	EACH(SECOND)
+	EACH(THIRD)
+	EACH(FOURTH)
+	EACH(FIFTH)
+	ADDQ $const_roundSymbols, DI
+	JMP  round
+
+done:
+	MOVQ l+0(FP), BX
+	EACH(LEAVE)
+	SUBQ BX, DI
+	SUBQ $lanes_symbols, DI
+	MOVQ DI, ret+32(FP)
+	RET
