@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/minisql/minisql/internal/base/tuning"
 	"github.com/minisql/minisql/internal/data/types"
@@ -44,6 +45,7 @@ func (d dice) thresholds() context.Context {
 	t.NegligibleBytes = oneOf(d, 1, t.NegligibleBytes)
 	t.StripeKeys = oneOf(d, 3, t.StripeKeys)
 	t.FirstSegmentBytes = oneOf(d, 1, 500, t.FirstSegmentBytes)
+	t.SegmentPause = time.Nanosecond
 	t.MaxSegmentBytes = t.FirstSegmentBytes * oneOf(d, 1, 4, 64)
 	t.StripeFilterBytes = oneOf(d, 130, t.StripeFilterBytes, t.StripeFilterBytes)
 	t.ListedKeys = oneOf(d, 4, t.ListedKeys, t.ListedKeys)

@@ -93,8 +93,8 @@ func (s *segment) unsealBlocks(dst, stored []byte, block int) error {
 		if n <= 0 {
 			return damaged(s.path, "it is cut short")
 		}
-		want := binary.LittleEndian.Uint32(stored[n:])
 		copy(dst, stored[:n])
+		want := binary.LittleEndian.Uint32(stored[n:])
 		if checksum(s.salt+uint32(block), dst[:n]) != want {
 			return s.wrongChecksum()
 		}

@@ -89,6 +89,10 @@ func (b *Builder) Build(mostKeys int, read func() error) (Filters, error) {
 
 // Add takes in values of the current row group.
 func (b *Builder) Add(v *vector.Vector) {
+	if b.MostBytes == 0 && v.Len <= b.mostKeys-len(b.keys) {
+		b.addWithinLimits(v)
+		return
+	}
 	for i := range v.Len {
 		if v.IsNull(i) {
 			continue
@@ -104,6 +108,12 @@ func (b *Builder) Add(v *vector.Vector) {
 			b.handOver()
 		}
 	}
+}
+
+func (b *Builder) addWithinLimits(v *vector.Vector) {
+	start := len(b.keys)
+	b.keys = appendKeys(b.keys, v)
+	b.keys = b.keys[:start+len(hashset.KeepNew(&b.seen, b.keys[start:]))]
 }
 
 // handOver gives the keys that are held to large.
@@ -156,6 +166,9 @@ func (b *Builder) EndStripe() Filters {
 	return filling.filters
 }
 
+// bucket is quicker than page, and no part of the format.
+func (k Key) bucket() uint8 { return uint8(k * 0xc4ceb9fe1a85ec53 >> 56) }
+
 // countDistinct counts the stripe's keys bucket by bucket, so that the set stays in the fastest cache.
 func (b *Builder) countDistinct() (distinct int) {
 	if len(b.groupEnds) <= 1 {
@@ -164,25 +177,21 @@ func (b *Builder) countDistinct() (distinct int) {
 	const buckets = 256
 	var ends [buckets + 1]int
 	for _, key := range b.keys {
-		ends[key.page(buckets)+1]++
+		ends[int(key.bucket())+1]++
 	}
 	for i := range buckets {
 		ends[i+1] += ends[i]
 	}
 	b.bucketed = vector.Resize(b.bucketed, len(b.keys))
 	for _, key := range b.keys {
-		end := &ends[key.page(buckets)]
+		end := &ends[key.bucket()]
 		b.bucketed[*end] = key
 		*end++
 	}
 	start := 0
 	for _, end := range ends[:buckets] {
 		b.seen.Reset(2 * (end - start))
-		for _, key := range b.bucketed[start:end] {
-			if b.seen.Add(uint64(key)) {
-				distinct++
-			}
-		}
+		distinct += len(hashset.KeepNew(&b.seen, b.bucketed[start:end]))
 		start = end
 	}
 	return distinct

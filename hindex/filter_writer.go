@@ -4,6 +4,7 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"time"
 
 	"github.com/minisql/minisql/internal/base/tuning"
 )
@@ -14,6 +15,7 @@ type filterWriter struct {
 	pending     []loadedFile
 	pendingSize int
 	flushAt     int
+	flushed     time.Time // or begun
 	common      commonness
 }
 
@@ -28,11 +30,12 @@ func (w *filterWriter) add(ctx context.Context, f File, first int, filters []Fil
 	for _, stripe := range filters {
 		w.common.add(stripe)
 	}
-	largest := tuning.From(ctx).MaxSegmentBytes
-	if w.pendingSize < min(w.flushAt, largest) {
+	limits := tuning.From(ctx)
+	isWorthSaving := w.pendingSize >= w.flushAt && time.Since(w.flushed) >= limits.SegmentPause
+	if w.pendingSize < limits.MaxSegmentBytes && !isWorthSaving {
 		return nil
 	}
-	w.flushAt = 2 * min(w.flushAt, largest)
+	w.flushAt = 2 * min(w.flushAt, limits.MaxSegmentBytes)
 	return w.flush(ctx)
 }
 
@@ -53,7 +56,7 @@ func (w *filterWriter) flush(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	w.pending, w.pendingSize = nil, 0
+	w.pending, w.pendingSize, w.flushed = nil, 0, time.Now()
 	w.takeFresh(s)
 	return nil
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/minisql/minisql/internal/base/tuning"
 	"github.com/minisql/minisql/internal/data/types"
@@ -72,6 +73,7 @@ const (
 func newFixture(t *testing.T) *fixture {
 	limits := tuning.Default()
 	limits.FirstSegmentBytes, limits.MaxSegmentBytes, limits.NegligibleBytes = 2<<10, testSegmentBytes, 1
+	limits.SegmentPause = time.Nanosecond
 	f := &fixture{T: t, ctx: tuning.With(context.Background(), limits), files: new(hookedStore)}
 	f.store = NewStore(f.files, t.TempDir(), resolveTestKind)
 	t.Cleanup(f.store.Close)

@@ -50,6 +50,24 @@ func keyAt(v *vector.Vector, i int) Key {
 	}
 }
 
+// appendKeys appends those of the rows that are not NULL.
+func appendKeys(keys []Key, v *vector.Vector) []Key {
+	if v.Type.Layout() == types.Ints && len(v.Nulls) == 0 {
+		start := len(keys)
+		keys = vector.Resize(keys, start+v.Len)
+		for i, value := range v.Ints {
+			keys[start+i] = Key(value)
+		}
+		return keys
+	}
+	for i := range v.Len {
+		if !v.IsNull(i) {
+			keys = append(keys, keyAt(v, i))
+		}
+	}
+	return keys
+}
+
 // hashedKey is a key with the bit positions that every filter reduces to its own size.
 type hashedKey struct {
 	Key

@@ -41,8 +41,9 @@ func (c *keyChunk) hashPieces(keys []Key) {
 // addTo adds the keys to one of the filters of m.
 func (c *keyChunk) addTo(m bitmap, column int) {
 	pageBits := c.pageBits[:c.count]
-	for i := range pageBits {
-		pageBits[i] = uint64(8*m.pageAt(pageOf(c.pageHashes[i], m.pages)) + column)
+	first, stride, pages := 8*m.offset+column, 8*m.stride, m.pages
+	for i, hash := range c.pageHashes[:len(pageBits)] {
+		pageBits[i] = uint64(first + stride*pageOf(hash, pages))
 	}
 	for hash := range m.hashes {
 		c.locate(&m.matrix, hash)
@@ -64,9 +65,9 @@ func (c *keyChunk) locatePortable(m *matrix, hash int) {
 	}
 }
 
-// setBits loads several places before it sets any. Where speculative store bypass is off, as on many
+// setBitsPortable loads several places before it sets any. Where speculative store bypass is off, as on many
 // cloud hosts, each would otherwise wait for the one before.
-func setBits(data []byte, places []uint64) {
+func setBitsPortable(data []byte, places []uint64) {
 	for ; len(places) >= 4; places = places[4:] {
 		a, b, c, d := places[0], places[1], places[2], places[3]
 		setBit(data, a)

@@ -19,3 +19,15 @@ func (c *keyChunk) locate(m *matrix, hash int) {
 
 //go:noescape
 func locateAVX2(places, starts, steps, pageBits *[chunkKeys]uint64, count int, hash, carry uint64, rows, reciprocal, width float64)
+
+// setBits is setBitsPortable. The assembly trusts the places to lie in data, and sets whole words, for which that has its wordSlack.
+func setBits(data []byte, places []uint64) {
+	fours := len(places) &^ 3
+	if fours > 0 {
+		setBitsByFour(&data[0], &places[0], fours)
+	}
+	setBitsPortable(data, places[fours:])
+}
+
+//go:noescape
+func setBitsByFour(data *byte, places *uint64, count int)

@@ -63,3 +63,30 @@ four:
 	JLT  four
 	VZEROUPPER
 	RET
+
+#define SET(place) \
+	MOVQ place, AX;      \
+	SHRQ $6, AX;         \
+	MOVQ (DI)(AX*8), BX; \
+	BTSQ place, BX;      \
+	MOVQ BX, (DI)(AX*8)
+
+// func setBitsByFour(data *byte, places *uint64, count int)
+TEXT ·setBitsByFour(SB), NOSPLIT, $0-24
+	MOVQ data+0(FP), DI
+	MOVQ places+8(FP), SI
+	MOVQ count+16(FP), CX
+
+four:
+	MOVQ (SI), R8
+	MOVQ 8(SI), R9
+	MOVQ 16(SI), R10
+	MOVQ 24(SI), R11
+	SET(R8)
+	SET(R9)
+	SET(R10)
+	SET(R11)
+	ADDQ $32, SI
+	SUBQ $4, CX
+	JGT  four
+	RET

@@ -93,14 +93,49 @@ func (r *stretch) addRows(block *[64]uint64, page, first int) {
 
 // transpose makes bit j of word i bit i of word j, by swapping ever smaller squares across the diagonal.
 func transpose(block *[64]uint64) {
-	mask := uint64(0xffffffff)
-	for side := uint(32); side > 0; side /= 2 {
-		for i := uint(0); i < 64; i = (i + side + 1) &^ side {
-			upper, lower := &block[i&63], &block[(i+side)&63]
-			swapped := (*upper>>(side&63) ^ *lower) & mask
-			*upper ^= swapped << (side & 63)
-			*lower ^= swapped
-		}
-		mask ^= mask << (side / 2)
+	for i := range 8 {
+		swapSquares((*[57]uint64)(block[i:]))
 	}
+	for i := 0; i < 64; i += 8 {
+		swapSmallSquares((*[8]uint64)(block[i:]))
+	}
+}
+
+// swapSquares takes the sides 32, 16 and 8 for every eighth word, which stay in registers meanwhile.
+func swapSquares(w *[57]uint64) {
+	const by32, by16, by8 = 0x00000000ffffffff, 0x0000ffff0000ffff, 0x00ff00ff00ff00ff
+	a, e := swap(w[0], w[32], 32, by32)
+	b, f := swap(w[8], w[40], 32, by32)
+	c, g := swap(w[16], w[48], 32, by32)
+	d, h := swap(w[24], w[56], 32, by32)
+	a, c = swap(a, c, 16, by16)
+	b, d = swap(b, d, 16, by16)
+	e, g = swap(e, g, 16, by16)
+	f, h = swap(f, h, 16, by16)
+	w[0], w[8] = swap(a, b, 8, by8)
+	w[16], w[24] = swap(c, d, 8, by8)
+	w[32], w[40] = swap(e, f, 8, by8)
+	w[48], w[56] = swap(g, h, 8, by8)
+}
+
+// swapSmallSquares takes the sides 4, 2 and 1.
+func swapSmallSquares(w *[8]uint64) {
+	const by4, by2, by1 = 0x0f0f0f0f0f0f0f0f, 0x3333333333333333, 0x5555555555555555
+	a, e := swap(w[0], w[4], 4, by4)
+	b, f := swap(w[1], w[5], 4, by4)
+	c, g := swap(w[2], w[6], 4, by4)
+	d, h := swap(w[3], w[7], 4, by4)
+	a, c = swap(a, c, 2, by2)
+	b, d = swap(b, d, 2, by2)
+	e, g = swap(e, g, 2, by2)
+	f, h = swap(f, h, 2, by2)
+	w[0], w[1] = swap(a, b, 1, by1)
+	w[2], w[3] = swap(c, d, 1, by1)
+	w[4], w[5] = swap(e, f, 1, by1)
+	w[6], w[7] = swap(g, h, 1, by1)
+}
+
+func swap(upper, lower uint64, side uint, mask uint64) (uint64, uint64) {
+	swapped := (upper>>side ^ lower) & mask
+	return upper ^ swapped<<side, lower ^ swapped
 }

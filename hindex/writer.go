@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 	"sync"
+	"time"
 
 	"github.com/minisql/minisql/internal/storage"
 )
@@ -53,7 +54,7 @@ type segmentWriter interface {
 // newWriter takes the size of the first segment of filters.
 func (s *Store) newWriter(entry *Entry, flushAt int) *Writer {
 	w := &Writer{store: s, entry: entry, listed: folderListing{}, kept: map[*File]bool{}, renoted: map[*segment]bool{}, allowed: storage.Everyone}
-	w.structure = &filterWriter{Writer: w, flushAt: flushAt}
+	w.structure = &filterWriter{Writer: w, flushAt: flushAt, flushed: time.Now()}
 	if entry.Kind.Structure() == SortedRuns {
 		w.structure = &runWriter{Writer: w}
 	}

@@ -42,7 +42,31 @@ func (s *Words) Add(x uint64) bool {
 	}
 	*slot = x
 	s.count++
-	if 2*s.count > len(s.slots) {
+	s.makeRoom(0)
+	return true
+}
+
+// KeepNew adds values to a set, and returns, in their own buffer, those that were new.
+func KeepNew[T ~uint64](s *Words, values []T) []T {
+	s.makeRoom(len(values))
+	slots, shift, mask := s.slots, s.shift&63, uint64(len(s.slots)-1)
+	kept := 0
+	for _, value := range values {
+		at := Mix(uint64(value)) >> shift
+		for slots[at] != 0 && slots[at] != uint64(value) {
+			at = (at + 1) & mask
+		}
+		if slots[at] != uint64(value) || value == 0 && s.Add(0) {
+			slots[at], values[kept] = uint64(value), value
+			kept++
+		}
+	}
+	s.count += kept
+	return values[:kept]
+}
+
+func (s *Words) makeRoom(more int) {
+	for 2*(s.count+more) > len(s.slots) {
 		old := s.slots
 		s.slots, s.shift = make([]uint64, 2*len(old)), s.shift-1
 		for _, kept := range old {
@@ -51,7 +75,6 @@ func (s *Words) Add(x uint64) bool {
 			}
 		}
 	}
-	return true
 }
 
 // Len returns about the number of values.

@@ -28,6 +28,8 @@ type Thresholds struct {
 	// A build's segments start at FirstSegmentBytes, so that an interruption loses little, and double
 	// up to MaxSegmentBytes, which bounds its memory. The commit merges those under half of that.
 	FirstSegmentBytes, MaxSegmentBytes int
+	// SegmentPause is the least time from one of the smaller segments to the next. Less work is not worth saving.
+	SegmentPause time.Duration
 	// NegligibleBytes of an index cost less to verify or to rewrite than to be clever about.
 	NegligibleBytes int
 	// ChunkBytes of the records of a hash index's files are read together.
@@ -66,6 +68,7 @@ var defaults = Thresholds{
 	FreeKeys:          512,
 	FirstSegmentBytes: 1 << 20,
 	MaxSegmentBytes:   64 << 20,
+	SegmentPause:      time.Second,
 	NegligibleBytes:   64 << 10,
 	ChunkBytes:        128 << 10,
 	MergedRuns:        256,

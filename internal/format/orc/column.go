@@ -27,6 +27,7 @@ type ColumnReader struct {
 	overflowed   bool  // the last read found no room, and left the decoders out of step
 	elementsLeft int64 // how many more values lists and maps may hold in this read
 
+	announced []int // the row groups that will be read
 	positions []uint64
 }
 
@@ -80,6 +81,11 @@ func (r *ColumnReader) Read(v *vector.Vector, first int64, n int, rows []int32) 
 	if rows == nil {
 		return r.readRun(v, first, n)
 	}
+	if len(rows) > 0 && !r.overflowed {
+		if err := r.approach(first+int64(rows[0]), r.shareFor(first, rows)); err != nil {
+			return err
+		}
+	}
 	for len(rows) > 0 {
 		run := 1
 		for run < len(rows) && rows[run] == rows[0]+int32(run) {
@@ -93,10 +99,22 @@ func (r *ColumnReader) Read(v *vector.Vector, first int64, n int, rows []int32) 
 	return nil
 }
 
+// shareFor returns how much of their row group some rows need read, or 0 if they are too many for a lookup.
+func (r *ColumnReader) shareFor(first int64, rows []int32) float64 {
+	const mostRows = 4
+	stride := r.stripe.tail.Stride
+	if len(rows) > mostRows || stride == 0 {
+		return 0
+	}
+	return float64(1+(first+int64(rows[len(rows)-1]))%stride) / float64(stride)
+}
+
 // Approach seeks to the row group of a row, unless the reader is there or past it already.
-func (r *ColumnReader) Approach(row int64) error {
+func (r *ColumnReader) Approach(row int64) error { return r.approach(row, 1) }
+
+func (r *ColumnReader) approach(row int64, share float64) error {
 	if stride := r.stripe.tail.Stride; stride > 0 && row/stride > r.row/stride {
-		return r.seek(int(row / stride))
+		return r.seek(int(row/stride), share)
 	}
 	return nil
 }
@@ -143,13 +161,12 @@ func (r *ColumnReader) rewind() {
 
 // seek moves to the start of a row group, if every part has an entry for it that suits its streams.
 // Otherwise it stays, and skipping gets there: slower, but never in the wrong place.
-func (r *ColumnReader) seek(group int) error {
-	if found, _ := r.findPositions(group + 1); found {
-		r.expectEnds()
-	}
-	if found, err := r.findPositions(group); !found {
+func (r *ColumnReader) seek(group int, share float64) error {
+	var err error
+	if r.positions, err = r.appendEntry(r.positions[:0], group); len(r.positions) == 0 {
 		return err
 	}
+	r.expect(group, r.positions, share)
 	entry := positions(r.positions)
 	for _, p := range r.parts {
 		for _, t := range p.tracks {
@@ -160,37 +177,23 @@ func (r *ColumnReader) seek(group int) error {
 	return nil
 }
 
-func (r *ColumnReader) findPositions(group int) (found bool, _ error) {
-	r.positions = r.positions[:0]
+// appendEntry returns the positions of a row group for all parts, or none.
+func (r *ColumnReader) appendEntry(entry []uint64, group int) ([]uint64, error) {
 	for _, p := range r.parts {
 		if len(p.tracks) == 0 {
 			continue
 		}
 		index, err := r.stripe.rowIndex(p.id)
 		if err != nil || group >= len(index) {
-			return false, err
+			return entry[:0], err
 		}
-		before := len(r.positions)
-		r.positions = index[group].appendPositions(r.positions)
-		if len(r.positions)-before != p.positionCount() {
-			return false, nil
-		}
-	}
-	return true, nil
-}
-
-// expectEnds tells the streams that the positions found are the end of the row group to come.
-func (r *ColumnReader) expectEnds() {
-	entry := positions(r.positions)
-	for _, p := range r.parts {
-		for _, t := range p.tracks {
-			own := entry[:t.positionCount()]
-			entry = entry[len(own):]
-			if t.in.codec != codecNone {
-				t.in.groupEnd = place{own.next(), min(own.next(), maxBlockSize)}
-			}
+		before := len(entry)
+		entry = index[group].appendPositions(entry)
+		if len(entry)-before != p.positionCount() {
+			return entry[:0], nil
 		}
 	}
+	return entry, nil
 }
 
 func (p *part) positionCount() (count int) {

@@ -72,8 +72,8 @@ func (l *lazyStream) skip(n int) { l.pending += n }
 // readyFor is ready for a caller that will read size bytes.
 func (l *lazyStream) readyFor(size int) *stream {
 	const few = 1 << 10
-	if len(l.target) > 0 && size <= few {
-		l.in.fewBytes = size
+	if len(l.target) > 0 && size <= few && l.in.expected.isLookup {
+		l.in.expected.fewBytes = size
 	}
 	return l.ready()
 }

@@ -134,7 +134,7 @@ func TestFixturesFromEachRowGroup(t *testing.T) {
 				}
 				from, to := f.stripe.GroupRows(group)
 				if group > 0 {
-					if err := r.seek(group); err != nil || r.row != from {
+					if err := r.seek(group, 1); err != nil || r.row != from {
 						t.Fatalf("column %d does not seek to group %d: %v", c.ID, group, err)
 					}
 				}

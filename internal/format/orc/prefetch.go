@@ -22,6 +22,9 @@ func (s *Stripe) prefetchMetadata(footer, index storage.Range) error {
 
 // Announce implements format.Stripe.
 func (s *Stripe) Announce(readers []format.ColumnReader, groups []int) error {
+	for _, reader := range readers {
+		reader.(*ColumnReader).announced = groups
+	}
 	prefetcher, ok := s.source.(storage.Prefetcher)
 	if !ok {
 		return nil

@@ -7,7 +7,6 @@ import (
 	"github.com/minisql/minisql/internal/base/fault"
 	"github.com/minisql/minisql/internal/data/vector"
 	"github.com/minisql/minisql/internal/format"
-	"github.com/minisql/minisql/internal/format/codecs"
 	"github.com/minisql/minisql/internal/storage"
 )
 
@@ -40,20 +39,13 @@ type stream struct {
 	dataStart int64 // where the current chunk starts in the stream
 	next      int64 // where the next one does
 
-	// A seek to another chunk is taken for a lookup, and no more is decompressed than that is likely to read.
-	// If it reads on, the rest of the chunk follows.
-	groupEnd  place // of the row group to which the next seek goes
-	lookupEnd place
-	fewBytes  int // if set, all that the seek under way is for
+	expected expectation
 
 	window      []byte // stored bytes, from windowStart in the stream
 	windowStart int64
 	expanded    []byte
 	joined      []byte
 }
-
-// place is a position in a compressed stream. The zero value is its start, where no row group ends.
-type place struct{ chunk, within int64 }
 
 func (s *stream) reset(source format.File, c compression, extent storage.Range) {
 	*s = stream{
@@ -130,20 +122,6 @@ func (s *stream) loadChunk(from int) {
 	}
 }
 
-// likelyEnd returns how far the current chunk will be read.
-func (s *stream) likelyEnd(from int) int {
-	const longestRun = 8*maxRun + 256 // the one that a row group ends in
-	end := int(s.lookupEnd.within) + longestRun
-	switch {
-	case s.fewBytes > 0:
-		return from + s.fewBytes
-	case s.lookupEnd != place{} && s.lookupEnd.chunk == s.dataStart && from < end:
-		return end
-	default:
-		return codecs.End
-	}
-}
-
 // expandChunk reads a large chunk into a buffer that all streams share, and keeps only the bytes after it.
 // In a short process, touching a fresh buffer for each stream would cost as much as decompressing.
 func (s *stream) expandChunk(size, from int) {
@@ -157,7 +135,7 @@ func (s *stream) expandChunk(size, from int) {
 	s.next += int64(size)
 	if s.err == nil {
 		var err error
-		if s.expansion, err = d.expand(s.compression, s.expanded, chunk, from, s.likelyEnd(from)); err != nil {
+		if s.expansion, err = d.expand(s.compression, s.expanded, chunk, from, s.expected.endIn(s.dataStart, from)); err != nil {
 			s.fail(err)
 		}
 		s.expanded = s.data
@@ -248,6 +226,7 @@ func (s *stream) skip(n int) {
 func (s *stream) skipFurther(n int) {
 	if s.isCut {
 		s.next, n = s.dataStart, len(s.data)+n
+		s.expected.uncut = 1 + s.dataStart
 	}
 	s.dropChunk()
 	if s.codec == codecNone {
@@ -286,13 +265,13 @@ func (s *stream) seek(p *positions, extra int) {
 	case s.codec == codecNone && start >= s.dataStart && start-s.dataStart < int64(len(s.data)):
 		s.at = int(start - s.dataStart)
 	case s.codec != codecNone && start == s.dataStart && s.data != nil && int(within)+extra >= s.start:
-		s.at, s.fewBytes = 0, 0
+		s.at = 0
 	default:
 		s.dropChunk()
-		s.next, s.lookupEnd = start, s.groupEnd
+		s.next = start
 	}
 	s.skip(int(within) + extra)
-	s.groupEnd, s.fewBytes = place{}, 0
+	s.expected.fewBytes = 0
 }
 
 // position returns where the stream is, for seek.

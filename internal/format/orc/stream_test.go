@@ -72,7 +72,7 @@ func TestWhatALookupExpectsToReadDoesNotChangeWhatItReads(t *testing.T) {
 			switch n := upTo(len(content) - at); random.IntN(5) {
 			case 0, 1:
 				at = random.IntN(len(content))
-				in.groupEnd, in.fewBytes = p.placeOf(at+upTo(len(content)-at-1)), upTo(100)*random.IntN(2)
+				in.expected.end, in.expected.fewBytes = p.placeOf(at+upTo(len(content)-at-1)), upTo(100)*random.IntN(2)
 				n = upTo(len(content) - at)
 				p.seek(in, at, n)
 				at += n
@@ -100,10 +100,10 @@ func TestALookupExpandsOnlyAPartOfAChunk(t *testing.T) {
 		}
 		p := pack(t, kind, digits(rand.New(rand.NewPCG(3, 4)), 3*testBlock))
 		in := streamOf(compression{kind, testBlock}, p.stored)
-		in.fewBytes = 8
+		in.expected.fewBytes = 8
 		p.seek(in, testBlock, 5000)
 		ofValue := len(in.data)
-		in.groupEnd = p.placeOf(2*testBlock + 9000)
+		in.expected.end = p.placeOf(2*testBlock).towards(p.placeOf(2*testBlock+27_000), 1.0/3, testBlock)
 		p.seek(in, 2*testBlock+100, 0)
 		if ofValue > testBlock/4 || len(in.data) > testBlock/2 || in.err != nil {
 			t.Errorf("%s: %d bytes for a value, and %d for a row group: %v", codecNames[kind], ofValue, len(in.data), in.err)
