@@ -32,3 +32,19 @@ func TestPlacesAreExactForEverySizeOfPage(t *testing.T) {
 		}
 	}
 }
+
+func TestSetBitsAgreesWithItsTwin(t *testing.T) {
+	random := rand.New(rand.NewPCG(3, 4))
+	for size := 1; size < 100; size++ {
+		places := make([]uint64, random.IntN(20))
+		for i := range places {
+			places[i] = random.Uint64N(uint64(8 * size))
+		}
+		got, want := make([]byte, size+wordSlack), make([]byte, size+wordSlack)
+		setBits(got, places)
+		setBitsPortable(want, places)
+		if !slices.Equal(got, want) {
+			t.Fatalf("%v give %x, not %x", places, got, want)
+		}
+	}
+}

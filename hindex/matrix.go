@@ -5,6 +5,8 @@ import (
 	"math"
 
 	"github.com/bits-and-blooms/bloom/v3"
+
+	"github.com/minisql/minisql/internal/base/sysmem"
 )
 
 // shape is the size of a Bloom filter. A filter is cut into pages, and a key's bits all lie in one,
@@ -86,7 +88,7 @@ type bitmap struct {
 
 func newBitmap(s shape, width int) bitmap {
 	m := packed(s, width, 0)
-	return bitmap{m, make([]byte, m.size()+wordSlack)}
+	return bitmap{m, sysmem.Zeros[byte](m.size() + wordSlack)}
 }
 
 // bitsPerLoad is how many bits one 64-bit load gives at any offset.

@@ -6,6 +6,7 @@ import (
 	"encoding/binary"
 	"slices"
 
+	"github.com/minisql/minisql/internal/base/sysmem"
 	"github.com/minisql/minisql/internal/base/work"
 )
 
@@ -156,7 +157,7 @@ func (w *filterWriter) writeSegment(ctx context.Context, files []loadedFile) (*s
 	written := w.store.newSegment(w.entry, newFileName(w.entry.generation, segmentSuffix), storedSize(total))
 	written.encoded = encoded
 
-	payload := make([]byte, total, written.size)
+	payload := sysmem.Zeros[byte](written.size)[:total]
 	copy(payload, newEncoder(segmentMagic).data)
 	if err := fill(ctx, payload, c, files, w.Workers); err != nil {
 		return nil, err

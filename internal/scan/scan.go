@@ -156,22 +156,29 @@ func (s *Scan) spareThreads() int {
 	return max(0, s.provider.lake.Threads/len(s.splits)-1)
 }
 
-// CountRows returns the number of rows that the splits would give, if footers and manifests tell it.
-// The rows then count as matched.
-func (s *Scan) CountRows() (rows int64, known bool) {
+// RowsByTask returns the number of rows that each split would give, if footers and manifests tell it, or else nil.
+func (s *Scan) RowsByTask() []int64 {
 	if !s.givesAllRows() || s.hasDeletes() || s.hasUncounted() || s.waitsForKeys {
-		return 0, false
+		return nil
 	}
-	for i := range s.splits {
-		sp := &s.splits[i]
-		sp.furthest.rows = 0
+	rows := make([]int64, len(s.splits))
+	for i, sp := range s.splits {
 		for _, stripe := range sp.stripes {
-			sp.furthest.rows += sp.file.Stripes[stripe.number].Rows
+			rows[i] += sp.file.Stripes[stripe.number].Rows
 		}
-		rows += sp.furthest.rows
 	}
-	s.matches.Store(rows)
-	return rows, true
+	return rows
+}
+
+// CountRows returns the sum of RowsByTask. The rows then count as matched.
+func (s *Scan) CountRows() (total int64, known bool) {
+	counts := s.RowsByTask()
+	for i, rows := range counts {
+		s.splits[i].furthest.rows = rows
+		total += rows
+	}
+	s.matches.Store(total)
+	return total, counts != nil
 }
 
 // ReadsStripes is false for a scan whose columns are all constant within counted files without deletes, or of which no row is wanted.

@@ -3,6 +3,8 @@ package hashset
 import (
 	"bytes"
 	"hash/maphash"
+
+	"github.com/minisql/minisql/internal/base/sysmem"
 )
 
 var seed = maphash.MakeSeed()
@@ -70,7 +72,7 @@ func (k *Keys) find(key []byte) (*keySlot, uint32) {
 
 func (k *Keys) grow() {
 	old := k.slots
-	k.slots = make([]keySlot, max(16, 2*len(old)))
+	k.slots = sysmem.Zeros[keySlot](max(16, 2*len(old)))
 	mask := uint32(len(k.slots) - 1)
 	for _, slot := range old {
 		if slot.number == 0 {

@@ -1,7 +1,11 @@
 // Package hashset has open-addressed tables for the loops in which a Go map is too slow.
 package hashset
 
-import "math/bits"
+import (
+	"math/bits"
+
+	"github.com/minisql/minisql/internal/base/sysmem"
+)
 
 // Words is a set of 64-bit values. The zero value is empty.
 type Words struct {
@@ -24,7 +28,7 @@ func (s *Words) Reset(n int) {
 		s.slots = s.slots[:size]
 		clear(s.slots)
 	} else {
-		s.slots = make([]uint64, size)
+		s.slots = sysmem.Zeros[uint64](size)
 	}
 	s.shift, s.count, s.hasZero = uint(64-width), 0, false
 }
@@ -68,7 +72,7 @@ func KeepNew[T ~uint64](s *Words, values []T) []T {
 func (s *Words) makeRoom(more int) {
 	for 2*(s.count+more) > len(s.slots) {
 		old := s.slots
-		s.slots, s.shift = make([]uint64, 2*len(old)), s.shift-1
+		s.slots, s.shift = sysmem.Zeros[uint64](2*len(old)), s.shift-1
 		for _, kept := range old {
 			if kept != 0 {
 				*s.find(kept) = kept

@@ -36,6 +36,25 @@ func (b *Batch) AppendRange(src *Batch, from, to int) {
 	}
 }
 
+// RoomFor returns an empty batch whose values, up to the row before to, are written to b's rows from from on.
+// Its NULL flags are its own. All values must be of a fixed size.
+func (b *Batch) RoomFor(from, to int) *Batch {
+	room := &Batch{Columns: make([]*Vector, len(b.Columns))}
+	for i, column := range b.Columns {
+		v := New(column.Type)
+		switch column.Type.Layout() {
+		case types.Floats:
+			v.Floats = column.Floats[from:from:to]
+		case types.Wides:
+			v.Wides = column.Wides[from:from:to]
+		default:
+			v.Ints = column.Ints[from:from:to]
+		}
+		room.Columns[i] = v
+	}
+	return room
+}
+
 // Clone returns a copy that shares nothing with b.
 func (b *Batch) Clone() *Batch { return b.CloneRange(0, b.Len) }
 

@@ -62,8 +62,13 @@ func (b *Batch) LeadingWithin(rows []int32, bytes int) []int32 {
 }
 
 func (v *Vector) leadingWithin(rows []int32, bytes int) []int32 {
+	isText := v.Type.Layout() == types.Bytes
 	for i, row := range rows {
-		bytes -= v.Footprint(int(row), int(row)+1)
+		if isText {
+			bytes -= 8 + len(v.Bytes(int(row)))
+		} else {
+			bytes -= v.Footprint(int(row), int(row)+1)
+		}
 		if bytes < 0 {
 			return rows[:max(i, 1)]
 		}

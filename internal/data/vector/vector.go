@@ -52,10 +52,14 @@ func (v *Vector) Reset(t *types.Type) {
 
 // Resize returns s with length n. Elements past its old length are arbitrary.
 func Resize[T any](s []T, n int) []T {
-	if n > cap(s) {
-		s = slices.Grow(s, n-len(s))
+	switch {
+	case n <= cap(s):
+		return s[:n]
+	case cap(s) == 0:
+		return make([]T, n) // Unlike growing, this leaves fresh pages to whoever fills them.
+	default:
+		return slices.Grow(s, n-len(s))[:n]
 	}
-	return s[:n]
 }
 
 // Extend adds n rows that are not NULL, for the caller to fill, and returns the first.

@@ -7,7 +7,6 @@ import (
 	"github.com/klauspost/compress/s2"
 	"github.com/klauspost/compress/zstd"
 
-	"github.com/minisql/minisql/internal/data/vector"
 	"github.com/minisql/minisql/internal/format/codecs"
 )
 
@@ -73,11 +72,11 @@ type expansion struct {
 func (d *decompressor) expand(c compression, dst, chunk []byte, from, to int) (part expansion, err error) {
 	size, known := c.expandedSize(chunk)
 	if known {
-		part.data, part.start, err = d.DecodePart(codecKinds[c.codec], vector.Resize(dst[:0], size+codecs.Slack), chunk, from, to)
+		part.data, part.start, err = d.DecodePart(codecKinds[c.codec], roomFor(dst, size), chunk, from, to)
 	} else {
 		// The copy keeps each of a wide table's streams from holding a whole block for a few bytes.
 		size = c.blockSize
-		d.scratch = vector.Resize(d.scratch[:0], size+codecs.Slack)
+		d.scratch = roomFor(d.scratch, size)
 		part.data, part.start, err = d.DecodePart(codecKinds[c.codec], d.scratch, chunk, from, to)
 		part.data = append(dst[:0], part.data...)
 	}
@@ -93,4 +92,13 @@ func (d *decompressor) expand(c compression, dst, chunk []byte, from, to int) (p
 		return expansion{}, corrupt("a %s chunk cannot be decompressed: %v", codecNames[c.codec], err)
 	}
 	return part, nil
+}
+
+// roomFor reuses a buffer if it can. Unlike growing one, making one leaves alone the pages that a lookup does not fill.
+func roomFor(buffer []byte, size int) []byte {
+	size += codecs.Slack
+	if cap(buffer) < size {
+		return make([]byte, size, size+size/8)
+	}
+	return buffer[:size]
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/minisql/minisql/internal/base/hashset"
+	"github.com/minisql/minisql/internal/base/sysmem"
 	"github.com/minisql/minisql/internal/data/types"
 	"github.com/minisql/minisql/internal/data/vector"
 )
@@ -102,7 +103,7 @@ func (g *groupNumbers) makeRoom(more int) {
 	}
 	const fewGroups = 32 // that the first slots have room for beside a pass
 	old := g.slots
-	g.slots = make([]uint64, max(wanted+2*fewGroups, 2*len(old)))
+	g.slots = sysmem.Zeros[uint64](max(wanted+2*fewGroups, 2*len(old)))
 	g.words = slices.Grow(g.words, len(g.slots)/2-len(g.words))
 	for _, slot := range old {
 		if slot == 0 {
@@ -115,3 +116,5 @@ func (g *groupNumbers) makeRoom(more int) {
 		g.slots[at] = slot
 	}
 }
+
+func rowOf(slot uint64) int32 { return int32(uint32(slot)) - 1 }

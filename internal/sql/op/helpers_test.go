@@ -53,6 +53,17 @@ func (t *table) Run(_ context.Context, task int, out Sink) error {
 	return nil
 }
 
+// RowsByTask is known for half of all tables.
+func (t *table) RowsByTask() (counts []int64) {
+	for rows := range slices.Chunk(t.rows, t.taskRows) {
+		counts = append(counts, int64(len(rows)))
+	}
+	if len(t.rows)%2 == 1 {
+		return nil
+	}
+	return counts
+}
+
 func (*table) Close() {}
 
 // randomRows has keys below the given number in all columns but the last, which numbers the rows.

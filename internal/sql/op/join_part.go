@@ -1,24 +1,50 @@
 package op
 
+// joinEntries are rows with the hashes of their words, in three numbers each. No two words have one hash.
+type joinEntries []uint32
+
+const entrySize = 3
+
+func (e joinEntries) len() int { return len(e) / entrySize }
+
+func (e joinEntries) get(i int) (hash uint64, row int32) {
+	entry := (*[entrySize]uint32)(e[entrySize*i:])
+	return uint64(entry[1])<<32 | uint64(entry[0]), int32(entry[2])
+}
+
+func (e joinEntries) set(i int, hash uint64, row int32) {
+	entry := (*[entrySize]uint32)(e[entrySize*i:])
+	entry[0], entry[1], entry[2] = uint32(hash), uint32(hash>>32), uint32(row)
+}
+
 // joinPart is a part of a joinTable, with the first row of each of its words.
 type joinPart struct {
-	// A slot holds the low half of a hash above 1 + a row. One is always free, and 0, at which a search ends.
-	slots []uint64
-	// filter is a Bloom filter a sixteenth the size of slots, which spares most absent words a cache miss.
+	// A slot is two numbers: the low half of a hash, and 1 + a row. One is always free, and 0, at which a search ends.
+	slots []uint32
+	// filter is a Bloom filter with a byte for each word, which spares most absent words a cache miss.
 	filter []uint64
 }
 
-func newJoinPart(firsts joinEntries) joinPart {
-	p := joinPart{make([]uint64, 2*len(firsts.rows)+1), make([]uint64, len(firsts.rows)/8+1)}
-	for i, hash := range firsts.hashes {
+// newJoinPart puts its slots in room, which is at least one entry larger than firsts.
+func newJoinPart(firsts joinEntries, room []uint32) joinPart {
+	size := min(2*firsts.len()+1, len(room)/2)
+	p := joinPart{room[:2*size], make([]uint64, firsts.len()/8+1)}
+	clear(p.slots)
+	for i := range firsts.len() {
+		hash, row := firsts.get(i)
 		p.filter[homeOf(hash, len(p.filter))] |= filterBits(hash)
-		at := homeOf(hash, len(p.slots))
-		for p.slots[at] != 0 {
-			at = nextSlot(at, len(p.slots))
+		at := homeOf(hash, size)
+		for p.slots[2*at+1] != 0 {
+			at = nextSlot(at, size)
 		}
-		p.slots[at] = hash<<32 | uint64(firsts.rows[i]+1)
+		p.slots[2*at], p.slots[2*at+1] = uint32(hash), uint32(row+1)
 	}
 	return p
+}
+
+// rowAtHome returns the row in the slot at which the search for a hash starts, or noRow.
+func (p *joinPart) rowAtHome(hash uint64) int32 {
+	return int32(p.slots[2*homeOf(hash, len(p.slots)/2)+1]) - 1
 }
 
 // filterBits takes bits of the hash that choose neither the part nor the place in it.
@@ -29,8 +55,6 @@ func (p *joinPart) mayHave(hash uint64) int {
 	missing := filterBits(hash) &^ p.filter[homeOf(hash, len(p.filter))]
 	return 1 - int((missing|-missing)>>63)
 }
-
-func rowOf(slot uint64) int32 { return int32(uint32(slot)) - 1 }
 
 // homeOf returns where in a table of the given size the search for a hash starts.
 func homeOf(hash uint64, size int) int { return int(uint64(uint32(hash)) * uint64(size) >> 32) }

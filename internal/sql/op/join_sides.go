@@ -3,7 +3,6 @@ package op
 import (
 	"context"
 	"errors"
-	"math"
 	"sync"
 
 	"github.com/minisql/minisql/internal/base/memory"
@@ -147,52 +146,6 @@ func (s *Sides) index(ctx context.Context) (err error) {
 		return err
 	}
 	return s.prepareSearches(ctx)
-}
-
-// collect returns Build's rows as one batch, which it makes once their size is known.
-func (s *Sides) collect(ctx context.Context) (*vector.Batch, error) {
-	defer s.Build.Close()
-	tasks, err := s.Build.Open(ctx)
-	if err != nil {
-		return nil, err
-	}
-	all := vector.NewBatch(s.Build.Types())
-	var batches []*vector.Batch
-	size, gatherer := 0, newGatherer(s.Build, allRows)
-	err = inOrder(ctx, s.Account, tasks, gatherer.run, func(b *vector.Batch) error {
-		batches = append(batches, b)
-		if s.spilled == nil {
-			all.Len += b.Len
-			size += b.Size()
-			if all.Len < math.MaxInt32 && fits(ctx, s.held, size+joinTableRowSize*all.Len) {
-				return nil
-			}
-			s.startSpilling(ctx, size+joinTableRowSize*all.Len)
-		}
-		for _, held := range batches {
-			if err := s.spilled.builtNumbers.add(held); err != nil {
-				return err
-			}
-		}
-		gatherer.recycle(b)
-		batches = nil
-		return nil
-	})
-	if err != nil || s.spilled != nil {
-		return nil, err
-	}
-	parts := make([][]*vector.Vector, len(all.Columns))
-	for _, b := range batches {
-		for i, column := range b.Columns {
-			parts[i] = append(parts[i], column)
-		}
-	}
-	batches = nil
-	return all, work.Each(ctx, len(parts), min(s.Threads, 1+size/tuning.From(ctx).BatchBytes), func(i int) error {
-		all.Columns[i].AppendAll(parts[i])
-		parts[i] = nil
-		return nil
-	})
 }
 
 // probe calls handle for each batch of one of Probe's tasks, with a prober that has looked it up.

@@ -24,8 +24,8 @@ type joinTable struct {
 	repeats bool    // whether any word has several rows
 }
 
-// joinTableRowSize is the most bytes for one row: a word, two slots, a link, its share of a filter, and an entry while the table is made.
-const joinTableRowSize = 8 + 16 + 4 + 1 + 12
+// joinTableRowSize is the most bytes for one row: an entry whose place the slots take, a link, its share of a filter, and a word.
+const joinTableRowSize = 4*entrySize + 4 + 1 + 8
 
 // newJoinTable indexes the rows, apart from those that skipped, which may be nil, marks.
 func newJoinTable(ctx context.Context, words []int64, skipped []bool, threads int) (*joinTable, error) {
@@ -37,57 +37,36 @@ func newJoinTable(ctx context.Context, words []int64, skipped []bool, threads in
 		return nil, err
 	}
 	var repeats atomic.Bool
-	scratches := sync.Pool{New: func() any { return new([]int32) }}
+	linkers := sync.Pool{New: func() any { return new(linker) }}
 	err = work.Each(ctx, len(t.parts), threads, func(part int) error {
-		scratch := scratches.Get().(*[]int32)
-		defer scratches.Put(scratch)
-		all := entries.slice(ends[part], ends[part+1])
-		firsts := t.linkRepeats(all, scratch)
-		if len(firsts.rows) < len(all.rows) {
+		l := linkers.Get().(*linker)
+		defer linkers.Put(l)
+		room := entries[entrySize*ends[part] : entrySize*ends[part+1]]
+		all := room[:len(room)-entrySize]
+		firsts := l.link(all, t.next)
+		if firsts.len() < all.len() {
 			repeats.Store(true)
 		}
-		t.parts[part] = newJoinPart(firsts)
+		t.parts[part] = newJoinPart(firsts, room)
 		return nil
 	})
 	t.repeats = repeats.Load()
 	return t, err
 }
 
-// joinEntries are rows with the hashes of their words. No two words have one hash.
-type joinEntries struct {
-	hashes []uint64
-	rows   []int32
-}
-
-func (e joinEntries) slice(from, to int) joinEntries {
-	return joinEntries{e.hashes[from:to], e.rows[from:to]}
-}
-
-// sortIntoParts returns an entry for each row. Those of part p lie from ends[p] to ends[p+1], by row.
+// sortIntoParts returns an entry for each row. Those of part p lie from ends[p] on, by row, and a spare one ends at ends[p+1].
 func (t *joinTable) sortIntoParts(ctx context.Context, skipped []bool, threads int) (entries joinEntries, ends []int, err error) {
 	// Each thread takes a range of rows twice: to count them by part, and then to put them in their places.
 	places := make([][]int, threads)
 	pass := func(thread int) error {
-		place, hashes, rows := places[thread], entries.hashes, entries.rows
-		from, to := len(t.words)*thread/threads, len(t.words)*(thread+1)/threads
-		for row := from; row < to; row++ {
-			if skipped != nil && skipped[row] {
-				continue
-			}
-			hash := hashset.Mix(uint64(t.words[row]))
-			at := &place[hash>>t.shift]
-			if rows != nil {
-				hashes[*at], rows[*at] = hash, int32(row)
-			}
-			*at++
-		}
+		t.place(entries, places[thread], skipped, len(t.words)*thread/threads, len(t.words)*(thread+1)/threads)
 		return nil
 	}
 	for thread := range places {
 		places[thread] = make([]int, len(t.parts))
 	}
 	if err := work.Each(ctx, threads, threads, pass); err != nil {
-		return entries, nil, err
+		return nil, nil, err
 	}
 	ends = make([]int, len(t.parts)+1)
 	total := 0
@@ -95,35 +74,57 @@ func (t *joinTable) sortIntoParts(ctx context.Context, skipped []bool, threads i
 		for _, place := range places {
 			place[part], total = total, total+place[part]
 		}
+		total++
 		ends[part+1] = total
 	}
-	entries = joinEntries{make([]uint64, total), make([]int32, total)}
+	entries = make(joinEntries, entrySize*total)
 	return entries, ends, work.Each(ctx, threads, threads, pass)
 }
 
-// linkRepeats sets next for a part's rows, and returns, in the same buffers, the first entry of each word.
-func (t *joinTable) linkRepeats(e joinEntries, scratch *[]int32) joinEntries {
-	*scratch = vector.Resize(*scratch, 2*len(e.rows)+1)
-	seen := *scratch // 1 + the place of a kept entry, or 0
-	clear(seen)
-	kept := len(e.rows) // they gather at the end, behind the entries that are still to come
-	for i := len(e.rows) - 1; i >= 0; i-- {
-		hash, row := e.hashes[i], e.rows[i]
-		at := homeOf(hash, len(seen))
-		for seen[at] != 0 && e.hashes[seen[at]-1] != hash {
-			at = nextSlot(at, len(seen))
-		}
-		if seen[at] != 0 {
-			first := &e.rows[seen[at]-1]
-			t.next[row] = *first + 1
-			*first = row
+// place advances the place of each row's part, and puts the row there unless entries is nil.
+func (t *joinTable) place(entries joinEntries, places []int, skipped []bool, from, to int) {
+	words, shift := t.words[:to], t.shift
+	for row := from; row < len(words); row++ {
+		if skipped != nil && skipped[row] {
 			continue
 		}
-		seen[at] = int32(kept)
-		kept--
-		e.hashes[kept], e.rows[kept] = hash, row
+		hash := hashset.Mix(uint64(words[row]))
+		at := &places[hash>>shift]
+		if entries != nil {
+			entries.set(*at, hash, int32(row))
+		}
+		*at++
 	}
-	return e.slice(kept, len(e.rows))
+}
+
+// linker has the buffers with which one goroutine links the rows of a word.
+type linker struct {
+	firsts joinEntries
+	seen   []int32 // 1 + a place in firsts, or 0
+}
+
+// link sets next for a part's rows, and returns the first entry of each word.
+func (l *linker) link(all joinEntries, next []int32) joinEntries {
+	l.seen = vector.Resize(l.seen, 2*all.len()+1)
+	clear(l.seen)
+	seen, firsts := l.seen, l.firsts[:0]
+	for i := all.len() - 1; i >= 0; i-- {
+		hash, row := all.get(i)
+		at := homeOf(hash, len(seen))
+		for ; seen[at] != 0; at = nextSlot(at, len(seen)) {
+			if other, later := firsts.get(int(seen[at] - 1)); other == hash {
+				next[row] = later + 1
+				break
+			}
+		}
+		if seen[at] == 0 {
+			firsts = append(firsts, 0, 0, 0)
+			seen[at] = int32(firsts.len())
+		}
+		firsts.set(int(seen[at]-1), hash, row)
+	}
+	l.firsts = firsts
+	return firsts
 }
 
 // after returns the next row with the same word, or noRow.
@@ -172,8 +173,7 @@ func (t *joinTable) findAll(words []int64, firsts []int32, search *joinSearch) {
 	likely := t.likelyOnes(words, search)
 	for _, i := range likely {
 		hash := hashset.Mix(uint64(words[i]))
-		slots := t.parts[hash>>t.shift].slots
-		firsts[i] = rowOf(slots[homeOf(hash, len(slots))])
+		firsts[i] = t.parts[hash>>t.shift].rowAtHome(hash)
 	}
 	for _, i := range likely {
 		if firsts[i] != noRow {
@@ -197,9 +197,11 @@ func (t *joinTable) findAll(words []int64, firsts []int32, search *joinSearch) {
 func (t *joinTable) find(word int64, exact bool) int32 {
 	hash := hashset.Mix(uint64(word))
 	slots := t.parts[hash>>t.shift].slots
-	at := homeOf(hash, len(slots))
-	for slots[at] != 0 && (uint32(slots[at]>>32) != uint32(hash) || exact && t.words[rowOf(slots[at])] != word) {
-		at = nextSlot(at, len(slots))
+	size := len(slots) / 2
+	for at := homeOf(hash, size); ; at = nextSlot(at, size) {
+		row := int32(slots[2*at+1]) - 1
+		if row == noRow || slots[2*at] == uint32(hash) && (!exact || t.words[row] == word) {
+			return row
+		}
 	}
-	return rowOf(slots[at])
 }

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/minisql/minisql/internal/base/fault"
 	"github.com/minisql/minisql/internal/base/hashset"
 	"github.com/minisql/minisql/internal/data/types"
 	"github.com/minisql/minisql/internal/data/vector"
@@ -187,5 +188,24 @@ func TestCancellingStopsAJoinThatGivesNoRows(t *testing.T) {
 	cancel()
 	if err := j.Run(ctx, 0, nil); !errors.Is(err, context.Canceled) {
 		t.Errorf("got %v", err)
+	}
+}
+
+// overstated says that its first task has one more row than it gives.
+type overstated struct{ *table }
+
+func (o overstated) RowsByTask() []int64 {
+	counts := o.table.RowsByTask()
+	counts[0]++
+	return counts
+}
+
+func TestAWrongCountOfRowsIsAnError(t *testing.T) {
+	sides := Sides{
+		Probe: tableOf(1, []int{0}), Build: overstated{tableOf(1, []int{1}, []int{2})},
+		ProbeKeys: []int{0}, BuildKeys: []int{0}, NullsMatch: []bool{false}, Threads: 1, Account: roomy(),
+	}
+	if rows, err := drained(t.Context(), roomy(), &Join{Sides: sides, Output: []int{0}}); !errors.Is(err, fault.ErrCorrupt) {
+		t.Errorf("got %v and %v", rows, err)
 	}
 }

@@ -31,6 +31,19 @@ type Operator interface {
 	Close()
 }
 
+// Counted is an Operator that may know, once it is open, how many rows each of its tasks gives.
+type Counted interface {
+	// RowsByTask returns nil if it does not.
+	RowsByTask() []int64
+}
+
+func rowsByTask(o Operator) []int64 {
+	if counted, ok := o.(Counted); ok {
+		return counted.RowsByTask()
+	}
+	return nil
+}
+
 // Sink takes batches. None is empty, and each is valid only during the call.
 type Sink = func(*vector.Batch) error
 

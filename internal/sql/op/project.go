@@ -18,6 +18,9 @@ type Project struct {
 // Types implements Operator.
 func (p *Project) Types() []*types.Type { return expr.Types(p.Exprs) }
 
+// RowsByTask implements Counted.
+func (p *Project) RowsByTask() []int64 { return rowsByTask(p.Operator) }
+
 // Run implements Operator.
 func (p *Project) Run(ctx context.Context, task int, out Sink) error {
 	var computed projection
