@@ -14,8 +14,8 @@ from workspace import note
 # The rows of the speed table that are repeated, each with its limit on peak memory if it has one.
 QUERIES = {"point_id": LOOKUP_MB, "join_lookup": None, "scan_int": None, "scan_text": None, "join_all": None}
 BUILDS = [USERS_ID, USERS_EMAIL, LOGS_MESSAGE]
-# At scale 1. The join of all rows holds every order, which at scale 10 may pass the default limit.
-LIMIT_MIB = 1400
+# How much faster than its tables the time of a row may grow. A larger hash table misses the caches more often.
+ALLOWANCE = {"join_all": 1.2}
 TABLES = {"users", "orders", "logs", "events"}
 INDEXES = sorted({index for name in [*QUERIES, "many_files"] for index in WORK[name].query.indexes})
 
@@ -25,15 +25,16 @@ class Measured:
     work: str
     usage: Usage
     most_mb: int | None
+    allowance: float = 1
 
 
 def measure(db: Minisql, build_turns: int) -> Iterator[Measured]:
     note(f"timing minisql at scale {db.scale:g}")
-    limit = f"--memory-limit={round(LIMIT_MIB * db.scale)}MiB"
     for name, most_mb in QUERIES.items():
         work = WORK[name]
-        ms = db.running(work.query, limit).ms
-        yield Measured(work.title, dataclasses.replace(db.query_usage(work.query, limit), ms=ms), most_mb)
+        ms = db.running(work.query).ms
+        usage = dataclasses.replace(db.query_usage(work.query), ms=ms)
+        yield Measured(work.title, usage, most_mb, ALLOWANCE.get(name, 1))
     yield Measured("`SELECT *` into a pipe", db.export(), EXPORT_MB)
     for index in BUILDS:
         yield Measured(f"CREATE INDEX, `{index}`", db.build_usage(index, build_turns), BUILD_MB)
@@ -47,7 +48,8 @@ def print_tables(small: Minisql, large: Minisql) -> None:
     for first, second in zip(measure(small, BUILD_TURNS), measure(large, 1), strict=True):
         before, after, limit = first.usage, second.usage, first.most_mb
         growth = after.ms / before.ms
-        judgement = [report.times(growth), f"{data_growth:g}×", report.verdict(growth <= data_growth)]
+        most = data_growth * first.allowance
+        judgement = [report.times(growth), f"{most:g}×", report.verdict(growth <= most)]
         times.append([first.work, report.ms(before.ms), report.ms(after.ms), *judgement])
         peak = max(before.peak_mb, after.peak_mb)
         judgement = [report.mb(limit), report.verdict(peak <= limit)] if limit else ["", ""]

@@ -10,6 +10,7 @@ import growth
 import resources
 import s3_listing
 import speed
+import spill
 from lake import file_count, row_count
 from program import Minisql
 from query import BenchError
@@ -24,6 +25,7 @@ OTHER_ROWS = {
     "index": ["users"],
     "key_lists": ["users"],
     "ngram": ["logs"],
+    "spill": ["users", "logs"],
     "s3_listing": [],
 }
 NAMES = [*WORK, *OTHER_ROWS]
@@ -94,6 +96,8 @@ def print_benchmark(workspace: Workspace, db: Minisql, names: list[str], chart: 
         resources.print_key_lists(db)
     if "ngram" in names:
         resources.print_ngram(db)
+    if "spill" in names:
+        spill.print_table(db)
     if "s3_listing" in names:
         s3_listing.print_table(db.binary)
 

@@ -1,16 +1,10 @@
 """Run statements that outgrow a small memory limit, beside the same statements with room for all their rows."""
 
-import argparse
-import pathlib
-import subprocess
-import sys
-
 import process
 import report
-from main import DEFAULT_WORK
 from program import Minisql
 from query import BenchError
-from workspace import note, workspace_in
+from workspace import note
 
 STATEMENTS = {
     "Sort of `users`": "SELECT * FROM users ORDER BY email",
@@ -38,22 +32,7 @@ def measure(db: Minisql, title: str) -> list[str]:
     return [title, *figures, report.times(slowdown), report.verdict(holds)]
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("binary", type=pathlib.Path, help="the minisql program")
-    parser.add_argument("--scale", type=float, default=1, metavar="N", help="multiply the number of files")
-    parser.add_argument("--work", type=pathlib.Path, default=DEFAULT_WORK, metavar="DIR", help="where the lake stays")
-    args = parser.parse_args()
-    with workspace_in(args.work) as workspace:
-        tables = workspace.lake(args.scale, ["users", "logs"])
-        db = Minisql(args.binary.resolve(), tables, args.scale, workspace.fresh_folder())
-        rows = [measure(db, title) for title in STATEMENTS]
+def print_table(db: Minisql) -> None:
+    rows = [measure(db, title) for title in STATEMENTS]
     title = f"Spilling: at most {MOST_SLOWDOWN}× the time, in {report.mb(MOST_PEAK_MB)}"
     report.table(title, ["Statement", "In memory", "Peak", f"In {SMALL_LIMIT}", "Peak", "Ratio", "Result"], rows)
-
-
-if __name__ == "__main__":
-    try:
-        main()
-    except (BenchError, OSError, subprocess.CalledProcessError) as error:
-        sys.exit(f"bench: {error}")

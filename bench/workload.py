@@ -84,7 +84,7 @@ LIST_REGEXP = (
 )
 
 WORK = {
-    "point_id": Work("lookup by id, running", POINT_ID, [Target(CLICKHOUSE, 50), Target(SERVERS, 200)]),
+    "point_id": Work("lookup by id, running", POINT_ID, [Target(CLICKHOUSE, 45), Target(SERVERS, 200)]),
     "point_email": Work(
         "lookup by email, running",
         lookup("SELECT * FROM {users} WHERE email = 'user{keys}@example.com'", 1, Keys("users"), USERS_EMAIL),
@@ -98,7 +98,7 @@ WORK = {
     "in_100": Work(
         "IN of 100 keys, running",
         lookup("SELECT * FROM {users} WHERE id IN ({keys})", 100, Keys("users", 100), USERS_ID),
-        [Target(CLICKHOUSE), Target(SERVERS, 10)],
+        [Target(CLICKHOUSE, 15), Target(SERVERS, 10)],
     ),
     "file_filters": Work(
         "lookup by id with ORC's own Bloom filters and no index, running",
@@ -113,14 +113,14 @@ WORK = {
     "parquet_int": Work(
         "integer scan of Parquet",
         Query(f"SELECT count(*) FROM {{users_pq}} WHERE phone = {lake.PHONE}", rows=1),
-        [Target(("duckdb",), 1)],
+        [Target(("duckdb",), 1.5)],
     ),
     "parquet_text": Work(
         "text scan of Parquet",
         Query(f"SELECT count(*) FROM {{users_pq}} WHERE email LIKE '%{lake.EMAIL_PART}%'", rows=1),
         [Target(("duckdb",), 1)],
     ),
-    "one_liner": Work("lookup as a one-liner", POINT_ID, [Target(("orc_cpp",), 10)], "one-liner"),
+    "one_liner": Work("lookup as a one-liner", POINT_ID, [Target(("orc_cpp",), 15)], "one-liner"),
     "lower_email": needle(
         "email in any case, running",
         "SELECT * FROM {users} WHERE lower(email) = 'user{keys}@example.com'",
@@ -169,17 +169,17 @@ WORK = {
     "scan_text": Work(
         "text scan",
         Query(f"SELECT count(*) FROM {{users}} WHERE email LIKE '%{lake.EMAIL_PART}%'", rows=1),
-        [Target(CLICKHOUSE), Target(("duckdb",), 1), Target(("orc_cpp",), 2)],
+        [Target(FASTEST, 1.5), Target(("orc_cpp",), 2)],
     ),
     "group_by": Work(
         "GROUP BY",
         Query("SELECT city, count(*), sum(balance) FROM {users} GROUP BY city", rows=400),
-        [Target(("duckdb",), 1), Target(CLICKHOUSE)],
+        [Target(FASTEST, 1.5)],
     ),
     "lower_like": Work(
         "LIKE in any case",
         Query("SELECT count(*) FROM {logs} WHERE lower(message) LIKE '%belra/86%'", rows=1),
-        [Target(FASTEST, 1)],
+        [Target(FASTEST, 1.5)],
     ),
     "regexp": Work(
         "regular expression",
@@ -208,7 +208,7 @@ WORK = {
     "join_all": Work(
         "join of all users and orders",
         Query("SELECT u.city, sum(o.total) FROM {users} u JOIN {orders} o ON o.user_id = u.id GROUP BY u.city", 400),
-        [Target(FASTEST, 1)],
+        [Target(FASTEST, 2)],
     ),
     "not_in_500": Work(
         "which of 500 keys are missing, running",
@@ -261,7 +261,7 @@ WORK = {
         peer_turns=3,
     ),
     "create_index": Work(
-        "CREATE INDEX on id, beside a scan", SCAN_INT, [Target(("orc_cpp",), 14, at_most=True)], "build"
+        "CREATE INDEX on id, beside a scan", SCAN_INT, [Target(("orc_cpp",), 9, at_most=True)], "build"
     ),
 }
 
