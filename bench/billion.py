@@ -7,7 +7,6 @@ import os
 import pathlib
 import statistics
 import sys
-import tempfile
 from collections.abc import Callable, Sequence
 
 import process
@@ -19,7 +18,7 @@ from program import BUILD_TURNS, Minisql
 from query import BenchError
 from spread import MOST_COMMITS, Row, Spread, look_up, lookup
 from workload import POINT_ID
-from workspace import Workspace, note
+from workspace import Workspace, note, workspace_in
 
 KINDS = ("iceberg", "delta")
 PARTS = ("build", "disk", "s3", "commits", "users")
@@ -252,8 +251,7 @@ def main() -> None:
     for name in [name for name in os.environ if name.startswith(("AWS_", "MINISQL_"))]:
         del os.environ[name]
     os.environ["AWS_EC2_METADATA_DISABLED"] = "true"
-    with tempfile.TemporaryDirectory() as scratch:
-        workspace = Workspace(args.work.resolve(), pathlib.Path(scratch))
+    with workspace_in(args.work) as workspace:
         try:
             for kind in args.kinds if set(args.only) != {"users"} else ():
                 report_kind(workspace, kind, args)

@@ -13,7 +13,7 @@ import report
 from main import DEFAULT_WORK
 from query import Answer, BenchError, Timing, canonical
 from spread import Spread, look_up, lookup
-from workspace import BENCH, Workspace, note
+from workspace import BENCH, Workspace, note, workspace_in
 
 FILES, LOG_FILES, ROWS_PER_FILE = 2_000, 100_000, 10_000
 KEYS = Spread(FILES, ROWS_PER_FILE)
@@ -126,14 +126,12 @@ def main() -> None:
         help="the folder in which the peers and the tables stay",
     )
     args = parser.parse_args()
-    args.work.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory() as scratch:
-        workspace = Workspace(args.work.resolve(), pathlib.Path(scratch))
+    with workspace_in(args.work) as workspace:
         warehouse = tables(workspace)
         command = [
             str(args.binary.resolve()),
             f"--warehouse={warehouse}",
-            f"--index-dir={scratch}/indexes",
+            f"--index-dir={workspace.scratch}/indexes",
             "--format=jsonl",
         ]
         report_logs(command, warehouse)

@@ -157,7 +157,7 @@ func (f viewFiller) addColumns(schema, name string) error {
 
 // aboutUnreadable says how to do without a schema or a table. To leave it out would pass for "it has no such column".
 func aboutUnreadable(what, column, name string, failure error) error {
-	literal := types.Literal(types.Of(types.Varchar), text(strings.ToLower(name)))
+	literal := types.Quoted(strings.ToLower(name))
 	return fmt.Errorf("%s cannot describe %s: %w; filter by table_schema or table_name to leave it out, as in WHERE %s <> %s",
 		catalog.InformationSchema, what, fault.Unplaced(failure), column, literal)
 }

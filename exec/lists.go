@@ -88,7 +88,7 @@ func locateInTable(queries *queryRunner, column types.ListColumn, bad *types.Cel
 		return nil
 	}
 	query := fmt.Sprintf(`SELECT "$path", "$line" FROM %s WHERE try_cast(%s AS varchar) = %s LIMIT 1`,
-		quoted(column.List), parse.QuotePath([]string{column.Name}), quoted(bad.Cell))
+		types.Quoted(column.List), parse.QuotePath([]string{column.Name}), types.Quoted(bad.Cell))
 	place, err := queries.oneRow(query)
 	if err != nil {
 		return fault.InFile(fault.New(fault.ErrValue, "column %q: %v", column.Name, bad), column.List)
@@ -98,5 +98,3 @@ func locateInTable(queries *queryRunner, column types.ListColumn, bad *types.Cel
 	}
 	return fault.InFile(fault.New(fault.ErrValue, "line %d, column %q: %v", place[1].Int, column.Name, bad), place[0].Text)
 }
-
-func quoted(s string) string { return types.Literal(types.Of(types.Varchar), text(s)) }

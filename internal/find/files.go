@@ -112,7 +112,7 @@ func (f fileSearch) asTable(file listedFile, declared *table.Declaration, sought
 	}
 	hits, err := f.inColumns(t, sought, leaveOut)
 	for i := 0; i < len(hits) && asQueried.CheckFile(t.Files[0]) == nil; i++ {
-		hits[i].From = types.Literal(types.Of(types.Varchar), types.Value{Text: file.path})
+		hits[i].From = types.Quoted(file.path)
 	}
 	return hits, err
 }

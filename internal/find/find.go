@@ -34,7 +34,7 @@ func (h Hit) Query(sought *words.Set) (string, error) {
 	if h.From == "" {
 		return "", nil
 	}
-	value := types.Literal(types.Of(types.Varchar), types.Value{Text: sought.Values()[h.Value]})
+	value := types.Quoted(sought.Values()[h.Value])
 	return parse.Printable(fmt.Sprintf("SELECT * FROM %s WHERE %s(%s, %s)", h.From, expr.HasTokenName, parse.QuotePath([]string{h.Key}), value))
 }
 

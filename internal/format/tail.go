@@ -88,7 +88,7 @@ type Stripe interface {
 	GroupsLacking(c *Column, values []types.Value, groups []int) ([]int, error)
 	// Reader returns a reader for c, which is the root or lies below structs only. Its batches count towards room.
 	Reader(c *Column, room *Room) (ColumnReader, error)
-	// Announce tells a source for which reads are requests what the readers will need for some row groups.
+	// Announce says which row groups the readers will read, so that they can fetch ahead, and decompress no more than that takes.
 	Announce(readers []ColumnReader, groups []int) error
 }
 

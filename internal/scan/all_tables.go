@@ -29,9 +29,9 @@ type NamedTable struct {
 func (p *Provider) SQL(ref table.Ref, written *parse.Table) string {
 	switch {
 	case written.Path == nil && ref.Glob != nil:
-		return types.Literal(types.Of(types.Varchar), types.Value{Text: written.Location})
+		return types.Quoted(written.Location)
 	case written.Path == nil:
-		return types.Literal(types.Of(types.Varchar), types.Value{Text: ref.Path})
+		return types.Quoted(ref.Path)
 	case len(p.lake.Catalogs.Names()) == 1:
 		return parse.QuotePath([]string{ref.SchemaName, ref.TableName})
 	default:

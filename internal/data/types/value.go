@@ -173,3 +173,6 @@ func Literal(t *Type, v Value) string {
 		return text
 	}
 }
+
+// Quoted returns the literal for a text.
+func Quoted(text string) string { return Literal(Of(Varchar), Value{Text: text}) }

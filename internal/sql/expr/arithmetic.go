@@ -19,7 +19,7 @@ func bindArithmetic(c *Call) (*Expr, error) {
 	case err != nil:
 		return nil, err
 	case t.Kind == types.Unknown:
-		return nullOf(types.Of(types.Integer), c.Span), nil
+		return NullOf(types.Of(types.Integer), c.Span), nil
 	case !t.IsNumber():
 		return nil, c.Mismatch()
 	case t.Kind == types.Decimal:

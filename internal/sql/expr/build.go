@@ -29,7 +29,7 @@ func And(terms ...*Expr) *Expr {
 }
 
 // Null returns a NULL without a type.
-func Null(span fault.Span) *Expr { return nullOf(types.Of(types.Unknown), span) }
+func Null(span fault.Span) *Expr { return NullOf(types.Of(types.Unknown), span) }
 
 // Deferred returns a placeholder with a number, for a value that an operator other than Args will compute.
 func Deferred(number int, name string, t *types.Type, span fault.Span, args []*Expr) *Expr {

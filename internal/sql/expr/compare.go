@@ -42,7 +42,7 @@ func bindComparison(c *Call) (*Expr, error) {
 	}
 	operand, other := c.Args[0], c.Args[1]
 	if other.Op == OpConstant && other.Value.Null {
-		return nullOf(boolean, c.Span), nil
+		return NullOf(boolean, c.Span), nil
 	}
 	if other.Op == OpConstant && !isNaN(other.Type, other.Value) {
 		// A constant that the operand's own type can hold spares converting every row.

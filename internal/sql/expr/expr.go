@@ -85,7 +85,8 @@ func Constant(t *types.Type, value types.Value, span fault.Span) *Expr {
 	return &Expr{Op: OpConstant, Type: t, Value: value, Span: span}
 }
 
-func nullOf(t *types.Type, span fault.Span) *Expr { return Constant(t, types.Value{Null: true}, span) }
+// NullOf returns the NULL of a type.
+func NullOf(t *types.Type, span fault.Span) *Expr { return Constant(t, types.Value{Null: true}, span) }
 
 // fold turns an expression of constants into a constant. One that fails stays as it is,
 // since it may be in a branch that no row takes.

@@ -66,7 +66,7 @@ func bindArray(c *Call) (*Expr, error) {
 
 // constantArray has its elements in Values, since a constant cannot be nested.
 func constantArray(element *types.Type, constants []*Expr, span fault.Span) *Expr {
-	e := &Expr{Op: OpCall, Name: ArrayName, Type: types.ListOf(element), Args: []*Expr{nullOf(element, span)}, Span: span}
+	e := &Expr{Op: OpCall, Name: ArrayName, Type: types.ListOf(element), Args: []*Expr{NullOf(element, span)}, Span: span}
 	e.Values = make([]types.Value, len(constants))
 	array := vector.New(e.Type)
 	for i, constant := range constants {

@@ -16,7 +16,7 @@ func OnlyValue(rows *vector.Vector, span fault.Span) (*Expr, error) {
 	case rows.Len > 1:
 		return nil, fault.Place(errSeveralRows, span)
 	case rows.Len == 0:
-		return nullOf(rows.Type, span), nil
+		return NullOf(rows.Type, span), nil
 	case rows.Type.Layout() != types.Nested:
 		return Constant(rows.Type, rows.Value(0), span), nil
 	}

@@ -16,9 +16,9 @@ func bindTimeArithmetic(c *Call) (*Expr, error) {
 	additive := c.Name == "+" || c.Name == "-"
 	switch {
 	case a.Kind == types.Unknown:
-		return nullOf(b, c.Span), nil
+		return NullOf(b, c.Span), nil
 	case b.Kind == types.Unknown:
-		return nullOf(a, c.Span), nil
+		return NullOf(a, c.Span), nil
 	case additive && a.IsTime() && b.IsInterval():
 		sign := int64(1)
 		if c.Name != "+" {

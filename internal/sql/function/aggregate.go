@@ -102,7 +102,7 @@ func Aggregate(name string, span fault.Span, args []*expr.Expr, options Aggregat
 }
 
 func onlyWhere(condition, value *expr.Expr) *expr.Expr {
-	null := expr.Constant(value.Type, types.Value{Null: true}, value.Span)
+	null := expr.NullOf(value.Type, value.Span)
 	return &expr.Expr{Op: expr.OpCase, Name: "case", Type: value.Type, Args: []*expr.Expr{condition, value, null}, Span: value.Span}
 }
 

@@ -20,11 +20,8 @@ type CreateView struct {
 func (c *cursor) createView(orReplace bool) *CreateView {
 	s := &CreateView{OrReplace: orReplace, IfNotExists: !orReplace && c.accept("IF", "NOT", "EXISTS")}
 	s.Name = c.path("a view's name")
-	for opens := c.accept("("); opens && c.err == nil; {
-		s.Columns = append(s.Columns, c.name("a column's name"))
-		if opens = c.accept(","); !opens {
-			c.expect(")")
-		}
+	if c.is(c.peek(), "(") {
+		s.Columns = c.columnNames()
 	}
 	c.expect("AS")
 	start := c.at

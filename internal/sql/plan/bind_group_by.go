@@ -94,7 +94,7 @@ func (g *grouping) repeatForSets() {
 	for key, sets := range inSets {
 		if sets = slices.Compact(sets); len(sets) < len(g.sets) {
 			value := g.Keys[key]
-			g.Keys[key] = expr.KnownCase(expr.Among(number, sets), value, expr.Constant(value.Type, types.Value{Null: true}, value.Span))
+			g.Keys[key] = expr.KnownCase(expr.Among(number, sets), value, expr.NullOf(value.Type, value.Span))
 		}
 	}
 }

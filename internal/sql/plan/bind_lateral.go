@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/minisql/minisql/internal/base/fault"
-	"github.com/minisql/minisql/internal/data/types"
 	"github.com/minisql/minisql/internal/sql/expr"
 	"github.com/minisql/minisql/internal/sql/parse"
 )
@@ -53,7 +52,7 @@ func (b binder) joinLateral(j *parse.Join, join *Join, left, right side, outer [
 	for i, column := range columns {
 		values[i] = l.late.in(column.value)
 		if isMatch != nil {
-			values[i] = expr.KnownCase(expr.And(slices.Clone(isMatch)...), values[i], expr.Constant(values[i].Type, types.Value{Null: true}, j.Span))
+			values[i] = expr.KnownCase(expr.And(slices.Clone(isMatch)...), values[i], expr.NullOf(values[i].Type, j.Span))
 		}
 	}
 	joined, values = b.compute(joined, values)

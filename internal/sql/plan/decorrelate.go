@@ -153,7 +153,7 @@ func (l *lifter) joinSummary(join *Join, s *subquery, summary *Aggregate, above 
 	value, ofNoRow := l.late.in(s.value), truth(false, s.value.Span)
 	switch s.kind {
 	case parse.Scalar:
-		ofNoRow = expr.Constant(value.Type, types.Value{Null: true}, value.Span)
+		ofNoRow = expr.NullOf(value.Type, value.Span)
 	case parse.In:
 		value = expr.Known(expr.Equal, sought, value)
 	}
