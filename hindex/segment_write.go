@@ -6,7 +6,6 @@ import (
 	"encoding/binary"
 	"slices"
 
-	"github.com/minisql/minisql/internal/base/sysmem"
 	"github.com/minisql/minisql/internal/base/work"
 )
 
@@ -120,9 +119,6 @@ func fill(ctx context.Context, payload []byte, c contents, files []loadedFile, w
 	for i, f := range files {
 		for stripe, filters := range f.loaded {
 			place := c.files[i].filters[stripe]
-			if place.groups != nil {
-				copy(payload[place.groups.offset:], filters.groups.data[filters.groups.offset:][:filters.groups.size()])
-			}
 			if earlier := stretches[place.class]; len(earlier) > 0 {
 				last := &earlier[len(earlier)-1]
 				if &last.source.data[0] == &filters.stripe.data[0] && last.from+last.n == filters.column {
@@ -136,6 +132,7 @@ func fill(ctx context.Context, payload []byte, c contents, files []loadedFile, w
 	for i, class := range c.classes {
 		strips := stripsOf(stretches[i])
 		err := work.Each(ctx, class.pages, workers, func(page int) error {
+			clear(payload[class.pageAt(page):][:class.pageSize()]) // for the reason that sysmem.Zeros gives
 			for _, strip := range strips {
 				strip.paste(bitmap{class.matrix, payload}, page)
 			}
@@ -145,7 +142,14 @@ func fill(ctx context.Context, payload []byte, c contents, files []loadedFile, w
 			return err
 		}
 	}
-	return nil
+	return work.Each(ctx, len(files), workers, func(i int) error {
+		for stripe, filters := range files[i].loaded {
+			if place := c.files[i].filters[stripe].groups; place != nil {
+				copy(payload[place.offset:], filters.groups.data[filters.groups.offset:][:filters.groups.size()])
+			}
+		}
+		return nil
+	})
 }
 
 // writeSegment stores files as a new segment.
@@ -157,7 +161,7 @@ func (w *filterWriter) writeSegment(ctx context.Context, files []loadedFile) (*s
 	written := w.store.newSegment(w.entry, newFileName(w.entry.generation, segmentSuffix), storedSize(total))
 	written.encoded = encoded
 
-	payload := sysmem.Zeros[byte](written.size)[:total]
+	payload := make([]byte, total, written.size)
 	copy(payload, newEncoder(segmentMagic).data)
 	if err := fill(ctx, payload, c, files, w.Workers); err != nil {
 		return nil, err

@@ -42,19 +42,11 @@ func newJoinPart(firsts joinEntries, room []uint32) joinPart {
 	return p
 }
 
-// rowAtHome returns the row in the slot at which the search for a hash starts, or noRow.
-func (p *joinPart) rowAtHome(hash uint64) int32 {
-	return int32(p.slots[2*homeOf(hash, len(p.slots)/2)+1]) - 1
-}
+// homeRow returns the second number of the slot at which the search for a hash starts.
+func (p *joinPart) homeRow(hash uint64) *uint32 { return &p.slots[2*homeOf(hash, len(p.slots)/2)+1] }
 
 // filterBits takes bits of the hash that choose neither the part nor the place in it.
 func filterBits(hash uint64) uint64 { return 1<<(hash>>32&63) | 1<<(hash>>38&63) | 1<<(hash>>44&63) }
-
-// mayHave returns 1 or 0, which a loop can add without a branch.
-func (p *joinPart) mayHave(hash uint64) int {
-	missing := filterBits(hash) &^ p.filter[homeOf(hash, len(p.filter))]
-	return 1 - int((missing|-missing)>>63)
-}
 
 // homeOf returns where in a table of the given size the search for a hash starts.
 func homeOf(hash uint64, size int) int { return int(uint64(uint32(hash)) * uint64(size) >> 32) }

@@ -101,19 +101,22 @@ func (t *joinTable) place(entries joinEntries, places []int, skipped []bool, fro
 type linker struct {
 	firsts joinEntries
 	seen   []int32 // 1 + a place in firsts, or 0
+	links  [2048]link
 }
+
+type link struct{ row, later int32 }
 
 // link sets next for a part's rows, and returns the first entry of each word.
 func (l *linker) link(all joinEntries, next []int32) joinEntries {
 	l.seen = vector.Resize(l.seen, 2*all.len()+1)
 	clear(l.seen)
-	seen, firsts := l.seen, l.firsts[:0]
+	seen, firsts, links := l.seen, l.firsts[:0], l.links[:0]
 	for i := all.len() - 1; i >= 0; i-- {
 		hash, row := all.get(i)
 		at := homeOf(hash, len(seen))
 		for ; seen[at] != 0; at = nextSlot(at, len(seen)) {
 			if other, later := firsts.get(int(seen[at] - 1)); other == hash {
-				next[row] = later + 1
+				links = append(links, link{row, later})
 				break
 			}
 		}
@@ -122,9 +125,20 @@ func (l *linker) link(all joinEntries, next []int32) joinEntries {
 			seen[at] = int32(firsts.len())
 		}
 		firsts.set(int(seen[at]-1), hash, row)
+		if len(links) == cap(links) || i == 0 {
+			setLinks(next, links)
+			links = links[:0]
+		}
 	}
 	l.firsts = firsts
 	return firsts
+}
+
+// setLinks misses the cache for each, and only in a loop of their own do the misses overlap.
+func setLinks(next []int32, links []link) {
+	for _, link := range links {
+		next[link.row] = link.later + 1
+	}
 }
 
 // after returns the next row with the same word, or noRow.
@@ -133,75 +147,4 @@ func (t *joinTable) after(row int32) int32 {
 		return noRow
 	}
 	return t.next[row] - 1
-}
-
-// joinSearch is what one goroutine keeps from one findAll to the next.
-type joinSearch struct {
-	likely      []int32
-	mostlyFound bool // so that the filters would only cost time
-}
-
-// likelyOnes returns the places of the words that may be in the table.
-func (t *joinTable) likelyOnes(words []int64, search *joinSearch) []int32 {
-	search.likely = vector.Resize(search.likely, len(words))
-	likely := search.likely
-	if search.mostlyFound {
-		for i := range likely {
-			likely[i] = int32(i)
-		}
-		return likely
-	}
-	// In one loop, the place of each store would wait for a filter, and the cache misses would not overlap.
-	for i, word := range words {
-		hash := hashset.Mix(uint64(word))
-		likely[i] = int32(t.parts[hash>>t.shift].mayHave(hash))
-	}
-	var count int32
-	for i, passes := range likely {
-		likely[count] = int32(i)
-		count += passes
-	}
-	return likely[:count]
-}
-
-// findAll sets firsts to the first row with each word, or noRow.
-// Each pass over the words waits for one cache miss a word, and the processor overlaps those.
-func (t *joinTable) findAll(words []int64, firsts []int32, search *joinSearch) {
-	for i := range firsts {
-		firsts[i] = noRow
-	}
-	likely := t.likelyOnes(words, search)
-	for _, i := range likely {
-		hash := hashset.Mix(uint64(words[i]))
-		firsts[i] = t.parts[hash>>t.shift].rowAtHome(hash)
-	}
-	for _, i := range likely {
-		if firsts[i] != noRow {
-			firsts[i] = t.find(words[i], false)
-		}
-	}
-	found := 0
-	for _, i := range likely {
-		if firsts[i] == noRow {
-			continue
-		}
-		found++
-		if t.words[firsts[i]] != words[i] {
-			firsts[i] = t.find(words[i], true)
-		}
-	}
-	search.mostlyFound = found > len(words)/2
-}
-
-// find returns the first row with a word or, unless exact is set, with the low half of the word's hash.
-func (t *joinTable) find(word int64, exact bool) int32 {
-	hash := hashset.Mix(uint64(word))
-	slots := t.parts[hash>>t.shift].slots
-	size := len(slots) / 2
-	for at := homeOf(hash, size); ; at = nextSlot(at, size) {
-		row := int32(slots[2*at+1]) - 1
-		if row == noRow || slots[2*at] == uint32(hash) && (!exact || t.words[row] == word) {
-			return row
-		}
-	}
 }
