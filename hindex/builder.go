@@ -54,7 +54,7 @@ type Builder struct {
 	groupEnds []int
 	bucketed  []Key
 	seen      hashset.Words
-	chunk     keyChunk
+	chunk     *keyChunk
 
 	mostKeys int // how many keys may be held
 	// MostBytes, if set, bounds a stripe's filters, however loose that makes them.
@@ -64,7 +64,7 @@ type Builder struct {
 
 // NewBuilder returns a builder that is ready for the first row group of a stripe.
 func NewBuilder(options FilterOptions) *Builder {
-	b := &Builder{options: options, mostKeys: math.MaxInt}
+	b := &Builder{options: options, mostKeys: math.MaxInt, chunk: new(keyChunk)}
 	b.seen.Reset(vector.BatchRows)
 	return b
 }

@@ -19,7 +19,7 @@ type filling struct {
 func (b *Builder) newFilling(distinct, groups, largest int) *filling {
 	mostBits := cmp.Or(8*b.MostBytes, math.MaxInt)
 	ofStripe, ofGroup := shapeWithin(distinct, b.options.FPP, mostBits), shapeFor(largest, rowGroupFPP, false)
-	f := &filling{filters: Filters{keys: int64(distinct), stripe: newBitmap(ofStripe, 1)}, chunk: &b.chunk}
+	f := &filling{filters: Filters{keys: int64(distinct), stripe: newBitmap(ofStripe, 1)}, chunk: b.chunk}
 	if b.options.RowGroups && groups > 1 && ofStripe.bits()+groups*ofGroup.bits() <= mostBits {
 		f.filters.groups = newBitmap(ofGroup, groups)
 	}

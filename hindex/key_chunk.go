@@ -13,15 +13,16 @@ const chunkKeys = 256
 //
 // Location i of a key is starts[i%2] + i*steps[(i+1)/2%2], as in bloom.Locations.
 type keyChunk struct {
-	count         int
 	starts, steps [2][chunkKeys]uint64
 	pageHashes    [chunkKeys]uint64
 
 	pageBits [chunkKeys]uint64 // where each key's page starts
 	places   [chunkKeys]uint64 // the bits that one hash sets
+
+	count int // last, so that the arrays start at lines of the cache
 }
 
-func (c *keyChunk) hashValues(keys []Key) {
+func (c *keyChunk) hashValuesPortable(keys []Key) {
 	c.count = len(keys)
 	for i, key := range keys[:min(len(keys), chunkKeys)] {
 		c.starts[0][i], c.starts[1][i], c.steps[0][i], c.steps[1][i] = key.baseHashes()

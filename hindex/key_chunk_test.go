@@ -48,3 +48,19 @@ func TestSetBitsAgreesWithItsTwin(t *testing.T) {
 		}
 	}
 }
+
+func TestHashValuesAgreesWithItsTwin(t *testing.T) {
+	random := rand.New(rand.NewPCG(5, 6))
+	for _, count := range []int{1, chunkKeys - 1, chunkKeys} {
+		keys := make([]Key, count)
+		for i := range keys {
+			keys[i] = Key(random.Uint64() >> (i % 65))
+		}
+		got, want := new(keyChunk), new(keyChunk)
+		got.hashValues(keys)
+		want.hashValuesPortable(keys)
+		if *got != *want {
+			t.Errorf("%d keys have other hashes", count)
+		}
+	}
+}

@@ -91,7 +91,18 @@ func fill[T any](s []T, value T) {
 }
 
 // AppendRow adds row i of src, which has v's layout. v has no dictionary.
-func (v *Vector) AppendRow(src *Vector, i int) { v.AppendRange(src, i, i+1) }
+func (v *Vector) AppendRow(src *Vector, i int) {
+	switch layout := v.Type.Layout(); {
+	case src.IsNull(i):
+		v.AppendRange(src, i, i+1)
+	case layout == types.Ints:
+		v.AppendInt(src.Ints[i])
+	case layout == types.Bytes:
+		v.AppendBytes(src.Bytes(i))
+	default:
+		v.AppendRange(src, i, i+1)
+	}
+}
 
 // AppendRange adds rows from to to-1 of src, which has v's layout. v has no dictionary.
 func (v *Vector) AppendRange(src *Vector, from, to int) {

@@ -36,6 +36,14 @@ func (b *Batch) AppendRange(src *Batch, from, to int) {
 	}
 }
 
+// AppendRow copies one row of src.
+func (b *Batch) AppendRow(src *Batch, row int) {
+	b.Len++
+	for i, column := range b.Columns {
+		column.AppendRow(src.Columns[i], row)
+	}
+}
+
 // RoomFor returns an empty batch whose values, up to the row before to, are written to b's rows from from on.
 // Its NULL flags are its own. All values must be of a fixed size.
 func (b *Batch) RoomFor(from, to int) *Batch {

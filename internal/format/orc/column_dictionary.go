@@ -116,11 +116,13 @@ func (d *dictionaryDecoder) read(v *vector.Vector, n int) {
 
 func (d *dictionaryDecoder) readCodes(codes []int64) {
 	d.codes.read(codes)
-	var largest uint64
+	// A code outside the dictionary is negative itself, or makes the difference so.
+	var signs int64
+	last := d.size - 1
 	for _, code := range codes {
-		largest = max(largest, uint64(code))
+		signs |= code | (last - code)
 	}
-	if len(codes) > 0 && largest >= uint64(d.size) {
+	if signs < 0 {
 		d.codes.in.fail(corrupt("a code lies outside its dictionary"))
 	}
 	if d.codes.in.err != nil {

@@ -81,6 +81,10 @@ func (d *intDecoder) value(stored uint64) int64 {
 }
 
 func fillSequence(dst []int64, value, delta int64) {
+	for ; len(dst) >= 4; dst = dst[4:] {
+		dst[0], dst[1], dst[2], dst[3] = value, value+delta, value+2*delta, value+3*delta
+		value += 4 * delta
+	}
 	for i := range dst {
 		dst[i] = value
 		value += delta

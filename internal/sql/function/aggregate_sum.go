@@ -97,6 +97,10 @@ func (a *summer) Grow(n int) { a.sums = grown(a.sums, n) }
 func (a *summer) Size() int { return 40 * cap(a.sums) }
 
 func (a *summer) Add(groups []int32, v *vector.Vector) {
+	if v.Type.Layout() == types.Wides {
+		a.addWides(groups, v.Wides, v.Nulls)
+		return
+	}
 	layout, nulls := v.Type.Layout(), v.Nulls
 	for i, group := range groups {
 		if len(nulls) > 0 && nulls[i] {
@@ -104,14 +108,25 @@ func (a *summer) Add(groups []int32, v *vector.Vector) {
 		}
 		s := &a.sums[group]
 		s.count++
-		switch layout {
-		case types.Wides:
-			s.add(v.Wides[i])
-		case types.Floats:
+		if layout == types.Floats {
 			s.float += v.Floats[i]
-		default:
+		} else {
 			s.add(types.Wide(v.Ints[i]))
 		}
+	}
+}
+
+// addWides adds a NULL as zero, since a branch on it cannot be predicted.
+func (a *summer) addWides(groups []int32, values []types.Int128, nulls []bool) {
+	sums, values := a.sums, values[:len(groups)]
+	for i, group := range groups {
+		present := int64(1)
+		if len(nulls) > 0 {
+			present -= types.Bool(nulls[i])
+		}
+		s := &sums[group]
+		s.count += present
+		s.add(types.Int128{Hi: values[i].Hi & -present, Lo: values[i].Lo & uint64(-present)})
 	}
 }
 

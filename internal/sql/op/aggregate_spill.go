@@ -45,7 +45,7 @@ func (a *Aggregate) openWithFiles(ctx context.Context, rows source, columns []*t
 		return a.aggregatePart(ctx, part, aggregates, isLast)
 	})
 	if err == nil {
-		a.results, err = spill.Reduce(ctx, a.results, byNumber, a.files.ways)
+		a.results, err = spill.Reduce(ctx, a.results, spill.ByNumber, a.files.ways)
 	}
 	return err
 }

@@ -44,6 +44,9 @@ func (c *groupCodes) fits(keys []*vector.Vector) bool {
 func (c *groupCodes) number(numbers *groupNumbers, b *vector.Batch, groups []int32) {
 	const pending = -1
 	codes, byCode := groups, c.byCode
+	if len(b.Columns) == 1 && len(b.Columns[0].Nulls) == 0 && c.numberKnown(b.Columns[0].Ints, groups) {
+		return
+	}
 	combineCodes(b.Columns, codes)
 	c.firstRows = c.firstRows[:0]
 	for row, code := range codes {
@@ -63,6 +66,19 @@ func (c *groupCodes) number(numbers *groupNumbers, b *vector.Batch, groups []int
 	for row, code := range codes {
 		groups[row] = byCode[code] - 1
 	}
+}
+
+// numberKnown serves the batches of one key that have no new entry, which most have not. It reports whether this is one.
+func (c *groupCodes) numberKnown(codes []int64, groups []int32) bool {
+	byCode, groups := c.byCode, groups[:len(codes)]
+	for row, code := range codes {
+		group := byCode[code] - 1
+		if group < 0 {
+			return false
+		}
+		groups[row] = group
+	}
+	return true
 }
 
 func combineCodes(keys []*vector.Vector, codes []int32) {

@@ -29,6 +29,13 @@ func newGroupNumbers(keys []*types.Type) *groupNumbers {
 
 func (g *groupNumbers) size() int { return 8*(cap(g.slots)+cap(g.words)) + g.keys.Size() }
 
+// reset forgets all keys, and keeps the buffers.
+func (g *groupNumbers) reset() {
+	g.keys.Clear()
+	clear(g.slots)
+	g.words, g.hasHashes = g.words[:0], false
+}
+
 // number sets groups for the rows of b, whose columns are the keys.
 func (g *groupNumbers) number(b *vector.Batch, groups []int32) {
 	isPlainInteger := len(b.Columns) == 1 && b.Columns[0].Type.Layout() == types.Ints && len(b.Columns[0].Nulls) == 0

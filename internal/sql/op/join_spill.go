@@ -49,7 +49,7 @@ func (s *Sides) joinInParts(ctx context.Context, tasks Tasks, join partJoiner) (
 	s.held.Release()
 	s.heldSearches.Release()
 	if err == nil {
-		s.spilled.results, err = spill.Reduce(ctx, s.spilled.results, byNumber, s.spilled.ways)
+		s.spilled.results, err = spill.Reduce(ctx, s.spilled.results, spill.ByNumber, s.spilled.ways)
 	}
 	return oneTask, err
 }
@@ -216,7 +216,7 @@ func (m *marker) giveSpilled(ctx context.Context, out Sink) error {
 	if m.MarksBuild {
 		keys = m.BuildKeys
 	}
-	return spill.Merge(ctx, m.spilled.results, byNumber, func(b *vector.Batch) error {
+	return spill.Merge(ctx, m.spilled.results, spill.ByNumber, func(b *vector.Batch) error {
 		m.resetMarks(b.Len)
 		for row, number := range numbersIn(b) {
 			m.marks.Ints[row] = types.Bool(m.flagged.has(number))

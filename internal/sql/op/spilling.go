@@ -1,7 +1,6 @@
 package op
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -58,10 +57,6 @@ func withoutNumber(b *vector.Batch) *vector.Batch {
 
 func besideNumbers(b *vector.Batch, numbers []int64) *vector.Batch {
 	return &vector.Batch{Len: b.Len, Columns: append(slices.Clip(b.Columns), &vector.Vector{Type: bigint, Len: b.Len, Ints: numbers})}
-}
-
-func byNumber(a *vector.Batch, i int, b *vector.Batch, j int) int {
-	return cmp.Compare(numbersIn(a)[i], numbersIn(b)[j])
 }
 
 // numbering adds the last column to the batches that it passes on.
@@ -190,7 +185,7 @@ func (s *spiller) write(columns []*types.Type, rows source) (*spill.Run, error) 
 
 // inOrderOfNumbers gives out the rows of runs without their numbers.
 func inOrderOfNumbers(ctx context.Context, runs []*spill.Run, out Sink) error {
-	return spill.Merge(ctx, runs, byNumber, func(b *vector.Batch) error { return out(withoutNumber(b)) })
+	return spill.Merge(ctx, runs, spill.ByNumber, func(b *vector.Batch) error { return out(withoutNumber(b)) })
 }
 
 // rowFlags has a bit for each row's number.
@@ -218,14 +213,19 @@ func firstPositions(n int) []int {
 // firstOccurrences flags the first of each set of equal rows.
 func (s *spiller) firstOccurrences(ctx context.Context, rows source, columns []*types.Type, held *memory.Reservation) (firsts rowFlags, _ error) {
 	defer held.Release()
+	set := newRowSet(columns)
 	err := s.inParts(ctx, rows.numbered(), withNumber(columns), firstPositions(len(columns)), 0, func(part source, isLast bool) error {
-		set := newRowSet(columns)
-		return part(func(b *vector.Batch) error {
+		set.seen.reset()
+		err := part(func(b *vector.Batch) error {
 			for _, row := range set.add(withoutNumber(b)) {
 				firsts.set(numbersIn(b)[row])
 			}
 			return hold(ctx, held, set.seen.size(), isLast || set.seen.keys.Len == 1)
 		})
+		if err != nil || isLast {
+			set = newRowSet(columns) // Its buffers may be too large for the next part.
+		}
+		return err
 	})
 	return firsts, err
 }

@@ -11,6 +11,9 @@ import (
 // Order compares two rows.
 type Order func(a *vector.Batch, i int, b *vector.Batch, j int) int
 
+// ByNumber, which is nil, stands for the order of a last column of integers. It is the commonest, and needs no call to compare.
+var ByNumber Order
+
 // Reduce merges neighbouring runs until at most some are left, since each takes a block while they are merged.
 func Reduce(ctx context.Context, runs []*Run, order Order, most int) ([]*Run, error) {
 	for len(runs) > most {
@@ -35,6 +38,7 @@ type cursor struct {
 	*Reader
 	rows      *vector.Batch
 	row, rank int
+	number    int64 // of that row, under ByNumber
 }
 
 // cursors are a heap.
@@ -44,8 +48,17 @@ type cursors struct {
 }
 
 func (c *cursors) precedes(a, b *cursor) bool {
+	if c.order == nil {
+		return a.number < b.number || a.number == b.number && a.rank < b.rank
+	}
 	order := c.order(a.rows, a.row, b.rows, b.row)
 	return order < 0 || order == 0 && a.rank < b.rank
+}
+
+func (c *cursors) noteNumber(at *cursor) {
+	if c.order == nil {
+		at.number = at.rows.Columns[len(at.rows.Columns)-1].Ints[at.row]
+	}
 }
 
 func (c *cursors) sink(at int) {
@@ -69,7 +82,8 @@ func startCursors(ctx context.Context, runs []*Run, order Order) (*cursors, erro
 			return nil, err
 		}
 		if rows != nil {
-			c.heap = append(c.heap, &cursor{reader, rows, 0, rank})
+			c.heap = append(c.heap, &cursor{Reader: reader, rows: rows, rank: rank})
+			c.noteNumber(c.heap[len(c.heap)-1])
 		}
 	}
 	for at := len(c.heap) / 2; at >= 0; at-- {
@@ -89,7 +103,7 @@ func Merge(ctx context.Context, runs []*Run, order Order, out func(*vector.Batch
 	// A block's rows count as equally wide, which spares measuring each.
 	for size := 0; len(c.heap) > 0; {
 		first := c.heap[0]
-		merged.AppendRange(first.rows, first.row, first.row+1)
+		merged.AppendRow(first.rows, first.row)
 		size += len(first.buffer) / first.rows.Len
 		first.row++
 		if first.row == first.rows.Len {
@@ -101,6 +115,8 @@ func Merge(ctx context.Context, runs []*Run, order Order, out func(*vector.Batch
 		if first.rows == nil {
 			c.heap[0] = c.heap[len(c.heap)-1]
 			c.heap = c.heap[:len(c.heap)-1]
+		} else {
+			c.noteNumber(first)
 		}
 		c.sink(0)
 		if merged.Len == limits.BatchRows || size >= mostBytes || len(c.heap) == 0 {
