@@ -141,27 +141,29 @@ func (t *table) build(d *distribution, a *alphabet) {
 
 // spread gives each state its symbol.
 func (d *distribution) spread(symbols *[maxStates]uint8) {
-	size := 1 << d.accuracy
-	end := size
-	var sorted [maxStates + 8]uint8
-	filled := 0
+	var sorted [2*maxStates + 8]uint8
+	var rares [len(d.counts)]uint8
+	filled, rareCount := 0, 0
 	for symbol, count := range d.counts[:d.symbols] {
-		if count == rare {
-			end--
-			symbols[end] = uint8(symbol)
-			continue
+		// Most counts are small, and take no branch.
+		eight := uint64(symbol) * 0x0101010101010101
+		binary.LittleEndian.PutUint64(sorted[filled:], eight)
+		for i := 8; i < int(count); i += 8 {
+			binary.LittleEndian.PutUint64(sorted[filled+i:], eight)
 		}
-		for i := 0; i < int(count); i += 8 {
-			binary.LittleEndian.PutUint64(sorted[filled+i:], uint64(symbol)*0x0101010101010101)
-		}
-		filled += int(count)
+		isRare := int(uint16(count) >> 15)
+		rares[rareCount%len(rares)] = uint8(symbol)
+		filled, rareCount = filled+int(count)+isRare, rareCount+isRare
 	}
-	step, at := size>>1+size>>3+3, 0
-	for _, symbol := range sorted[:filled] {
-		for at >= end {
-			at = (at + step) & (size - 1)
-		}
-		symbols[at&(maxStates-1)] = symbol
+	// The steps visit each state once. Those past filled take no symbol, which needs no branch, and then get the rare ones.
+	size := 1 << d.accuracy
+	step, at, next := size>>1+size>>3+3, 0, uint(0)
+	for range size {
+		symbols[at&(maxStates-1)] = sorted[next%(2*maxStates)]
+		next += uint(at-filled) >> (bits.UintSize - 1)
 		at = (at + step) & (size - 1)
+	}
+	for i, symbol := range rares[:rareCount] {
+		symbols[size-1-i] = symbol
 	}
 }
