@@ -120,7 +120,9 @@ func (d *intDecoder) decodeSimpleRuns(dst []int64) (filled int) {
 		if header>>6 == modeShortRepeat {
 			size := int(header>>3&7) + 1
 			v := d.value(binary.BigEndian.Uint64(data[at+1:]) >> ((64 - 8*size) & 63))
-			*(*[longestRepeat]int64)(room) = [...]int64{v, v, v, v, v, v, v, v, v, v}
+			r := (*[longestRepeat]int64)(room)
+			r[0], r[1], r[2], r[3], r[4] = v, v, v, v, v
+			r[5], r[6], r[7], r[8], r[9] = v, v, v, v, v
 			at, filled = at+1+size, filled+int(header&7)+3
 			continue
 		}
