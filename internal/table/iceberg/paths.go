@@ -1,6 +1,7 @@
 package iceberg
 
 import (
+	"io/fs"
 	"path/filepath"
 	"strings"
 
@@ -24,8 +25,13 @@ func resolve(recorded string) (string, error) { return storage.Resolve(plainPath
 
 // locate returns where a file is now. What was under the table's recorded location has moved with the table.
 func (t *loadedTable) locate(recorded string) (string, error) {
-	location := plainPath(recorded)
-	relative, isInside := within(plainPath(t.metadata.Location), location)
+	location, folder := plainPath(recorded), plainPath(t.metadata.Location)
+	// Each statement locates every file, and nearly all need no cleaning.
+	relative, isInside := storage.Within(folder, location)
+	if isInside && folder != "" && relative != "." && fs.ValidPath(relative) && t.isRemote == storage.IsURL(t.Path) {
+		return storage.Join(t.Path, relative), nil
+	}
+	relative, isInside = within(folder, location)
 	if isInside {
 		location = storage.Join(t.Path, relative)
 	}

@@ -10,6 +10,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/minisql/minisql/internal/base/fault"
@@ -177,7 +178,9 @@ func (t *loadedTable) addFiles(entries []*entry) (*deleteFiles, error) {
 }
 
 // Version tells a file from another that had its path, as in a table that was dropped and made again.
-func (t *loadedTable) Version(f *dataFile) string { return fmt.Sprint(t.metadata.UUID, "/", f.addedBy) }
+func (t *loadedTable) Version(f *dataFile) string {
+	return t.metadata.UUID + "/" + strconv.FormatInt(f.addedBy, 10)
+}
 
 func corrupt(format string, args ...any) error {
 	return fault.New(fault.ErrCorrupt, "damaged Iceberg table: "+format, args...)
