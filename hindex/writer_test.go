@@ -305,3 +305,18 @@ func TestLargeStripeIsBuiltInTwoReads(t *testing.T) {
 		}
 	}
 }
+
+func TestAQuickBuildWritesNoSmallSegments(t *testing.T) {
+	for pause, wantsSmall := range map[time.Duration]bool{time.Nanosecond: true, time.Hour: false} {
+		f := newFixture(t)
+		n := testSegmentBytes / 3 / f.update(1, ownKey).segments[0].size
+		f = newFixture(t)
+		tuning.From(f.ctx).FirstSegmentBytes, tuning.From(f.ctx).SegmentPause = 1, pause
+		f.files.read.Store(0)
+		ix := f.update(n, ownKey)
+		if read := f.files.read.Load(); (read > testSegmentBytes/8) != wantsSmall {
+			t.Errorf("with a pause of %v, %d bytes were read back", pause, read)
+		}
+		f.wantWhole(ix, n)
+	}
+}

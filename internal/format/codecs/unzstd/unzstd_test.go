@@ -137,6 +137,39 @@ func TestDecodesLittleMoreThanIsWanted(t *testing.T) {
 	}
 }
 
+func TestMoreLiteralsFollowIfTooFewWereDecoded(t *testing.T) {
+	random := rand.New(rand.NewPCG(13, 14))
+	content := make([]byte, 100_000)
+	for i := range 20_000 {
+		content[i] = byte(random.IntN(64))
+	}
+	got, err := decodeTwice(t, newEncoders(t)[0].EncodeAll(content, nil), len(content), 15_000, 15_008)
+	if err != nil || !bytes.Equal(got, content[15_000:15_008]) {
+		t.Errorf("got %x and %v", got, err)
+	}
+}
+
+// The library's encoder writes neither of these. Each sequence copies three bytes and no literal, by tables of one symbol.
+func TestRareSequences(t *testing.T) {
+	const oneSymbolEach = kindRepeated<<6 | kindRepeated<<4 | kindRepeated<<2
+	for name, test := range map[string]struct {
+		count   int
+		section []byte
+	}{
+		"a count in three bytes":     {0x7f00 + 0x0102, []byte{0xff, 0x02, 0x01, oneSymbolEach, 0, 0, 0, 1}},
+		"the latest offset less one": {87, slices.Concat([]byte{87, oneSymbolEach, 0, 1, 0}, make([]byte, 10), []byte{0b1010_0000})},
+	} {
+		start := append([]byte{0x28, 0xb5, 0x2f, 0xfd, 0, 7 << 3, 8 << 3, 0, 0}, "abcdefgh"...)
+		header := binary.LittleEndian.AppendUint16(nil, uint16((1+len(test.section))<<3|kindCompressed<<1|1))
+		src := slices.Concat(start, header, []byte{0, 0}, test.section)
+		want, err := newLibrary(t).DecodeAll(src, make([]byte, 0, maxBlock))
+		if err != nil || len(want) != 8+3*test.count {
+			t.Fatalf("%s: the library gives %d bytes and %v", name, len(want), err)
+		}
+		checkWholeAndPart(t, rand.New(rand.NewPCG(15, 16)), src, want)
+	}
+}
+
 // agreesWithLibrary lets either be stricter, since the format leaves that open in places.
 func agreesWithLibrary(t *testing.T, library *zstd.Decoder, src []byte) (isAsStrict bool) {
 	const room = 50_000
