@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/minisql/minisql/internal/base/fault"
+	"github.com/minisql/minisql/internal/base/work"
 	"github.com/minisql/minisql/internal/storage"
 )
 
@@ -49,10 +50,8 @@ func (s *Store) change(ctx context.Context, edit func(*Registry) error) error {
 		}
 		refused = current
 		// Rivals that pause for different times do not meet again.
-		select {
-		case <-time.After(pause/2 + rand.N(pause/2)):
-		case <-ctx.Done():
-			return ctx.Err()
+		if err := work.Sleep(ctx, pause/2+rand.N(pause/2)); err != nil {
+			return err
 		}
 		pause = min(2*pause, longestPause)
 	}

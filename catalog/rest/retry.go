@@ -34,9 +34,7 @@ func retry(ctx context.Context, attempt func() error) error {
 		if deadline, isSet := ctx.Deadline(); isSet && pause >= time.Until(deadline) {
 			return fmt.Errorf("%w; --catalog-timeout leaves no time to try again in %s", err, pause.Round(time.Millisecond))
 		}
-		select {
-		case <-time.After(pause):
-		case <-ctx.Done():
+		if work.Sleep(ctx, pause) != nil {
 			return err
 		}
 	}

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/minisql/minisql/internal/base/work"
 )
 
 // Listing is what a local folder held while it had an identity. Adding, removing or renaming a name
@@ -59,10 +61,7 @@ func (v *View) readingTime(ctx context.Context, identity Identity) time.Time {
 	if !v.waitsForTicks || identity.ChangeTime > v.started.UnixNano() {
 		return v.started
 	}
-	select {
-	case <-time.After(identity.Unsettled()):
-	case <-ctx.Done():
-	}
+	_ = work.Sleep(ctx, identity.Unsettled()) // A reading that comes too early is not trusted.
 	return time.Now()
 }
 

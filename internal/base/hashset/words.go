@@ -70,13 +70,15 @@ func KeepNew[T ~uint64](s *Words, values []T) []T {
 }
 
 func (s *Words) makeRoom(more int) {
-	for 2*(s.count+more) > len(s.slots) {
-		old := s.slots
-		s.slots, s.shift = sysmem.Zeros[uint64](2*len(old)), s.shift-1
-		for _, kept := range old {
-			if kept != 0 {
-				*s.find(kept) = kept
-			}
+	needed := 2 * (s.count + more)
+	if needed <= len(s.slots) {
+		return
+	}
+	old, width := s.slots, bits.Len(uint(needed-1))
+	s.slots, s.shift = sysmem.Zeros[uint64](1<<width), uint(64-width)
+	for _, kept := range old {
+		if kept != 0 {
+			*s.find(kept) = kept
 		}
 	}
 }

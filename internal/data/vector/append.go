@@ -92,12 +92,10 @@ func fill[T any](s []T, value T) {
 
 // AppendRow adds row i of src, which has v's layout. v has no dictionary.
 func (v *Vector) AppendRow(src *Vector, i int) {
-	switch layout := v.Type.Layout(); {
-	case src.IsNull(i):
-		v.AppendRange(src, i, i+1)
-	case layout == types.Ints:
+	switch layout, hasValue := v.Type.Layout(), !src.IsNull(i); {
+	case hasValue && layout == types.Ints:
 		v.AppendInt(src.Ints[i])
-	case layout == types.Bytes:
+	case hasValue && layout == types.Bytes:
 		v.AppendBytes(src.Bytes(i))
 	default:
 		v.AppendRange(src, i, i+1)

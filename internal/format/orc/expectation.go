@@ -50,11 +50,13 @@ func (e *expectation) endIn(chunk int64, from int) int {
 
 // expect tells the streams that a share of a row group will be read, from the given positions on. A share of 0 stands for a scan.
 func (r *ColumnReader) expect(group int, start positions, share float64) {
-	// The caller has loaded the row indexes, so nothing can fail.
-	end, _ := r.appendEntry(nil, group+1)
-	var later positions
-	if at, _ := slices.BinarySearch(r.announced, group+1); at < len(r.announced) {
-		later, _ = r.appendEntry(nil, r.announced[at])
+	var end, later positions
+	if share > 0 {
+		// The caller has loaded the row indexes, so nothing can fail.
+		end, _ = r.appendEntry(nil, group+1)
+		if at, _ := slices.BinarySearch(r.announced, group+1); at < len(r.announced) {
+			later, _ = r.appendEntry(nil, r.announced[at])
+		}
 	}
 	at := 0
 	for _, p := range r.parts {

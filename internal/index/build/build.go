@@ -152,12 +152,7 @@ func (b *build) waitUntilSettled() error {
 	for _, f := range b.pending {
 		unsettled = max(unsettled, f.Unsettled())
 	}
-	select {
-	case <-time.After(unsettled):
-		return nil
-	case <-b.ctx.Done():
-		return b.ctx.Err()
-	}
+	return work.Sleep(b.ctx, unsettled)
 }
 
 // fileAssembler takes stripes in order. It gives a file to the writer after its last, or in parts if its filters are large.

@@ -21,6 +21,8 @@ type joinSearch struct {
 	words           []int64
 }
 
+// loadAll is not inlined, so that its loop keeps its few values in registers.
+//
 //go:noinline
 func loadAll[T any](values []T, places []*T) []T {
 	values = vector.Resize(values, len(places))
@@ -88,6 +90,8 @@ func (t *joinTable) findAll(words []int64, firsts []int32, s *joinSearch) {
 	s.mostlyFound = len(found) > len(words)/2
 }
 
+// loadWords is not inlined for the same reason.
+//
 //go:noinline
 func loadWords(loaded, words []int64, firsts, found []int32) {
 	for at, i := range found {

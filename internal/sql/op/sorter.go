@@ -88,7 +88,7 @@ func (s *sorter) add(ctx context.Context, b *vector.Batch) error {
 	if s.trimmed {
 		for row := range b.Len {
 			if s.compare(b, row, s.rows, int(s.wanted-1)) < 0 {
-				s.rows.AppendRange(b, row, row+1)
+				s.rows.AppendRow(b, row)
 			}
 		}
 	} else {

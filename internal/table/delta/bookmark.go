@@ -6,12 +6,12 @@ import (
 	"context"
 	"errors"
 	"slices"
-	"time"
 
 	"github.com/cespare/xxhash/v2"
 	"github.com/go-json-experiment/json"
 
 	"github.com/minisql/minisql/internal/base/fault"
+	"github.com/minisql/minisql/internal/base/work"
 	"github.com/minisql/minisql/internal/storage"
 	"github.com/minisql/minisql/internal/table"
 )
@@ -33,9 +33,8 @@ type bookmark struct {
 func (s snapshot) Bookmark(ctx context.Context) (string, error) {
 	tip := s.segment.tip
 	// Until then, the file could be replaced and keep its identity.
-	select {
-	case <-time.After(tip.Unsettled()):
-	case <-ctx.Done():
+	if err := work.Sleep(ctx, tip.Unsettled()); err != nil {
+		return "", err
 	}
 	digest, err := s.log.digestOf(ctx, tip)
 	if errors.Is(err, fault.ErrChanged) {
