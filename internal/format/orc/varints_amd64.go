@@ -8,13 +8,13 @@ import (
 	"github.com/minisql/minisql/internal/data/types"
 )
 
+// decodeVarints may overwrite the values of dst that it does not count.
 func decodeVarints(dst []types.Int128, src []byte) (count, size int) {
-	// The AMD processors that take hundreds of cycles for PEXT lack AVX-512.
-	if cpu.X86.HasAVX512F && cpu.X86.HasBMI2 {
-		return decodeVarintsBMI2(dst, src)
+	if cpu.X86.HasAVX2 && cpu.X86.HasBMI1 && cpu.X86.HasBMI2 {
+		return decodeVarintsAVX2(dst, src)
 	}
 	return decodeVarintsPortable(dst, src)
 }
 
 //go:noescape
-func decodeVarintsBMI2(dst []types.Int128, src []byte) (count, size int)
+func decodeVarintsAVX2(dst []types.Int128, src []byte) (count, size int)
