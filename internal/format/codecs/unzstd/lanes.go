@@ -12,6 +12,8 @@ const (
 	roundSymbols = peekBits / longestCode
 	// laneRoom is no multiple of a page, so that the lanes' writes go to different sets of the cache.
 	laneRoom = 20<<10 + 5*64
+	// lastRound leaves room for the whole word that the assembly stores.
+	lastRound = laneRoom - 8
 	// A stream with fewer bits than this for each lane is not cut.
 	leastLaneBits = 4 << 10
 	// Lanes start a multiple of this apart, so they start right if all codes have one length.
@@ -76,7 +78,7 @@ func (l *lanes) run(src []byte, code *huffmanCode, count int) {
 				busy = i
 			}
 		}
-		if busy < 0 || done > laneRoom-roundSymbols {
+		if busy < 0 || done > lastRound {
 			return
 		}
 		for i := range laneCount {
@@ -89,7 +91,7 @@ func (l *lanes) run(src []byte, code *huffmanCode, count int) {
 
 // runRoundsPortable takes and returns the number of symbols in each lane.
 func runRoundsPortable(l *lanes, src []byte, code *huffmanCode, done int) int {
-	for ; done <= laneRoom-roundSymbols; done += roundSymbols {
+	for ; done <= lastRound; done += roundSymbols {
 		for i, position := range l.positions {
 			if position < l.limits[i] {
 				return done

@@ -11,7 +11,7 @@ func runRounds(l *lanes, src []byte, code *huffmanCode, done int) int {
 	if !HasAssembly {
 		return runRoundsPortable(l, src, code, done)
 	}
-	return runRoundsBMI2(l, &src[0], code, done)
+	return runRoundsAVX2(l, &src[0], code, done)
 }
 
 // executeCommon stops before the last sequence, and before any that is unusual, damaged or near the end of a buffer.
@@ -25,7 +25,7 @@ func executeCommon(s *sequences, out *output, l *literals) (next sequence) {
 }
 
 //go:noescape
-func runRoundsBMI2(l *lanes, src *byte, code *huffmanCode, done int) int
+func runRoundsAVX2(l *lanes, src *byte, code *huffmanCode, done int) int
 
 //go:noescape
 func executeAVX2(s *sequences, out *byte, size, end int, literals *byte, decoded int, next *sequence) int
