@@ -7,18 +7,18 @@ import (
 	"github.com/minisql/minisql/internal/table"
 )
 
-// source implements hivetable.Source for the table at an address. Behind a resource link, that is not its name.
-type source struct {
+// fetcher implements hivetable.Fetcher for the table at an address. Behind a resource link, that is not its name.
+type fetcher struct {
 	*client
 	at address
 }
 
-func (s source) Partitions(ctx context.Context, t *hivetable.Table, query table.PartitionQuery) ([]hivetable.Partition, error) {
+func (f fetcher) Partitions(ctx context.Context, t *hivetable.Table, query table.PartitionQuery) ([]hivetable.Partition, error) {
 	expression := dialectFor(t).Filter(query)
-	records, err := s.getPartitions(ctx, expression)
+	records, err := f.getPartitions(ctx, expression)
 	// The state is invalid if a partition's value is not of its key's type, as NULL is not an int.
 	if expression != "" && hasCode(err, codeInvalidInput, codeInvalidState) {
-		records, err = s.getPartitions(ctx, "")
+		records, err = f.getPartitions(ctx, "")
 	}
 	partitions := make([]hivetable.Partition, len(records))
 	for i, record := range records {
@@ -27,15 +27,15 @@ func (s source) Partitions(ctx context.Context, t *hivetable.Table, query table.
 	return partitions, err
 }
 
-func (s source) getPartitions(ctx context.Context, expression string) ([]partitionRecord, error) {
+func (f fetcher) getPartitions(ctx context.Context, expression string) ([]partitionRecord, error) {
 	input := request{
-		CatalogID: s.at.CatalogID, DatabaseName: s.at.DatabaseName, TableName: s.at.Name,
+		CatalogID: f.at.CatalogID, DatabaseName: f.at.DatabaseName, TableName: f.at.Name,
 		Expression: expression, ExcludeColumnSchema: true, MaxResults: partitionsPerPage,
 	}
-	return list(ctx, s.client, "GetPartitions", input, func(p *page) []partitionRecord { return p.Partitions })
+	return list(ctx, f.client, "GetPartitions", input, func(p *page) []partitionRecord { return p.Partitions })
 }
 
-func (source) ValidWrites(_ context.Context, t *hivetable.Table) (*table.ValidWrites, error) {
+func (fetcher) ValidWrites(_ context.Context, t *hivetable.Table) (*table.ValidWrites, error) {
 	return nil, unsupported("%s.%s is a transactional table, and Glue does not record which of its writes were committed; query its folder as '%s'",
 		t.Schema, t.Name, t.Location)
 }

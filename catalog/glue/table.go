@@ -44,7 +44,7 @@ func (s *server) describe(ctx context.Context, names table.Ref, at address, reco
 	if record.IsMultiDialectView {
 		t.Type = "VIRTUAL_VIEW"
 	}
-	ref := t.Ref(source{s.client, at})
+	ref := t.Ref(fetcher{s.client, at})
 	if strings.HasSuffix(t.Type, "_VIEW") {
 		return ref, nil
 	}

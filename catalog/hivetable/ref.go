@@ -21,9 +21,9 @@ const (
 )
 
 // Ref returns the table that a record describes. If that cannot be read, its Registration says why.
-func (t *Table) Ref(source Source) table.Ref {
+func (t *Table) Ref(fetcher Fetcher) table.Ref {
 	ref := table.Ref{SchemaName: t.Schema, TableName: t.Name, Registered: new(table.Registration)}
-	if err := t.describe(&ref, source); err != nil {
+	if err := t.describe(&ref, fetcher); err != nil {
 		ref.Registered = &table.Registration{Refusal: err}
 	}
 	if ref.Registered.Refusal != nil && t.hasOwnColumns() {
@@ -32,7 +32,7 @@ func (t *Table) Ref(source Source) table.Ref {
 	return ref
 }
 
-func (t *Table) describe(ref *table.Ref, source Source) (err error) {
+func (t *Table) describe(ref *table.Ref, fetcher Fetcher) (err error) {
 	if strings.HasSuffix(t.Type, "_VIEW") || t.isSet("presto_view") {
 		return table.ErrView
 	}
@@ -59,7 +59,7 @@ func (t *Table) describe(ref *table.Ref, source Source) (err error) {
 	if err := cmp.Or(refusal, err); err != nil {
 		return err
 	}
-	return t.describeHive(ref, dialect, source)
+	return t.describeHive(ref, dialect, fetcher)
 }
 
 // hasOwnColumns is false if the record's columns may be a placeholder, or out of date.
@@ -88,7 +88,7 @@ func (t *Table) describeIceberg(ref *table.Ref) (err error) {
 	return nil
 }
 
-func (t *Table) describeHive(ref *table.Ref, dialect format.Dialect, source Source) (err error) {
+func (t *Table) describeHive(ref *table.Ref, dialect format.Dialect, fetcher Fetcher) (err error) {
 	if t.isSet("projection.enabled") && len(t.Keys) > 0 {
 		return unsupported("it uses Athena's partition projection, which is not supported; query its folder as '%s'", ref.Path)
 	}
@@ -106,30 +106,30 @@ func (t *Table) describeHive(ref *table.Ref, dialect format.Dialect, source Sour
 	declared.Dialect = dialect
 	ref.Registered.InSubfolders = t.InSubfolders || strings.EqualFold(t.option("recursiveFileLookup"), "true")
 	if t.isSet("transactional") {
-		ref.Registered.ValidWrites = t.validWritesOnce(source)
-		ref.Registered.LatestWrites = func(ctx context.Context) (*table.ValidWrites, error) { return source.ValidWrites(ctx, t) }
+		ref.Registered.ValidWrites = t.validWritesOnce(fetcher)
+		ref.Registered.LatestWrites = func(ctx context.Context) (*table.ValidWrites, error) { return fetcher.ValidWrites(ctx, t) }
 	}
 	if len(ref.Declared.Keys) > 0 && !t.leavesPartitionsToFolders() {
 		ref.Registered.Partitions = func(ctx context.Context, query table.PartitionQuery) ([]table.RegisteredPartition, error) {
-			return t.partitions(ctx, source, declared, query)
+			return t.partitions(ctx, fetcher, declared, query)
 		}
 	}
 	return nil
 }
 
 // validWritesOnce gives all listings of one Ref the same writes.
-func (t *Table) validWritesOnce(source Source) func(context.Context) (*table.ValidWrites, error) {
+func (t *Table) validWritesOnce(fetcher Fetcher) func(context.Context) (*table.ValidWrites, error) {
 	var valid *table.ValidWrites
 	return func(ctx context.Context) (_ *table.ValidWrites, err error) {
 		if valid == nil {
-			valid, err = source.ValidWrites(ctx, t)
+			valid, err = fetcher.ValidWrites(ctx, t)
 		}
 		return valid, err
 	}
 }
 
-func (t *Table) partitions(ctx context.Context, source Source, declared *table.Declaration, query table.PartitionQuery) ([]table.RegisteredPartition, error) {
-	records, err := source.Partitions(ctx, t, query)
+func (t *Table) partitions(ctx context.Context, fetcher Fetcher, declared *table.Declaration, query table.PartitionQuery) ([]table.RegisteredPartition, error) {
+	records, err := fetcher.Partitions(ctx, t, query)
 	if errors.Is(err, fault.ErrNotFound) {
 		return nil, fault.New(fault.ErrChanged, "the table %s.%s was dropped or renamed while its partitions were listed", t.Schema, t.Name)
 	}

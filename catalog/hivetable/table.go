@@ -36,8 +36,8 @@ type Partition struct {
 	Storage
 }
 
-// Source gives what the record of a table lacks.
-type Source interface {
+// Fetcher gives what the record of a table lacks.
+type Fetcher interface {
 	// Partitions returns at least those that a query wants, in any order. If the table is gone, it fails with fault.ErrNotFound.
 	Partitions(ctx context.Context, t *Table, query table.PartitionQuery) ([]Partition, error)
 	// ValidWrites is asked of a transactional table. A catalog without write IDs fails with fault.ErrUnsupported.

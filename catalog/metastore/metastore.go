@@ -30,7 +30,7 @@ var Driver = catalog.Driver{
 	},
 }
 
-// client is a catalog.Server and a hivetable.Source.
+// client is a catalog.Server and a hivetable.Fetcher.
 type client struct {
 	settings catalog.Settings
 	hosts    *hosts

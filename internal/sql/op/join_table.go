@@ -101,10 +101,10 @@ func (t *joinTable) place(entries joinEntries, places []int, skipped []bool, fro
 type linker struct {
 	firsts joinEntries
 	seen   []int32 // 1 + a place in firsts, or 0
-	links  [2048]link
+	links  [2048]rowLink
 }
 
-type link struct{ row, later int32 }
+type rowLink struct{ row, later int32 }
 
 // link sets next for a part's rows, and returns the first entry of each word.
 func (l *linker) link(all joinEntries, next []int32) joinEntries {
@@ -116,7 +116,7 @@ func (l *linker) link(all joinEntries, next []int32) joinEntries {
 		at := homeOf(hash, len(seen))
 		for ; seen[at] != 0; at = nextSlot(at, len(seen)) {
 			if other, later := firsts.get(int(seen[at] - 1)); other == hash {
-				links = append(links, link{row, later})
+				links = append(links, rowLink{row, later})
 				break
 			}
 		}
@@ -135,7 +135,7 @@ func (l *linker) link(all joinEntries, next []int32) joinEntries {
 }
 
 // setLinks misses the cache for each, and only in a loop of their own do the misses overlap.
-func setLinks(next []int32, links []link) {
+func setLinks(next []int32, links []rowLink) {
 	for _, link := range links {
 		next[link.row] = link.later + 1
 	}
