@@ -86,9 +86,24 @@ func pathOf(node *plan.Scan, c plan.Column) []string {
 	return append([]string{node.Schema.Columns[c.Position].Name}, c.Fields...)
 }
 
+// namedIn returns, in lower case, the names of the columns and fields that some conditions use.
+func namedIn(node *plan.Scan, conditions []*expr.Expr) map[string]bool {
+	named := map[string]bool{}
+	for _, condition := range conditions {
+		condition.Walk(func(e *expr.Expr) {
+			if e.Op == expr.OpColumn {
+				named[strings.ToLower(pathOf(node, node.Columns[e.Column])[0])] = true
+			}
+		})
+	}
+	return named
+}
+
 // mayBeNamed reports whether the key of an index may be on one of some columns, whose names are in lower case.
 func mayBeNamed(d *hindex.Definition, named map[string]bool) bool {
-	return named[strings.ToLower(d.Column[0])] || d.Expression != "" && index.KindOf(d).SpansColumns()
+	// The key may have the table's name before the column's.
+	isNamed := func(name string) bool { return named[strings.ToLower(name)] }
+	return slices.ContainsFunc(d.Column, isNamed) || d.Expression != "" && index.KindOf(d).SpansColumns()
 }
 
 // Serving returns the name of an index that can answer a test on a node's columns, or "". One that spans columns comes first.

@@ -38,7 +38,7 @@ type Lookup struct {
 // indexUse is one index of a table, as it serves one lookup.
 type indexUse struct {
 	*hindex.Entry
-	key     *keys.Placed // nil if it does not fit the node
+	key     *keys.Placed // nil if it does not fit the node or the conditions
 	number  int          // of key, among the lookup's
 	notUsed string       // why, if so
 
@@ -81,8 +81,9 @@ func (l *Lookup) run(conditions ...*expr.Expr) error {
 	if !options.Explaining && (options.NoIndex || !slices.ContainsFunc(conditions, isSet)) {
 		return nil
 	}
+	named := namedIn(l.node, conditions)
 	for _, entry := range l.indexes.entriesOn(l.node.Table) {
-		l.addIndex(entry)
+		l.addIndex(entry, named)
 	}
 	testsOf := make([][]*prune.Predicate, len(l.placed))
 	for i, condition := range conditions {
@@ -103,9 +104,14 @@ func (l *Lookup) run(conditions ...*expr.Expr) error {
 	return nil
 }
 
-func (l *Lookup) addIndex(entry *hindex.Entry) {
-	use := &indexUse{Entry: entry, key: l.indexes.place(entry, l.node), number: -1}
+// addIndex binds an index's key only if the named columns can lead to a test of it, since that takes longer than a probe.
+func (l *Lookup) addIndex(entry *hindex.Entry, named map[string]bool) {
+	use := &indexUse{Entry: entry, number: -1}
 	l.uses = append(l.uses, use)
+	mayBeRenamed := l.node.Table.Snapshot.FieldIDs() != nil
+	if l.indexes.options.Explaining || mayBeRenamed || mayBeNamed(&entry.Definition, named) {
+		use.key = l.indexes.place(entry, l.node)
+	}
 	if l.indexes.options.NoIndex {
 		use.notUsed = "indexes are switched off"
 	}
