@@ -17,7 +17,7 @@ const module = "github.com/minisql/minisql/"
 // A * stands for the packages in a folder that are not named, so a new store or table kind needs no entry.
 var layers = [][]string{
 	{"cmd/minisql", "bench/*", "scripts/upload"},
-	{"repl", "cmd/minisql/internal/heap"},
+	{"repl"},
 	{"engine/driver", "internal/output"},
 	{"engine", "internal/output/parquetout"},
 	{"exec", "internal/builtin"},

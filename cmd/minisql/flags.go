@@ -14,7 +14,6 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/spf13/pflag"
 
-	"github.com/minisql/minisql/cmd/minisql/internal/heap"
 	"github.com/minisql/minisql/engine"
 	"github.com/minisql/minisql/internal/base/fault"
 	"github.com/minisql/minisql/internal/output"
@@ -147,7 +146,7 @@ func (o *options) configure(console *output.Console) {
 	console.Remote = isRemote(o.engine.Warehouse) || isRemote(o.engine.IndexDir)
 	o.engine.OnWarning = console.Note
 	o.engine.OnProgress = func(build engine.Progress) {
-		heap.CollectOften(build.Index != "" && build.Done < build.Total)
+		collectDuring(build)
 		console.Progress(build)
 	}
 }

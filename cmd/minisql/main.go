@@ -16,7 +16,6 @@ import (
 
 	"golang.org/x/term"
 
-	"github.com/minisql/minisql/cmd/minisql/internal/heap"
 	"github.com/minisql/minisql/engine"
 	"github.com/minisql/minisql/internal/base/fault"
 	"github.com/minisql/minisql/internal/output"
@@ -33,6 +32,7 @@ const (
 type usageError struct{ error }
 
 func main() {
+	postponeFirstCollection()
 	// A write to a closed pipe then fails with EPIPE instead of killing the process.
 	signal.Ignore(syscall.SIGPIPE)
 	console := &output.Console{
@@ -73,7 +73,7 @@ func run(console *output.Console, args []string) (err error) {
 		return err
 	}
 	o.configure(console)
-	heap.CollectWithin(o.engine.MemoryLimit)
+	collectWithin(o.engine.MemoryLimit)
 	if o.engine.Threads > 0 && o.engine.Threads < runtime.GOMAXPROCS(0) {
 		runtime.GOMAXPROCS(o.engine.Threads) // The statement shares them with the formatting of its rows.
 	}
