@@ -117,6 +117,7 @@ func (v *Vector) AppendRange(src *Vector, from, to int) {
 		return
 	case v.usesOffsets():
 		shift := v.Offsets[start] - src.Offsets[from]
+		v.Reserve(to - from)
 		for _, end := range src.Offsets[from+1 : to+1] {
 			v.Offsets = append(v.Offsets, end+shift)
 		}

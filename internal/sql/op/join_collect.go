@@ -5,7 +5,6 @@ import (
 	"math"
 
 	"github.com/minisql/minisql/internal/base/fault"
-	"github.com/minisql/minisql/internal/base/tuning"
 	"github.com/minisql/minisql/internal/base/work"
 	"github.com/minisql/minisql/internal/data/types"
 	"github.com/minisql/minisql/internal/data/vector"
@@ -26,43 +25,32 @@ func (s *Sides) collect(ctx context.Context) (*vector.Batch, error) {
 
 // gather makes the batch once its size is known, or starts to spill.
 func (s *Sides) gather(ctx context.Context, tasks Tasks) (*vector.Batch, error) {
-	all := vector.NewBatch(s.Build.Types())
-	var batches []*vector.Batch
-	size, perRow, gatherer := 0, s.tableSize(1), newGatherer(s.Build, allRows)
+	var built pile
+	gatherer := newGatherer(s.Build, allRows)
+	perRow := s.tableSize(1)
 	err := inOrder(ctx, s.Account, tasks, gatherer.run, func(b *vector.Batch) error {
-		batches = append(batches, b)
+		built.add(b)
 		if s.spilled == nil {
-			all.Len += b.Len
-			size += b.Size()
-			if all.Len < math.MaxInt32 && fits(ctx, s.held, size+perRow*all.Len) {
+			size := built.size + perRow*built.rows
+			if built.rows < math.MaxInt32 && fits(ctx, s.held, size) {
 				return nil
 			}
-			s.startSpilling(ctx, size+perRow*all.Len)
+			s.startSpilling(ctx, size)
 		}
-		for _, held := range batches {
+		for _, held := range built.batches {
 			if err := s.spilled.builtNumbers.add(held); err != nil {
 				return err
 			}
 		}
 		gatherer.recycle(b)
-		batches = nil
+		built = pile{}
 		return nil
 	})
 	if err != nil || s.spilled != nil {
 		return nil, err
 	}
-	parts := make([][]*vector.Vector, len(all.Columns))
-	for _, b := range batches {
-		for i, column := range b.Columns {
-			parts[i] = append(parts[i], column)
-		}
-	}
-	batches = nil
-	return all, work.Each(ctx, len(parts), min(s.Threads, 1+size/tuning.From(ctx).BatchBytes), func(i int) error {
-		all.Columns[i].AppendAll(parts[i])
-		parts[i] = nil
-		return nil
-	})
+	all := vector.NewBatch(s.Build.Types())
+	return all, built.moveTo(ctx, all, s.Threads)
 }
 
 // tableSize leaves out the words where they are a column.

@@ -35,6 +35,9 @@ type rankSort struct {
 }
 
 func (s *sorter) sort(ctx context.Context) error {
+	if err := s.uniteRows(ctx); err != nil {
+		return err
+	}
 	entries := make([]sortEntry, s.rows.Len)
 	for row := range entries {
 		entries[row].row = int32(row)

@@ -19,6 +19,7 @@ type sorter struct {
 	held   *memory.Reservation
 
 	columns []*types.Type
+	earlier pile // rows that came before those in rows, which a sort puts together
 	rows    *vector.Batch
 	order   []int32 // of the first wanted rows
 	// trimmed says that the first wanted rows are in order, so that a new row has to beat the last of them.
@@ -94,12 +95,12 @@ func (s *sorter) add(ctx context.Context, b *vector.Batch) error {
 	} else {
 		s.rows.AppendRange(b, 0, b.Len)
 	}
-	if err := checkRowCount(s.rows.Len, "a sort"); err != nil {
+	if err := checkRowCount(s.rowCount(), "a sort"); err != nil {
 		return err
 	}
 	limits := tuning.From(ctx)
-	surplus := int64(s.rows.Len) - s.wanted
-	if surplus > s.wanted && (surplus > int64(limits.BatchRows/8) || s.rows.Size() > limits.BatchBytes) {
+	surplus := int64(s.rowCount()) - s.wanted
+	if surplus > s.wanted && (surplus > int64(limits.BatchRows/8) || s.size() > limits.BatchBytes) {
 		if err := s.sort(ctx); err != nil {
 			return err
 		}
@@ -107,7 +108,12 @@ func (s *sorter) add(ctx context.Context, b *vector.Batch) error {
 		best.Take(s.rows, s.order)
 		s.rows, s.trimmed = best, true
 	}
-	size := s.rows.Size() + sortEntrySize*s.rows.Len
+	// After a first run, rows has room for the next.
+	if !s.trimmed && s.files == nil && s.rows.Size() > limits.BatchBytes {
+		s.earlier.add(s.rows.Clone())
+		s.rows.Clear()
+	}
+	size := s.size() + sortEntrySize*s.rowCount()
 	if fits(ctx, s.held, size) {
 		return nil
 	}
@@ -115,6 +121,20 @@ func (s *sorter) add(ctx context.Context, b *vector.Batch) error {
 		s.files = newSpiller(ctx, size)
 	}
 	return s.writeRun(ctx)
+}
+
+func (s *sorter) rowCount() int { return s.earlier.rows + s.rows.Len }
+
+func (s *sorter) size() int { return s.earlier.size + s.rows.Size() }
+
+// uniteRows leaves all the rows in one batch.
+func (s *sorter) uniteRows(ctx context.Context) error {
+	if s.earlier.rows == 0 {
+		return nil
+	}
+	s.earlier.add(s.rows)
+	s.rows = vector.NewBatch(s.columns)
+	return s.earlier.moveTo(ctx, s.rows, 1)
 }
 
 // checkRowCount keeps the rows that an operator holds within the 32 bits that number them.

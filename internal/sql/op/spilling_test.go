@@ -96,6 +96,22 @@ func TestEachWriteMayFail(t *testing.T) {
 	}
 }
 
+func TestSortCountsTheRowsOfAllItsBatches(t *testing.T) {
+	rows := randomRows(rand.New(rand.NewPCG(1, 3)), 1000, 2, 50)
+	const needed = 1000 * (2*8 + sortEntrySize)
+	for held, spills := range map[int]bool{needed * 3 / 4: true, needed * 5 / 4: false} {
+		limits := tuning.Default()
+		limits.HeldBytes, limits.BatchRows, limits.BatchBytes = held, 20, 500
+		d := &disk{room: 1 << 20}
+		ctx := spill.In(tuning.With(t.Context(), limits), spill.Folder{Create: d.create})
+		got, err := drained(ctx, roomy(), holders(t, rows, roomy())["sort"])
+		want, _ := drained(t.Context(), roomy(), holders(t, rows, roomy())["sort"])
+		if err != nil || !slices.EqualFunc(got, want, slices.Equal) || (d.room < 1<<20) != spills {
+			t.Errorf("in %d bytes: %d rows after %d writes, %v", held, len(got), 1<<20-d.room, err)
+		}
+	}
+}
+
 func TestHoldersKeepWithinTheLimitThoughOneKeyIsMostRows(t *testing.T) {
 	rows := randomRows(rand.New(rand.NewPCG(1, 4)), 20_000, 2, 1000)
 	for _, row := range rows[5:18_000] {
