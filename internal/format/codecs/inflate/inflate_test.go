@@ -8,6 +8,8 @@ import (
 	"math/rand/v2"
 	"testing"
 
+	fastflate "github.com/klauspost/compress/flate"
+
 	"github.com/minisql/minisql/internal/format/codecs/codectest"
 )
 
@@ -121,4 +123,16 @@ func BenchmarkDecode(b *testing.B) {
 		})
 	}
 	decodeCommon = usual
+	b.Run("library", func(b *testing.B) {
+		library := fastflate.NewReader(nil)
+		b.SetBytes(int64(len(content)))
+		for b.Loop() {
+			if err := library.(fastflate.Resetter).Reset(bytes.NewReader(src), nil); err != nil {
+				b.Fatal(err)
+			}
+			if _, err := io.ReadFull(library, dst); err != nil {
+				b.Fatal(err)
+			}
+		}
+	})
 }
