@@ -1,9 +1,12 @@
 package engine
 
 import (
+	"context"
+	"errors"
 	"fmt"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/minisql/minisql/internal/storage"
 	dt "github.com/minisql/minisql/internal/table/delta/deltatest"
@@ -85,6 +88,67 @@ func TestS3RunningEngineSeesANewRegistryAtOnce(t *testing.T) {
 	writer.run("DROP TABLE t")
 	if l.want(lookup, "1"); l.warned() != "" {
 		t.Error("a replaced index gave a warning")
+	}
+}
+
+func TestS3RunningEngineSeesAViewAtOnce(t *testing.T) {
+	l := newS3Lake(t)
+	l.putterOf("t")("0", idFile(1, 2))
+	l.putterOf("other")("0", idFile(7))
+	writer := l.anotherOnS3()
+	writer.run("CREATE TABLE v (id bigint) WITH (external_location = 's.db/other')")
+	const sum = "SELECT sum(id) FROM v"
+	l.want(sum, "7")
+
+	writer.run("DROP TABLE v")
+	writer.run("CREATE VIEW v AS SELECT * FROM t")
+	l.want(sum, "3")
+	writer.run("CREATE VIEW w AS SELECT * FROM t WHERE id = 2")
+	l.want("SELECT id FROM t WHERE id IN (SELECT id FROM w)", "2")
+	writer.run("DROP VIEW v")
+	writer.run("CREATE TABLE v (id bigint) WITH (external_location = 's.db/other')")
+	l.want(sum, "7")
+}
+
+// patientStore answers for the registry only after a listing has begun, once it has been told to wait.
+type patientStore struct {
+	storage.Store
+	listings chan struct{}
+}
+
+func (s *patientStore) List(ctx context.Context, dir string, options storage.ListOptions) ([]storage.Entry, error) {
+	select {
+	case s.listings <- struct{}{}:
+	default:
+	}
+	return s.Store.List(ctx, dir, options)
+}
+
+func (s *patientStore) ReadFile(ctx context.Context, path string) ([]byte, string, error) {
+	if s.listings != nil && storage.LastName(path) == "indexes" {
+		select {
+		case <-s.listings:
+		case <-time.After(10 * time.Second):
+			return nil, "", errors.New("the table was not listed meanwhile")
+		}
+	}
+	return s.Store.ReadFile(ctx, path)
+}
+
+func TestS3RunningEngineListsATableWhileItReadsTheRegistry(t *testing.T) {
+	writer := newS3Lake(t)
+	writer.putterOf("t")("0", idFile(1, 2))
+	writer.run("CREATE INDEX i ON t (id)")
+	writer.run("CREATE VIEW unused AS SELECT * FROM t")
+	store := &patientStore{Store: storage.New(storage.Settings{})}
+	l := newLakeOn(t, writer.config, store)
+	const lookup = "SELECT id FROM t WHERE id = 2"
+	l.want(lookup, "2")
+
+	store.listings = make(chan struct{}, 1)
+	l.want(lookup, "2")
+	if warning := l.warned(); warning != "" {
+		t.Error(warning)
 	}
 }
 

@@ -56,11 +56,8 @@ func (r *queryRunner) stream(s *parse.Select, columns func([]types.Field), rows 
 }
 
 func (r *queryRunner) plan(s *parse.Select, options plan.Options) (*plan.Query, error) {
-	if err := r.expandViews(s); err != nil {
-		return nil, err
-	}
 	options.Budget = r.budget
-	q, err := plan.Plan(r.ctx, s, r, options)
+	q, err := r.planWithViews(s, options)
 	if err != nil {
 		return nil, err
 	}

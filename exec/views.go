@@ -29,21 +29,60 @@ type viewExpander struct {
 	around []string
 }
 
-// viewNamed returns the declaration of a view, or nil if the name is of anything else.
-func (s *statement) viewNamed(written *parse.Table) (*hindex.Declaration, error) {
+// declarableName returns a name of the default catalog. A bad one is reported when it is looked up as a table's.
+func (s *statement) declarableName(written *parse.Table) (_ catalog.Name, isDeclarable bool) {
 	if written.Path == nil || written.Common != nil {
-		return nil, nil
+		return catalog.Name{}, false
 	}
 	name, err := catalog.ParseName(written.Path.Texts(), s.settings.Current)
-	if err != nil || name.CatalogName() != catalog.DefaultName {
-		return nil, nil //nolint:nilerr // the name is reported when it is looked up as a table's
+	return name, err == nil && name.CatalogName() == catalog.DefaultName
+}
+
+// viewNamed returns the declaration of a view, or nil if the name is of anything else.
+func (s *statement) viewNamed(written *parse.Table) (*hindex.Declaration, error) {
+	name, isDeclarable := s.declarableName(written)
+	if !isDeclarable {
+		return nil, nil
 	}
 	view, err := s.provider.Declared().View(s.ctx, name)
 	return view, fault.Place(err, written.Span)
 }
 
-func (r *queryRunner) expandViews(s *parse.Select, around ...string) error {
+// presumedTables returns a query's names if none was a view's at the last statement. On a remote store, the tables
+// can then be listed while the registry is read, and not after it.
+func (s *statement) presumedTables(query *parse.Select) (names []catalog.Name) {
+	last := s.provider.LastDeclared()
+	if last == nil {
+		return nil
+	}
+	for _, written := range query.Tables() {
+		if name, isDeclarable := s.declarableName(written); isDeclarable {
+			names = append(names, name)
+		}
+	}
+	if slices.ContainsFunc(names, last.MayBeView) {
+		return nil
+	}
+	return names
+}
+
+func (r *queryRunner) planWithViews(s *parse.Select, options plan.Options) (*plan.Query, error) {
 	r.sources = append(r.sources, s.Source)
+	presumed := r.presumedTables(s)
+	if presumed == nil {
+		if err := r.expandViews(s); err != nil {
+			return nil, err
+		}
+		return plan.Plan(r.ctx, s, r, options)
+	}
+	q, err := plan.Plan(r.ctx, s, r, options)
+	if slices.ContainsFunc(presumed, r.provider.Declared().MayBeView) {
+		return nil, fault.New(fault.ErrChanged, "a view was made while the statement was being planned")
+	}
+	return q, err
+}
+
+func (r *queryRunner) expandViews(s *parse.Select, around ...string) error {
 	return viewExpander{r, s, map[string]*parse.CommonTable{}, around}.expand(s)
 }
 
@@ -195,6 +234,7 @@ func (d declarer) schemaOf(written *parse.Table) string {
 }
 
 func checkView(queries *queryRunner, s *parse.CreateView, full string) error {
+	queries.sources = append(queries.sources, s.Query.Source)
 	if err := queries.expandViews(s.Query, full); err != nil {
 		return err
 	}

@@ -13,10 +13,14 @@ import (
 // IsView reports whether a declaration is a CREATE VIEW. A view has a name here, but no table.Ref.
 func IsView(d hindex.Declaration) bool { return strings.HasPrefix(d.Statement, "CREATE VIEW ") }
 
+// MayBeView reports whether any schema has a view that a name could mean.
+func (c *Catalog) MayBeView(name catalog.Name) bool {
+	return slices.ContainsFunc(c.Declarations, func(d hindex.Declaration) bool { return IsView(d) && d.MayBeNamed(name.Table) })
+}
+
 // View returns the view that a name means, or nil.
 func (c *Catalog) View(ctx context.Context, name catalog.Name) (*hindex.Declaration, error) {
-	mayBeMeant := func(d hindex.Declaration) bool { return IsView(d) && d.MayBeNamed(name.Table) }
-	if !slices.ContainsFunc(c.Declarations, mayBeMeant) {
+	if !c.MayBeView(name) {
 		return nil, nil
 	}
 	found, err := c.Meant(ctx, name)

@@ -12,6 +12,9 @@ import (
 // Declared returns the default catalog with the declared tables.
 func (p *Provider) Declared() *declared.Catalog { return p.indexes.Declared() }
 
+// LastDeclared is Declared as an earlier statement saw it, or nil if that would save no request.
+func (p *Provider) LastDeclared() *declared.Catalog { return p.indexes.LastDeclared() }
+
 // Catalog returns the catalog that a place is in.
 func (p *Provider) Catalog(place catalog.Place) (catalog.Resolver, error) {
 	return p.indexes.Catalog(place)

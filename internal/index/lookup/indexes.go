@@ -117,11 +117,30 @@ func (x *Indexes) readRegistry() {
 	x.takeRegistry(x.env.Indexes.Registry(x.ctx))
 }
 
+// standIn returns the last registry, if the current one is yet to be read and that is a request. Otherwise it is nil.
+func (x *Indexes) standIn() *hindex.Registry {
+	last := x.env.Indexes.LastRegistry()
+	if x.registry != nil || last == nil || last.Damage != nil || !storage.TraitsOf(x.env.IndexDir).HighLatency {
+		return nil
+	}
+	return last
+}
+
+// LastDeclared is Declared as an earlier statement saw it, or nil if that would save no request.
+// Whoever goes by it must repeat the attempt if Declared turns out to differ, so the last attempt has none.
+func (x *Indexes) LastDeclared() *declared.Catalog {
+	last := x.standIn()
+	if last == nil || x.options.Last {
+		return nil
+	}
+	return x.env.CatalogUnder(last.Declarations())
+}
+
 // WhileReadingRegistry calls use, which may need the registry. Where that is a request, use goes by the last one meanwhile,
 // and is called again if it has changed.
 func (x *Indexes) WhileReadingRegistry(use func()) {
-	last := x.env.Indexes.LastRegistry()
-	if x.registry != nil || last == nil || last.Damage != nil || !storage.TraitsOf(x.env.IndexDir).HighLatency {
+	last := x.standIn()
+	if last == nil {
 		use()
 		return
 	}
