@@ -39,6 +39,36 @@ func (e *pageEncoder) add(hash uint64, group uint32) {
 	e.hash, e.next = hash, group+1
 }
 
+// addWhileUsual follows add, and does the same for the first entries that have a new hash, fit into the page, and take one store.
+// It is faster since the writer's state stays in registers.
+func (e *pageEncoder) addWhileUsual(entries []uint64, high uint64) (added int) {
+	const mostBits = 56
+	entries = entries[:min(len(entries), mostPageEntries-e.entries)]
+	data, at, last := e.bits.data, e.bits.at, e.bits.last
+	low, leastSize, hash := e.pageRice&63, 1+e.pageRice+e.width, e.hash
+	for _, entry := range entries {
+		gap := (high | entry>>entryGroupBits) - hash
+		zeros := uint(gap >> low)
+		size := zeros + leastSize
+		if gap == 0 || size > mostBits || at+size > pageBits {
+			break
+		}
+		code := (uint64(uint32(entry))<<low|gap&(1<<low-1))<<1 | 1
+		last |= code << ((at&7 + zeros) & 63)
+		binary.LittleEndian.PutUint64(data[at>>3:], last)
+		last >>= (at&7 + size) & mostBits
+		at += size
+		hash += gap
+		added++
+	}
+	if added > 0 {
+		e.bits.at, e.bits.last = at, last
+		e.entries += added
+		e.hash, e.next = hash, uint32(entries[added-1])+1
+	}
+	return added
+}
+
 // addAnother takes a later row group of the last hash. endList must follow the last of those.
 func (e *pageEncoder) addAnother(group uint32) {
 	if n := len(e.list); n > 0 && e.list[n-1].end() == group {

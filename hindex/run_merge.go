@@ -153,7 +153,8 @@ func countHashes(sorted []uint64) int64 {
 // addEntries takes the sorted and distinct entries of the bucket that begins with a hash.
 func (e *pageEncoder) addEntries(entries []uint64, first uint64) {
 	high := first &^ (1<<(64-entryGroupBits) - 1)
-	for i, entry := range entries {
+	for i := 0; i < len(entries); i++ {
+		entry := entries[i]
 		hash := high | entry>>entryGroupBits
 		if i > 0 && hash == e.hash {
 			e.addAnother(uint32(entry))
@@ -163,6 +164,7 @@ func (e *pageEncoder) addEntries(entries []uint64, first uint64) {
 			e.endList()
 		}
 		e.add(hash, uint32(entry))
+		i += e.addWhileUsual(entries[i+1:], high)
 	}
 	if len(e.list) > 0 {
 		e.endList()
