@@ -153,6 +153,8 @@ func TestWhatIsNoList(t *testing.T) {
 	l.wantError("EXPLAIN (FORMAT JSON) SELECT * FROM 'folder.csv/k.txt'", ErrUnsupported, "key list")
 	must(t, syscall.Mkfifo(l.warehouse()+"/pipe.txt", 0o666))
 	l.wantError("SELECT * FROM 'pipe.txt'", ErrCorrupt, "not a regular file")
+	l.write("rotated.log", nil)
+	l.wantError("SELECT * FROM 'rotated.log'", ErrCorrupt, "rotated.log: it is empty")
 	l.wantError("SELECT * FROM '-'", ErrInvalid, "standard input")
 }
 

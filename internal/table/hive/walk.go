@@ -8,7 +8,6 @@ import (
 	"github.com/minisql/minisql/internal/base/fault"
 	"github.com/minisql/minisql/internal/base/work"
 	"github.com/minisql/minisql/internal/data/types"
-	"github.com/minisql/minisql/internal/format"
 	"github.com/minisql/minisql/internal/storage"
 	"github.com/minisql/minisql/internal/table"
 )
@@ -68,7 +67,7 @@ func (w *walk) statRoot(ctx context.Context, root *Folder) error {
 	}
 	if entry.Size == 0 {
 		// Opening a named pipe would wait for a writer.
-		return fault.InFile(fault.New(fault.ErrCorrupt, "%v: it is empty, or not a regular file", format.ErrUnknown()), w.Path)
+		return fault.InFile(fault.New(fault.ErrCorrupt, "it is empty, or not a regular file"), w.Path)
 	}
 	root.files = []*table.File{{Identity: storage.Pin(ctx, w.Path, entry.Identity), Partition: &root.partition.Partition}}
 	return nil
