@@ -205,6 +205,8 @@ class Frames(Case):
 
 class Process(Case):
     def test_ctrl_c_cancels_and_other_threads_run_meanwhile(self):
+        # A shell starts its background jobs with the signal ignored.
+        self.addCleanup(signal.signal, signal.SIGINT, signal.signal(signal.SIGINT, signal.default_int_handler))
         # The timer's thread needs the interpreter's lock to send the signal.
         threading.Timer(0.2, os.kill, [os.getpid(), signal.SIGINT]).start()
         self.assertRaises(KeyboardInterrupt, self.db.execute, ENDLESS)
