@@ -40,9 +40,8 @@ func (e *pageEncoder) add(hash uint64, group uint32) {
 }
 
 // addWhileUsual follows add, and does the same for the first entries that have a new hash, fit into the page, and take one store.
-// It is faster since the writer's state stays in registers.
+// It is faster since the writer's state stays in registers. The masks of 63 spare each shift its test of the range.
 func (e *pageEncoder) addWhileUsual(entries []uint64, high uint64) (added int) {
-	const mostBits = 56
 	entries = entries[:min(len(entries), mostPageEntries-e.entries)]
 	data, at, last := e.bits.data, e.bits.at, e.bits.last
 	low, leastSize, hash := e.pageRice&63, 1+e.pageRice+e.width, e.hash
@@ -50,13 +49,13 @@ func (e *pageEncoder) addWhileUsual(entries []uint64, high uint64) (added int) {
 		gap := (high | entry>>entryGroupBits) - hash
 		zeros := uint(gap >> low)
 		size := zeros + leastSize
-		if gap == 0 || size > mostBits || at+size > pageBits {
+		if gap == 0 || size > bitsPerLoad || at+size > pageBits {
 			break
 		}
 		code := (uint64(uint32(entry))<<low|gap&(1<<low-1))<<1 | 1
 		last |= code << ((at&7 + zeros) & 63)
 		binary.LittleEndian.PutUint64(data[at>>3:], last)
-		last >>= (at&7 + size) & mostBits
+		last >>= ((at&7 + size) &^ 7) & 63
 		at += size
 		hash += gap
 		added++
